@@ -1,0 +1,26 @@
+"""A parsed page."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from lxml import etree
+
+Element: TypeAlias = etree._Element
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """The tree of a page. It holds elements and text only: no comments or processing instructions."""
+
+    name: str
+    root: Element = field(repr=False)
+    is_html: bool
+    source: bytes = field(repr=False)
+    """The page's own text as UTF-8, otherwise untouched."""
+    url: str | None = None
+    base: str | None = None
+    """What relative links start from: the page's `<base>` or its URL, if either is absolute."""
+    site: str | None = None
+    """The host of the page's URL, else of its canonical link."""

@@ -1,0 +1,34 @@
+"""One family of errors. Each message is a sentence for the user: what went wrong, and with which input."""
+
+
+class UnstencilError(Exception):
+    """The base of every error that unstencil raises on purpose."""
+
+
+class SourceError(UnstencilError):
+    """A source is missing, or holds no pages."""
+
+
+class PageError(UnstencilError):
+    """One page cannot be read. `code` is stable and meant for programs; `reason` is for people."""
+
+    def __init__(self, page: str, code: str, reason: str) -> None:
+        super().__init__(page, code, reason)
+        self.page = page
+        self.code = code
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"{self.page}: {self.reason}"
+
+
+class WrapperError(UnstencilError):
+    """A wrapper cannot be learnt, read or written."""
+
+
+class StoreError(UnstencilError):
+    """A store cannot be opened or written."""
+
+
+class OutputError(UnstencilError):
+    """Results cannot be written."""

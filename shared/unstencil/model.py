@@ -1,0 +1,74 @@
+"""The plain values that pass between the parts of the library."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+Value: TypeAlias = str | list[str]
+Row: TypeAlias = dict[str, Value]
+Status: TypeAlias = Literal["extracted", "waiting", "unmatched", "failed"]
+
+MIN_PAGES_TO_LEARN = 3
+"""With fewer pages, what the template says cannot be told from what a page says."""
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """One fetch. `body` is the bytes as they were served, or text that is already decoded."""
+
+    body: bytes | str = field(repr=False)
+    url: str | None = None
+    content_type: str | None = None
+    fetched_at: str | None = None
+    path: str | None = None
+    """Where the page was read from, which names it when it has no URL."""
+
+    @property
+    def name(self) -> str:
+        return self.url or self.path or "(unnamed page)"
+
+
+@dataclass(frozen=True, slots=True)
+class Unreadable:
+    """An input that should have been a page, but could not be read. It gives a `failed` line."""
+
+    name: str
+    code: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """An input that is no page, such as an image. It gives no line; the summary counts it by `kind`."""
+
+    name: str
+    kind: str
+
+
+Input: TypeAlias = Page | Unreadable | Skipped
+
+
+@dataclass(frozen=True, slots=True)
+class PageLine:
+    """What became of one page."""
+
+    page: str
+    status: Status
+    template: str | None = None
+    wrapper_version: int | None = None
+    code: str | None = None
+    reason: str | None = None
+    id: str | None = None
+    revision: int | None = None
+    fetched_at: str | None = None
+    fields: Row = field(default_factory=dict)
+    lists: dict[str, list[Row]] = field(default_factory=dict)
+    typed: dict[str, Any] = field(default_factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The line as it is written in JSON, without the keys that do not apply to it."""
+        line = {key: value for key in self.__slots__ if (value := getattr(self, key)) is not None}
+        if not self.typed:
+            del line["typed"]
+        return line
