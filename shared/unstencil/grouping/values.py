@@ -1,0 +1,46 @@
+"""What goes into a `TemplateIndex` and comes out of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from unstencil.signatures import Signature
+
+Id = TypeVar("Id", int, str)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Centroid(Generic[Id]):
+    """All that grouping knows of a template: one row to store."""
+
+    id: Id
+    total: Signature = field(repr=False)
+    """The sum of its pages' signatures. `signatures.to_bytes` stores it exactly."""
+    pages: int
+    is_html: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Placement(Generic[Id]):
+    """Where a batch of pages went."""
+
+    templates: list[Id]
+    """The template of each page, in the batch's order."""
+    created: list[Id]
+    changed: list[Id]
+    """Every template that gained a page, the created ones included."""
+
+
+@dataclass(frozen=True, slots=True)
+class Merge(Generic[Id]):
+    """`absorbed` is gone, and its pages belong to `survivor`."""
+
+    absorbed: Id
+    survivor: Id
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbour(Generic[Id]):
+    id: Id
+    similarity: float
