@@ -1,0 +1,55 @@
+# Needs only Python 3.11+ and make. `make help` lists the targets.
+PYTHON ?= python3
+VENV ?= .venv
+CRAWL ?= examples/crawl
+OUT ?= demo-output
+
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: help demo test lint format constraints
+
+help: ## List the targets
+	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "make %-12s %s\n", $$1, $$2 }'
+
+demo: $(VENV)/.installed ## Extract the example crawl, or CRAWL=path, into demo-output/, or OUT=path
+	$(BIN)/unstencil extract "$(call home,$(CRAWL))" -o "$(call home,$(OUT))"
+
+test: lint ## Lint, check types and import rules, and run every test
+	$(BIN)/pytest
+
+lint: $(VENV)/.installed-dev ## Only the static checks
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(VENV)/.installed-dev ## Format the code and sort its imports
+	$(BIN)/ruff check --select I --fix .
+	$(BIN)/ruff format .
+
+constraints: ## Pin the newest versions that pyproject.toml allows
+	@set -e; fresh=$$(mktemp -d); trap 'rm -rf "$$fresh"' EXIT; \
+	$(PYTHON) -m venv "$$fresh"; \
+	"$$fresh/bin/python" -m pip install --quiet --disable-pip-version-check --editable '.[dev]'; \
+	{ echo '# The versions that `make demo` and `make test` install. `make constraints` rewrites this file.'; \
+	  "$$fresh/bin/python" -m pip list --format freeze --disable-pip-version-check \
+	    --exclude-editable --exclude pip --exclude setuptools; } > constraints.txt
+
+# Some shells leave the ~ of CRAWL=~/pages alone, and the quotes that allow spaces would keep it so.
+home = $(if $(filter ~/%,$(firstword $1)),$(subst ^~/,$(HOME)/,^$1),$1)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+	  "unstencil needs Python 3.11 or newer. Name one, as in: make demo PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
+
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing unstencil into $(VENV) ..."
+	@$(INSTALL) --editable .
+	@touch $@
+
+$(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing unstencil and its test tools into $(VENV) ..."
+	@$(INSTALL) --editable '.[dev]'
+	@touch $@ $(VENV)/.installed

@@ -1,0 +1,55 @@
+"""Write the example crawl: three invented sites, as a crawler would have saved them.
+
+Run `python examples/write_crawl.py` after changing it. The tests take their right answers from the data here.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+HERE = Path(__file__).parent
+TEMPLATES = Environment(loader=FileSystemLoader(HERE / "sites"), autoescape=True, undefined=StrictUndefined)
+DATA = json.loads((HERE / "sites" / "data.json").read_text(encoding="utf-8"))
+
+
+def slug(text: str) -> str:
+    return re.sub(r"\W+", "-", text.lower()).strip("-")
+
+
+def page(url: str, template: str, **values: object) -> dict[str, str]:
+    html = TEMPLATES.get_template(template).render(slug=slug, **values)
+    return {"url": url, "content_type": "text/html; charset=utf-8", "body": re.sub(r"\n\s*", "\n", html)}
+
+
+def bookshop() -> Iterator[dict[str, str]]:
+    for book in DATA["books"]:
+        yield page(f"https://inkwell.example/books/{slug(book['title'])}", "book.html", book=book)
+    yield page("https://inkwell.example/bestsellers", "bestsellers.html", books=DATA["books"])
+
+
+def job_board() -> Iterator[dict[str, str]]:
+    for job in DATA["jobs"]:
+        yield page(f"https://harbourjobs.example/vacancy/{job['reference']}", "job.html", job=job)
+    yield page("https://harbourjobs.example/contact", "contact.html")
+
+
+def recipe_site() -> Iterator[dict[str, str]]:
+    for recipe in DATA["recipes"]:
+        yield page(f"https://onepot.example/recipes/{slug(recipe['name'])}", "recipe.html", recipe=recipe)
+
+
+def crawl() -> dict[str, str]:
+    """The text of each JSON Lines file, by name."""
+    sites = {"inkwell": bookshop(), "harbourjobs": job_board(), "onepot": recipe_site()}
+    return {
+        f"{name}.jsonl": "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in pages)
+        for name, pages in sites.items()
+    }
+
+
+if __name__ == "__main__":
+    for name, text in crawl().items():
+        (HERE / "crawl" / name).write_text(text, encoding="utf-8", newline="\n")
