@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
@@ -72,3 +73,48 @@ class PageLine:
         if not self.typed:
             del line["typed"]
         return line
+
+
+@dataclass(frozen=True, slots=True)
+class GroupLine:
+    """Which template a page belongs to. A page that cannot be read has none, and says why."""
+
+    page: str
+    template: str | None
+    code: str | None = None
+    reason: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The line as it is written in JSON."""
+        line = {"page": self.page, "template": self.template}
+        return line if self.template else line | {"status": "failed", "code": self.code, "reason": self.reason}
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """How far a run has come with one step, in pages. `total` is None while sources are still being read."""
+
+    step: Literal["reading", "grouping", "extracting"]
+    done: int
+    total: int | None = None
+
+
+@dataclass(slots=True)
+class Summary:
+    """What became of a run's inputs."""
+
+    statuses: Counter[str] = field(default_factory=Counter)
+    """Pages by status. `group` counts them as `grouped` or `failed`."""
+    failures: Counter[str] = field(default_factory=Counter)
+    """Failed pages by code."""
+    skipped: Counter[str] = field(default_factory=Counter)
+    """Inputs that are no pages, by kind."""
+
+    @property
+    def pages(self) -> int:
+        return self.statuses.total()
+
+    def count(self, status: str, code: str | None, pages: int = 1) -> None:
+        self.statuses[status] += pages
+        if status == "failed" and code:
+            self.failures[code] += pages
