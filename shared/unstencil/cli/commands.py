@@ -1,0 +1,132 @@
+"""The commands' arguments and help. Each imports its work only when it runs, which keeps `--help` quick."""
+
+from __future__ import annotations
+
+import click
+
+from unstencil.cli.root import RootCommand
+
+_SOURCES_HELP = """SOURCE is any mix of HTML or XML files, folders, WARC files and JSON Lines files of pages,
+or - for JSON Lines on standard input."""
+
+_sources = click.argument(
+    "sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(readable=False)
+)
+_workers = click.option(
+    "--workers", metavar="N", type=click.IntRange(min=1), help="Processes to use; one a core by default."
+)
+_all_fields = click.option("--all-fields", is_flag=True, help="Keep the fields and lists judged to be noise.")
+
+
+def _examples(*lines: str, sources: bool = True) -> str:
+    # Click leaves a paragraph that starts with \b unwrapped.
+    examples = "\b\nExamples:\n" + "\n".join(f"  {line}" for line in lines)
+    return f"{_SOURCES_HELP}\n\n{examples}" if sources else examples
+
+
+@click.group(
+    "unstencil",
+    cls=RootCommand,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog=_examples("unstencil extract crawl/ -o results", "unstencil extract --help", sources=False),
+)
+@click.version_option(package_name="unstencil", message="unstencil %(version)s")
+def main() -> None:
+    """Crawled pages in, clean records out, with no selectors to write."""
+
+
+@main.command(
+    epilog=_examples(
+        "unstencil extract crawl/ -o results",
+        "unstencil extract monday.warc.gz --store shop.db > monday.jsonl",
+        "cat pages.jsonl | unstencil extract - | jq .fields",
+    )
+)
+@_sources
+@click.option(
+    "-o",
+    "--output",
+    metavar="DIR",
+    type=click.Path(),
+    help="Write pages.jsonl, CSV tables, wrappers and report.html here, and nothing to standard output.",
+)
+@click.option(
+    "--store",
+    metavar="PATH_OR_URL",
+    help="Add to this store, and reuse its templates and wrappers. With -o, the whole store is written out.",
+)
+@_workers
+@_all_fields
+def extract(
+    sources: tuple[str, ...], output: str | None, store: str | None, workers: int | None, all_fields: bool
+) -> None:
+    """Turn a crawl into records, with a table for each template.
+
+    Groups the pages by template, learns a wrapper for each template with no labels, and prints one JSON line
+    for each page, in input order.
+    """
+    from unstencil.cli import jobs
+
+    jobs.extract(sources, output=output, store=store, workers=workers, all_fields=all_fields)
+
+
+@main.command(
+    epilog=_examples("unstencil group crawl/", "unstencil group crawl/ | jq -r .template | sort | uniq -c")
+)
+@_sources
+@_workers
+def group(sources: tuple[str, ...], workers: int | None) -> None:
+    """Say which template each page belongs to.
+
+    Prints {"page": ..., "template": ...} for each page, in input order.
+    """
+    from unstencil.cli import jobs
+
+    jobs.group(sources, workers=workers)
+
+
+@main.command(
+    epilog=_examples(
+        "unstencil learn books/ -o book.json", "unstencil learn a.html b.html c.html -o book.json"
+    )
+)
+@_sources
+@click.option(
+    "-o", "--output", metavar="WRAPPER.json", type=click.Path(), required=True, help="The file to write."
+)
+@click.option(
+    "--kind",
+    type=click.Choice(["auto", "regional"]),
+    default="auto",
+    expose_value=False,  # There is one kind, so both choices lead to it.
+    help="The kind of wrapper; auto, the default, chooses regional.",
+)
+def learn(sources: tuple[str, ...], output: str) -> None:
+    """Learn one wrapper from pages that share a template.
+
+    Fields take three pages or more. From fewer, only lists are learnt.
+    """
+    from unstencil.cli import jobs
+
+    jobs.learn(sources, output=output)
+
+
+@main.command(
+    epilog=_examples(
+        "unstencil apply book.json new-books/ > books.jsonl",
+        "unstencil apply book.json page.html --all-fields | jq .fields",
+    )
+)
+@click.argument("wrapper", metavar="WRAPPER.json", type=click.Path(readable=False))
+@_sources
+@_workers
+@_all_fields
+def apply(wrapper: str, sources: tuple[str, ...], workers: int | None, all_fields: bool) -> None:
+    """Extract records from pages with a saved wrapper.
+
+    Prints one JSON line for each page, in input order. A page that does not fit the wrapper is reported as
+    unmatched.
+    """
+    from unstencil.cli import jobs
+
+    jobs.apply(wrapper, sources, workers=workers, all_fields=all_fields)

@@ -1,0 +1,81 @@
+"""What each command does: call the Python function, write its data, and say how it went."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from unstencil import api
+from unstencil.cli import summaries
+from unstencil.cli.root import abandon_standard_output
+from unstencil.cli.terminal import progress_bar
+from unstencil.errors import OutputError
+from unstencil.report import Line, OutputFolder, Problems, json_line, open_output, write_output
+
+
+def extract(
+    sources: Sequence[str], *, output: str | None, store: str | None, workers: int | None, all_fields: bool
+) -> None:
+    folder = None if output is None else open_output(Path(output))
+    if folder:
+        sources = folder.leave_out_of(sources)
+    with progress_bar() as show:
+        result = api.extract(sources, store=store, workers=workers, all_fields=all_fields, on_progress=show)
+    with result:
+        problems = _save(result, folder) if folder else _print(result)
+        summaries.extracted(result, problems, folder, stored=store is not None)
+
+
+def group(sources: Sequence[str], *, workers: int | None) -> None:
+    with progress_bar() as show:
+        lines = api.group(sources, workers=workers, on_progress=show)
+    with lines:
+        groups = summaries.Groups()
+        problems = _print(groups.watch(lines))
+        summaries.grouped(lines.summary, groups, problems)
+
+
+def learn(sources: Sequence[str], *, output: str) -> None:
+    problems = Problems()
+    with progress_bar() as show:
+        wrapper = api.learn(sources, on_unreadable=problems.add_unreadable, on_progress=show)
+    wrapper.save(output)
+    summaries.learnt(wrapper, output, problems)
+
+
+def apply(wrapper: str, sources: Sequence[str], *, workers: int | None, all_fields: bool) -> None:
+    # Lines are printed as they come, and on a terminal they would tear through the bar.
+    with (
+        progress_bar(hidden=sys.stdout.isatty()) as show,
+        api.apply(wrapper, sources, workers=workers, all_fields=all_fields, on_progress=show) as lines,
+    ):
+        problems = _print(lines)
+    summaries.applied(lines.summary, problems)
+
+
+def _save(result: api.Result, folder: OutputFolder) -> Problems:
+    """The folder gets the whole store, while the summary speaks of this run."""
+    write_output(folder, result.all_lines(), result.templates, result.summary.skipped)
+    problems = Problems()
+    if result.summary.statuses["extracted"] < result.summary.pages:
+        for line in result:
+            problems.add(line)
+    return problems
+
+
+def _print(lines: Iterable[Line]) -> Problems:
+    problems = Problems()
+    for line in lines:
+        problems.add(line)
+        _write(json_line(line))
+    return problems
+
+
+def _write(data: bytes) -> None:
+    try:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        abandon_standard_output()
+        raise OutputError(f"Cannot write to standard output: {error.strerror or error}.") from error

@@ -1,0 +1,87 @@
+"""What every command shares: how it is found, and how it ends."""
+
+from __future__ import annotations
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from unstencil.cli.wording import printable
+from unstencil.errors import UnstencilError
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoints
+
+ENTRY_POINT_GROUP = "unstencil.commands"
+
+# As a shell reports a death by SIGINT, SIGPIPE or SIGTERM.
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+_TERMINATED = 143
+
+
+class RootCommand(click.Group):
+    """A group that also finds commands through entry points, and imports one only when it is called."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return super().main(*args, **kwargs)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with _tidy_on_sigterm():
+                return super().invoke(ctx)
+        except UnstencilError as error:
+            raise click.ClickException(printable(str(error))) from error
+        except KeyboardInterrupt:
+            ctx.exit(_INTERRUPTED)
+        except BrokenPipeError:
+            abandon_standard_output()
+            ctx.exit(_PIPE_CLOSED)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if command := super().get_command(ctx, cmd_name):
+            return command
+        return next((point.load() for point in _entry_points().select(name=cmd_name)), None)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        rows = [(name, command.get_short_help_str(70)) for name, command in self.commands.items()]
+        further = sorted(_entry_points().names - self.commands.keys())
+        with formatter.section("Commands"):
+            formatter.write_dl(rows + [(name, f"See `unstencil {name} --help`.") for name in further])
+
+
+def abandon_standard_output() -> None:
+    """Keep Python from failing again, and loudly, when it flushes the stream on its way out."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@contextmanager
+def _tidy_on_sigterm() -> Iterator[None]:
+    """Unwind as for Ctrl-C, so that `timeout` or `kill` leaves no temporary store and no workers behind."""
+    owner = os.getpid()
+
+    def stop(number: int, frame: object) -> None:
+        if os.getpid() != owner:  # A forked worker inherits this handler, and has nothing to tidy.
+            os._exit(_TERMINATED)
+        sys.exit(_TERMINATED)
+
+    previous = signal.signal(signal.SIGTERM, stop)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _entry_points() -> EntryPoints:
+    from importlib.metadata import entry_points  # Slow to import, and the built-in commands do without it.
+
+    return entry_points(group=ENTRY_POINT_GROUP)

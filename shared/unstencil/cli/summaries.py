@@ -1,0 +1,196 @@
+"""What each command says on standard error when it is done. A summary is short however large the crawl."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from rich.console import RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from unstencil.api import Result
+from unstencil.cli.terminal import console
+from unstencil.cli.wording import printable
+from unstencil.model import MIN_PAGES_TO_LEARN, GroupLine, Summary
+from unstencil.report import OutputFolder, Problem, Problems, TableProfile, counted, location, shown
+from unstencil.store import Template
+from unstencil.wrappers import Wrapper
+
+_TEMPLATES = 6
+_FIELDS = 4
+_NAMES = 12
+_PROBLEMS = 5
+_SAMPLED_ROWS = 20
+_COLOURS = {"waiting": "yellow", "unmatched": "yellow", "failed": "red"}
+
+
+class Groups:
+    """The size and first page of each template among the lines of `group`."""
+
+    def __init__(self) -> None:
+        self.sizes: Counter[str] = Counter()
+        self.first_pages: dict[str, str] = {}
+
+    def watch(self, lines: Iterable[GroupLine]) -> Iterator[GroupLine]:
+        for line in lines:
+            if line.template:
+                self.sizes[line.template] += 1
+                self.first_pages.setdefault(line.template, line.page)
+            yield line
+
+
+def extracted(result: Result, problems: Problems, folder: OutputFolder | None, *, stored: bool) -> None:
+    templates = result.templates
+    found = "The store holds" if stored else "Found"
+    _say(
+        _headline(f"{_extracted_pages(result.summary)} {found} {counted(len(templates), 'template')}."),
+        *map(_template, templates[:_TEMPLATES]),
+        _other_templates([template.pages for template in templates[_TEMPLATES:]]),
+        _notes([*_problem_notes(problems, result.summary.skipped), *_output_notes(folder)]),
+    )
+
+
+def grouped(summary: Summary, groups: Groups, problems: Problems) -> None:
+    table = _grid(Column(style="cyan", no_wrap=True), Column(justify="right", no_wrap=True), _rest("dim"))
+    largest = groups.sizes.most_common()
+    for template, size in largest[: 2 * _TEMPLATES]:
+        table.add_row(template, counted(size, "page"), printable(groups.first_pages[template]))
+    _say(
+        _headline(
+            f"Grouped {counted(groups.sizes.total(), 'page')} into {counted(len(largest), 'template')}."
+        ),
+        table if largest else None,
+        _other_templates([size for _, size in largest[2 * _TEMPLATES :]]),
+        _notes(_problem_notes(problems, summary.skipped)),
+    )
+
+
+def learnt(wrapper: Wrapper, path: str, problems: Problems) -> None:
+    fields = [field.name for field in wrapper.fields if not field.noise]
+    lists = [one.name for one in wrapper.lists if not one.noise]
+    notes = [
+        (Text(label, "bold"), _names(names))
+        for label, names in [("Fields", fields), ("Lists", lists)]
+        if names
+    ]
+    if wrapper.pages < MIN_PAGES_TO_LEARN:
+        notes.append(
+            (Text("Note", "yellow"), Text(f"Fields take {MIN_PAGES_TO_LEARN} pages or more to learn."))
+        )
+    elif not fields and not lists:
+        notes.append(
+            (Text("Note", "yellow"), Text("Nothing that looks like data differs between these pages."))
+        )
+    usage = Text(printable(f"unstencil apply {shlex.quote(path)} SOURCE..."))
+    what = f"{counted(len(fields), 'field')} and {counted(len(lists), 'list')}"
+    _say(
+        _headline(f"Learnt {what} from {counted(wrapper.pages, 'page')}."),
+        _notes([*notes, *_problem_notes(problems, {}), (Text("Use it", "green"), usage)]),
+    )
+
+
+def applied(summary: Summary, problems: Problems) -> None:
+    _say(_headline(_extracted_pages(summary)), _notes(_problem_notes(problems, summary.skipped)))
+
+
+def _say(*blocks: RenderableType | None) -> None:
+    out = console()
+    with out.capture() as capture:
+        for block in filter(None, blocks):
+            out.print(block)
+            out.print()
+    # Grids pad their last column, which is litter in a log.
+    print("\n".join(map(str.rstrip, capture.get().rstrip().split("\n"))), file=out.file)
+
+
+def _headline(text: str) -> Text:
+    return Text(text, "bold")
+
+
+def _extracted_pages(summary: Summary) -> str:
+    done = summary.statuses["extracted"]
+    return f"Extracted {'' if done == summary.pages else f'{done:,} of '}{counted(summary.pages, 'page')}."
+
+
+def _template(template: Template) -> RenderableType:
+    block = _grid(_rest())
+    title = [(template.id, "bold cyan"), (counted(template.pages, "page"), "bold"), (location(template), "")]
+    block.add_row(Text("  ").join(Text(printable(text), style) for text, style in title))
+    rows = _grid(Column(width=0), Column(style="green", width=16, no_wrap=True), _rest())
+    columns = TableProfile.of(template.table, _SAMPLED_ROWS).columns
+    for column in columns[:_FIELDS]:
+        rows.add_row(
+            "", printable(column.name), printable(shown(column.samples[0]) if column.samples else "")
+        )
+    if more := [column.name for column in columns[_FIELDS:]]:
+        rows.add_row("", Text(f"and {len(more):,} more", "dim"), _names(more), style="dim")
+    if lists := template.lists:
+        described = "; ".join(f"{one.name} ({', '.join(one.columns[:_FIELDS])})" for one in lists[:_FIELDS])
+        rows.add_row("", Text(counted(len(lists), "list"), "magenta"), printable(described))
+    if rows.row_count:
+        block.add_row(rows)
+    return block
+
+
+def _other_templates(sizes: Sequence[int]) -> Text | None:
+    if not sizes:
+        return None
+    return Text(f"… and {counted(len(sizes), 'more template')}, with {counted(sum(sizes), 'page')}.", "dim")
+
+
+def _problem_notes(problems: Problems, skipped: Mapping[str, int]) -> list[tuple[Text, Text]]:
+    ranked = problems.ranked()
+    notes = [_problem_note(problem) for problem in ranked[:_PROBLEMS]]
+    if rest := sum(problem.pages for problem in ranked[_PROBLEMS:]):
+        notes.append(
+            (Text(), Text(f"… and {counted(rest, 'page')} for other reasons, given in their lines."))
+        )
+    if skipped:
+        kinds = [f"{kind} ({count:,})" for kind, count in Counter(skipped).most_common()]
+        inputs = counted(sum(skipped.values()), "input that is no page", "inputs that are no pages")
+        notes.append((Text("Skipped", "dim"), Text(f"{inputs}: ") + _names(kinds)))
+    return notes
+
+
+def _problem_note(problem: Problem) -> tuple[Text, Text]:
+    page, reason = problem.examples[0]
+    pages = counted(problem.pages, "page") + (", such as " if problem.pages > 1 else ": ")
+    note = Text(f"{pages}{printable(shown(page))}\n").append(printable(shown(reason)), "dim")
+    return Text(problem.status.capitalize(), _COLOURS[problem.status]), note
+
+
+def _output_notes(folder: OutputFolder | None) -> list[tuple[Text, Text]]:
+    if folder is None:
+        return [(Text("Tip", "dim"), Text("Add -o DIR for CSV tables, the wrappers and a report.", "dim"))]
+    written = Counter(file.relative_to(folder.path).parts[0] for file in folder.own_files())
+    places = {
+        "Report": f"{folder.path / 'report.html'}",
+        "Tables": written["tables"]
+        and f"{folder.path / 'tables'} ({counted(written['tables'], 'CSV file')})",
+        "Records": f"{folder.path / 'pages.jsonl'}",
+        "Wrappers": written["wrappers"] and f"{folder.path / 'wrappers'}",
+    }
+    notes = [(Text(label, "green"), Text(printable(place))) for label, place in places.items() if place]
+    if kept := [str(path) for path in folder.set_aside]:
+        notes.append((Text("Kept", "yellow"), Text("what you had edited, as ") + _names(kept)))
+    return notes
+
+
+def _notes(notes: Sequence[tuple[Text, Text]]) -> Table | None:
+    table = _grid(Column(no_wrap=True), Column(ratio=1, overflow="fold"))
+    for label, note in notes:
+        table.add_row(label, note)
+    return table if notes else None
+
+
+def _names(names: Sequence[str]) -> Text:
+    return Text(printable(", ".join(names[:_NAMES]) + (", …" if len(names) > _NAMES else "")))
+
+
+def _grid(*columns: Column) -> Table:
+    return Table.grid(*columns, padding=(0, 2, 0, 0), expand=True)
+
+
+def _rest(style: str = "") -> Column:
+    """A column that takes the rest of the line, and is cut where the line ends."""
+    return Column(ratio=1, no_wrap=True, overflow="ellipsis", style=style)

@@ -1,0 +1,63 @@
+"""What is offered is documented, and the examples in the help are calls that would be accepted."""
+
+import re
+import shlex
+from importlib.metadata import entry_points, version
+
+import click
+import pytest
+
+import unstencil as library
+from unstencil.cli import main
+from unstencil.cli.root import ENTRY_POINT_GROUP
+
+COMMANDS = [*main.commands, *sorted(entry_points(group=ENTRY_POINT_GROUP).names)]
+
+
+def command_named(name):
+    return main.get_command(click.Context(main), name)
+
+
+def flags(command):
+    return {flag for one in command.params if isinstance(one, click.Option) for flag in one.opts}
+
+
+@pytest.fixture(scope="module")
+def sections(checkout):
+    text = (checkout / "docs" / "cli.md").read_text(encoding="utf-8")
+    return dict(section.split("\n", 1) for section in f"Introduction\n{text}".split("\n## "))
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_command_has_a_section_with_exactly_its_flags(sections, name):
+    option_cells = re.findall(r"^\| `-[^`]*`", sections[name], re.MULTILINE)
+    assert set(re.findall(r"--?[a-z][a-z-]*", " ".join(option_cells))) == flags(command_named(name))
+
+
+def test_the_flags_of_the_root_are_documented(sections):
+    assert {flag for flag in flags(main) if flag not in sections["Introduction"]} == set()
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_command_has_examples_that_parse(unstencil, name):
+    examples = unstencil(name, "--help").stdout.partition("Examples:")[2]
+    calls = re.findall(rf"unstencil {name}\b([^|>\n]*)", examples)
+
+    assert calls
+    for call in calls:
+        command_named(name).make_context(name, shlex.split(call))
+
+
+def test_version(unstencil):
+    assert unstencil("--version").stdout == f"unstencil {version('unstencil')}\n"
+
+
+@pytest.mark.parametrize("name", library.__all__)
+def test_a_public_name_exists_and_is_documented(checkout, name):
+    assert getattr(library, name).__name__ == name
+    assert re.search(rf"\b{name}\b", (checkout / "docs" / "python.md").read_text(encoding="utf-8"))
+
+
+def test_the_readme_links_to_every_page_of_the_docs_and_to_no_other(checkout):
+    linked = re.findall(r"\]\(docs/([^)#]+\.md)", (checkout / "README.md").read_text(encoding="utf-8"))
+    assert set(linked) == {path.name for path in (checkout / "docs").glob("*.md")}

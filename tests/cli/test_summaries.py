@@ -1,0 +1,45 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
+import unstencil as library
+from unstencil.cli import summaries
+from unstencil.model import PageLine
+from unstencil.report import Problems
+
+
+def test_the_summary_tells_what_came_out_what_did_not_and_where_it_is(unstencil, example_crawl):
+    summary = unstencil(
+        "extract", example_crawl, "-", "-o", "out", stdin='{"url": "https://a.example/"}'
+    ).stderr
+
+    for expected in [
+        "Extracted 28 of 30 pages. Found 5 templates.",
+        "10 pages  inkwell.example/books/…",
+        "Salt and Slate",
+        "Waiting   1 page: https://harbourjobs.example/contact",
+        "Failed    1 page",
+        "body",
+        "Skipped   1 input that is no page",
+        "out/report.html",
+    ]:
+        assert expected in summary
+
+
+def test_the_summary_stays_short_with_a_thousand_templates_and_causes(books, capsys):
+    problems = Problems()
+    for number in range(1000):
+        problems.add(PageLine("page", "failed", code=f"cause_{number}", reason="long " * 1000))
+    with library.extract(books) as result:
+        templates = [replace(result.templates[0], id=f"t-{number}") for number in range(1000)]
+        huge = SimpleNamespace(summary=result.summary, templates=templates)
+        summaries.extracted(huge, problems, None, stored=False)
+
+    summary = capsys.readouterr().err
+    assert len(summary.splitlines()) < 75
+    assert "994 more templates, with 9,940 pages" in summary
+    assert "995 pages for other reasons" in summary
+
+
+def test_learn_says_why_two_pages_give_no_fields(unstencil, books):
+    summary = unstencil("learn", books / "0.html", books / "2.html", "-o", "book.json").stderr
+    assert "Fields take 3 pages or more to learn." in summary
