@@ -2,8 +2,8 @@
 
     python benchmarks/speed.py CORPUS [--workers N] [--repeat N]
 
-CORPUS is a folder of HTML files, at any depth. `group` and `extract` get all of it. `learn` and `apply` get the
-pages of its largest templates, one template a call. Times include start-up and every worker process.
+CORPUS is a folder of HTML files, at any depth. `group` and `extract` get all of it. `learn` and `apply` get
+the pages of its largest templates, one template a call. Times include start-up and all workers.
 """
 
 import argparse

@@ -72,7 +72,7 @@ def test_a_wheel_with_only_its_declared_dependencies(repository, checkout, examp
 def test_a_git_url(repository, example_crawl, tmp_path):
     scripts = new_environment(tmp_path / "venv")
     install(scripts, "--no-deps", f"git+{repository.as_uri()}")
-    # The wheel's test proves the dependencies, so this one borrows them. A folder that is named in a .pth file
+    # The wheel's test proves the dependencies, so this one borrows them. A folder named in a .pth file
     # has its own .pth files ignored, which keeps the editable checkout out of reach.
     [site_packages] = scripts.parent.glob("lib/*/site-packages")
     (site_packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
