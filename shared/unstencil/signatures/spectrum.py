@@ -1,26 +1,35 @@
-"""From a tree to its signature."""
+"""A page as a signal with many channels, and its Fourier transform."""
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from hashlib import blake2b
-
 import numpy as np
 
-from unstencil.documents import Document
-from unstencil.signatures.format import DIMENSIONS, Signature
+from unstencil.signatures.hashing import Floats
+from unstencil.signatures.outline import Indices
 
-_DIGITS = re.compile(r"\d+")
+BINS = 32
+FREQUENCIES = 4
 
 
-def signature(document: Document) -> Signature:
-    """The page's signature, which depends on nothing but the page."""
-    tokens = Counter((e.tag, e.get("class", ""), *e.keys()) for e in document.root.iter("*"))
-    vector = np.zeros(DIMENSIONS, np.float32)
-    for tag, classes, *names in tokens:
-        token = f"{tag!s} {_DIGITS.sub('', str(classes)).split()[:1]} {sorted(map(str, names))}"
-        code = int.from_bytes(blake2b(token.encode(), digest_size=8).digest(), "little")
-        vector[code % DIMENSIONS] = 1 if code >> 63 else -1
-    vector /= np.linalg.norm(vector)
-    return vector
+def spectrum(channels: Indices, ends: Indices, durations: Floats) -> Floats:
+    """The magnitudes of the lowest frequencies, zero first, with a row for each channel.
+
+    Element `i` takes `durations[i]` to begin and stays open until element `ends[i]` begins; the page
+    lasts 1 in all. A channel's signal counts its open elements, so frequency zero is the share of the
+    page that they cover. Phase is dropped: a part that has moved down the page is the same part.
+    """
+    clock = np.concatenate(([0], np.cumsum(durations)))
+    clock *= BINS / clock[-1]
+    signals = np.cumsum(_steps(channels, clock[:-1]) - _steps(channels, clock[ends]), axis=1)[:, :BINS]
+    return np.abs(np.fft.rfft(signals)[:, :FREQUENCIES]) / BINS
+
+
+def _steps(channels: Indices, times: Floats) -> Floats:
+    """How much each channel's average rises from one bin to the next, if it goes up by 1 at these times."""
+    width = BINS + 2  # room for a step at the very end
+    size = (int(channels.max()) + 1) * width
+    bins = times.astype(np.intp)
+    late = times - bins
+    places = channels * width + bins
+    steps = np.bincount(places, 1 - late, size) + np.bincount(places + 1, late, size)
+    return steps.astype(np.float64, copy=False).reshape(-1, width)

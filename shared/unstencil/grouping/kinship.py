@@ -1,0 +1,61 @@
+"""When two groups of pages are one template. Every number that decides it is here."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unstencil.signatures import PARTS, Signature
+
+HTML_THRESHOLD = 0.88
+"""A site's templates share their frame and many components, so only very similar pages are one template."""
+
+XML_THRESHOLD = 0.45
+"""XML formats share next to nothing, and each leaves most of its elements optional."""
+
+OPTIONAL_ALLOWANCE = 0.16
+"""By what fraction two groups may miss the threshold, if optional parts are all that keeps them apart."""
+
+OWN_PARTS_LIMIT = 0.05
+"""A group whose own parts weigh less than this has, in effect, nothing that the other lacks."""
+
+RARE = 0.1
+"""A group lacks a part if it has less than this fraction of what the other group has."""
+
+_ROUNDING = 1e-5  # equal signatures must meet a threshold of 1
+
+
+def threshold(is_html: bool, chosen: float | None) -> float:
+    """The similarity at which two groups are one, whatever it is that they differ by."""
+    if chosen is None:
+        return HTML_THRESHOLD if is_html else XML_THRESHOLD
+    if not 0 < chosen <= 1:
+        raise ValueError(f"The threshold must be above 0 and at most 1, not {chosen}.")
+    return chosen * (1 - _ROUNDING)
+
+
+def kin(
+    row: int, directions: NDArray[np.float32], similarities: NDArray[np.float32], threshold: float
+) -> NDArray[np.intp]:
+    """The other rows of `directions` that are one template with `row`, given their similarities to it."""
+    near = np.flatnonzero(similarities >= threshold * (1 - OPTIONAL_ALLOWANCE))
+    near = near[near != row]
+    optional = _differ_by_optional_parts(directions[row], directions[near])
+    return np.extract(optional | (similarities[near] >= threshold), near)
+
+
+def _differ_by_optional_parts(one: Signature, others: NDArray[np.float32]) -> NDArray[np.bool_]:
+    """For each row of `others`: whether it is `one` with parts added, or `one` with parts left out.
+
+    Similarity cannot tell a product without reviews from a sibling template: both lie at about 0.8.
+    But each of two templates has parts of its own, while an optional part is missing on one side only.
+    """
+    ours, theirs = one[PARTS], others[:, PARTS]
+    shared = ours * theirs
+    return np.minimum(_own_share(ours**2, shared), _own_share(theirs**2, shared)) < OWN_PARTS_LIMIT
+
+
+def _own_share(mass: NDArray[np.float32], shared: NDArray[np.float32]) -> NDArray[np.float32]:
+    own = (mass * (shared < RARE * mass)).sum(axis=-1)
+    share: NDArray[np.float32] = own / np.maximum(mass.sum(axis=-1), _ROUNDING)
+    return share

@@ -1,0 +1,103 @@
+"""What each element is, as far as its own start tag tells.
+
+A site uses the same few hundred start tags on every page, so each is described once and remembered.
+The loops over elements are `map` and `zip`, which run no Python code for a tag that is known.
+"""
+
+from __future__ import annotations
+
+import re
+import struct
+from collections.abc import Callable, Sequence
+from itertools import repeat
+from operator import attrgetter
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from lxml import etree
+from numpy.typing import NDArray
+
+from unstencil.documents import Element
+from unstencil.signatures.hashing import code
+from unstencil.signatures.names import class_name, stable
+
+Tokens: TypeAlias = NDArray[np.void]
+TOKEN = np.dtype(
+    [
+        ("code", "<u8"),  # its tag, with its class or else the names of its attributes
+        ("id", "<u8"),  # 0 if it has none that lasts
+        ("has_class", "?"),
+        ("named_by_id", "?"),
+        ("prose", "?"),
+        ("boilerplate", "?"),
+    ]
+)
+_pack = struct.Struct("<QQ????").pack
+
+_BOILERPLATE_TAG = re.compile("head|nav|header|footer|aside|script|style|svg|noscript|select|template|iframe")
+_BOILERPLATE_NAME = re.compile("(?<!u)nav|menu|footer|header|sidebar|cookie|modal")  # not "unavailable"
+_PROSE_TAG = re.compile(
+    "p|br|hr|h[2-6]|a|b|i|u|em|strong|span|font|small|sub|sup|nobr|code|pre|blockquote|[uo]l|li|img|fig.*"
+)
+# Other elements get their ids from what they say: `<h2 id="early-life">`.
+_LAYOUT_TAG = re.compile("div|main|form|table|td|[uo]l")
+# Plug-ins and caches sprinkle these over some of a template's pages and not over others.
+_PASSING_ATTRIBUTE = re.compile("data-|aria-|on|_ng|(?:class|id|style)$")
+
+_Key = TypeVar("_Key")
+_StartTag: TypeAlias = tuple[str, str, str, tuple[str, ...]]
+
+
+class _Memo(dict[_Key, bytes]):
+    """A cache that is bounded by the size of its keys, since a page can make one as long as it likes."""
+
+    LIMIT = 2_000_000
+
+    def __init__(self, describe: Callable[[_Key], bytes]) -> None:
+        self._describe = describe
+        self._size = 0
+
+    def __missing__(self, key: _Key) -> bytes:
+        self[key] = token = self._describe(key)
+        self._size += len(repr(key))
+        if self._size > self.LIMIT:
+            self.clear()
+            self._size = 0
+        return token
+
+
+def _describe_html(start_tag: _StartTag) -> bytes:
+    tag, classes, id, attributes = start_tag
+    name, id_name = class_name(classes), stable(id)
+    kept = [] if name else sorted(a for a in attributes if not _PASSING_ATTRIBUTE.match(a))
+    return _pack(
+        code(f"{tag}.{name} {' '.join(kept)}"),
+        code(f"#{id_name}") if id_name else 0,
+        name,
+        id_name and not name and _LAYOUT_TAG.fullmatch(tag),
+        not name and _PROSE_TAG.fullmatch(tag),
+        _BOILERPLATE_TAG.fullmatch(tag) or _BOILERPLATE_NAME.search(f"{classes} {id}".lower()),
+    )
+
+
+def _describe_xml(tag: str) -> bytes:
+    # A format's namespace changes with its version, and many writers leave it out.
+    return _pack(code(f"<{tag.rpartition('}')[2]}>"), 0, False, False, False, False)
+
+
+_html_token = _Memo(_describe_html).__getitem__
+_xml_token = _Memo(_describe_xml).__getitem__
+_get: Callable[..., Any] = etree._Element.get
+
+
+def tokens(elements: Sequence[Element], is_html: bool) -> Tokens:
+    """A `TOKEN` for each element."""
+    tags = map(attrgetter("tag"), elements)
+    if is_html:
+        classes = map(_get, elements, repeat(b"class"), repeat(""))
+        ids = map(_get, elements, repeat(b"id"), repeat(""))
+        attributes = map(tuple, map(etree._Element.keys, elements))
+        described = map(_html_token, zip(tags, classes, ids, attributes, strict=True))
+    else:
+        described = map(_xml_token, tags)
+    return np.frombuffer(b"".join(described), TOKEN)
