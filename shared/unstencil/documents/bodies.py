@@ -1,0 +1,49 @@
+"""What one file's or one response's content comes to: a page, a failure, or something to skip."""
+
+from __future__ import annotations
+
+from unstencil.documents import faults, kinds
+from unstencil.documents.compression import decompressed
+from unstencil.documents.limits import Limits
+from unstencil.documents.streams import Stream
+from unstencil.model import Skipped, Unreadable
+
+
+def unpacked(stream: Stream, limits: Limits) -> Stream:
+    """The stream with every compression that announces itself taken off."""
+    for _ in range(limits.nesting + 1):
+        if (content := decompressed(stream)) is None:
+            return stream
+        stream = content
+    raise too_nested(limits)
+
+
+def too_nested(limits: Limits) -> faults.Fault:
+    reason = f"it is packed more than {limits.nesting} times over; unpack it first, or raise the limit"
+    return faults.Fault("too_nested", reason)
+
+
+def no_page(name: str, kind: str, expected: str | None) -> Unreadable | Skipped:
+    """Content of another kind is a failure where a page was promised, and is skipped elsewhere."""
+    if expected == kinds.PAGE:
+        return (faults.empty() if kind == kinds.EMPTY else faults.not_markup(kind)).of(name)
+    return Skipped(name, expected if expected and kind == kinds.BINARY else kind)
+
+
+def failure(name: str, fault: faults.Fault, expected: str | None) -> Unreadable | Skipped:
+    """A fault matters unless it befell something that would have been skipped anyway."""
+    if expected in (None, kinds.PAGE, kinds.ARCHIVE, kinds.JSON_LINES, kinds.JSON):
+        return fault.of(name)
+    return Skipped(name, expected)
+
+
+def refused(name: str, status: int, expected: str | None) -> Unreadable | Skipped | None:
+    """What becomes of a response whose status says that its body is not the page."""
+    if status >= 400:
+        # A missing image is answered with an HTML page, so its address says more than its media type.
+        by_address = kinds.expected_kind(name.partition("://")[2].partition("/")[2])
+        kind = by_address or expected
+        return faults.http_error(status).of(name) if kind in (None, kinds.PAGE) else Skipped(name, kind)
+    if status in (204, 205, 304) or 100 <= status < 200:
+        return Skipped(name, "response with no content")
+    return Skipped(name, "redirect") if status >= 300 else None

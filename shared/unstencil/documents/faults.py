@@ -1,0 +1,50 @@
+"""Why an input cannot be read: a stable code, and a reason that says what to do."""
+
+from __future__ import annotations
+
+from unstencil.model import Unreadable
+
+
+class Fault(Exception):
+    """Raised where a cause is found, and given the input's name by whoever knows it."""
+
+    def __init__(self, code: str, reason: str) -> None:
+        super().__init__(code, reason)
+        self.code = code
+        self.reason = reason
+
+    def of(self, name: str) -> Unreadable:
+        return Unreadable(name, self.code, self.reason)
+
+
+def empty() -> Fault:
+    return Fault("empty", "the page is empty; fetch it again")
+
+
+def not_markup(kind: str) -> Fault:
+    return Fault("not_markup", f"the content is not HTML or XML ({kind}); check what the crawler saved")
+
+
+def too_large(limit: int) -> Fault:
+    return Fault("too_large", f"the page is over the limit of {limit:,} bytes; split it, or raise the limit")
+
+
+def too_deep(limit: int) -> Fault:
+    return Fault("too_deep", f"elements are nested more than {limit:,} deep; look for tags that never close")
+
+
+def truncated(what: str) -> Fault:
+    return Fault("truncated", f"the {what} is truncated, and the rest is missing; copy or fetch it again")
+
+
+def damaged(what: str, detail: object) -> Fault:
+    return Fault("damaged", f"the {what} is damaged ({detail}); copy or fetch it again")
+
+
+def unreadable(error: OSError) -> Fault:
+    cause = error.strerror or error
+    return Fault("unreadable", f"it cannot be read ({cause}); check that it exists and that you may read it")
+
+
+def http_error(status: int) -> Fault:
+    return Fault("http_error", f"the server answered with status {status}, not with the page; fetch it again")

@@ -1,0 +1,77 @@
+"""One JSON object to one page."""
+
+from __future__ import annotations
+
+import base64
+from datetime import UTC, datetime
+from typing import Any
+
+from unstencil.documents import bodies, faults
+from unstencil.documents.decoding import well_formed
+from unstencil.documents.limits import DEFAULT_LIMITS, Limits
+from unstencil.documents.streams import Stream
+from unstencil.model import Page, Unreadable
+
+BODY_KEYS = ("body", "body_base64", "html", "content")
+PAGE_SHAPE = '{"url": "...", "body": "..."}'
+_MILLISECONDS_FROM = 10**11
+
+
+def page_from_json(obj: object, name: str, *, limits: Limits = DEFAULT_LIMITS) -> Page | Unreadable:
+    """The page that a JSON object holds. `name` says where it came from, and names it if it has no URL."""
+    if not isinstance(obj, dict):
+        return _bad_record("the record is not a JSON object").of(name)
+    record = fields_of(obj)
+    url = _text(record.get("url"))
+    try:
+        if not isinstance(record.get("url"), str | None):
+            raise _bad_record('the record\'s "url" is not a string')
+        body = _body(record, limits)
+    except faults.Fault as fault:
+        return fault.of(url or name)
+    return Page(body, url, _text(record.get("content_type")), _time(record.get("fetched_at")), name)
+
+
+def fields_of(obj: dict[Any, Any]) -> dict[str, Any]:
+    """The record under keys in any letter case, as `Content-Type` or `content_type`."""
+    return {str(key).strip().lower().replace("-", "_"): value for key, value in obj.items()}
+
+
+def _body(record: dict[str, Any], limits: Limits) -> bytes | str:
+    given = [key for key in BODY_KEYS if isinstance(record.get(key), str)]
+    if not given:
+        raise _bad_record('the record has no "body" or "body_base64" string')
+    key = next((key for key in given if record[key]), given[0])
+    if key == "body_base64":
+        return bodies.unpacked(Stream([_from_base64(record[key])]), limits).rest(limits.page_bytes)
+    if len(record[key]) > limits.page_bytes:
+        raise faults.too_large(limits.page_bytes)
+    return well_formed(record[key])
+
+
+def _from_base64(text: str) -> bytes:
+    """Takes both alphabets, wrapped lines and missing padding."""
+    digits = "".join(text.split()).rstrip("=")
+    try:
+        return base64.b64decode(digits + "=" * (-len(digits) % 4), altchars=b"-_", validate=True)
+    except ValueError:
+        raise faults.Fault("bad_record", '"body_base64" is not Base64; put plain text under "body"') from None
+
+
+def _text(value: object) -> str | None:
+    return (well_formed(value).strip().replace("\0", "%00") or None) if isinstance(value, str) else None
+
+
+def _time(value: object) -> str | None:
+    """A string stays as it is written; a number counts seconds or milliseconds since 1970."""
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return _text(value)
+    try:
+        moment = datetime.fromtimestamp(value / 1000 if value >= _MILLISECONDS_FROM else value, UTC)
+    except (ValueError, OverflowError, OSError):
+        return None
+    return moment.isoformat().replace("+00:00", "Z")
+
+
+def _bad_record(problem: str) -> faults.Fault:
+    return faults.Fault("bad_record", f"{problem}; a page is {PAGE_SHAPE}")

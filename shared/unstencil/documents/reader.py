@@ -1,0 +1,116 @@
+"""The one reader: it looks at a stream, and hands it to whatever reads that kind."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import IO, TYPE_CHECKING
+
+from unstencil.documents import bodies, faults, kinds, names
+from unstencil.documents.compression import is_plain, unbrotli
+from unstencil.documents.json_lines import holds_pages, read_json_lines
+from unstencil.documents.limits import Limits
+from unstencil.documents.streams import Stream
+from unstencil.documents.warc_records import arc_records, warc_records
+from unstencil.model import Input, Page, Skipped, Unreadable
+
+if TYPE_CHECKING:
+    from unstencil.documents.archives import Member
+    from unstencil.documents.warc import WarcReader
+
+
+class Reader:
+    """Reads the streams of one run. A fault ends only the stream in which it lies."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._warcs: WarcReader | None = None
+        self._depth = 0
+
+    def read(
+        self,
+        stream: Stream,
+        name: str,
+        *,
+        content_type: str | None = None,
+        expected: str | None = None,
+        file: IO[bytes] | None = None,
+    ) -> Iterator[Input]:
+        """`expected` is what the user says that the stream holds; `file` is the same bytes, able to seek."""
+        promised = expected == kinds.JSON_LINES
+        expected = expected or kinds.expected_kind(name, content_type)
+        last: Input | None = None
+        try:
+            content = self._unpacked(stream, name)
+            kind = _kind(content, expected, promised)
+            if kind == kinds.PAGE:
+                expected = kind
+                yield Page(content.rest(self._limits.page_bytes), content_type=content_type, path=name)
+                return
+            for last in self._read_kind(kind, content, name, expected, file if content is stream else None):
+                yield last
+        except (faults.Fault, OSError) as error:
+            fault = error if isinstance(error, faults.Fault) else faults.unreadable(error)
+            # The cut that ended an archive has already been told of its last member.
+            if not (isinstance(last, Unreadable) and last.code == fault.code == "truncated"):
+                yield bodies.failure(name, fault, expected if last is None else None)
+
+    def close(self) -> None:
+        if self._warcs:
+            self._warcs.close()
+
+    def _unpacked(self, stream: Stream, name: str) -> Stream:
+        # Brotli alone has no signature, so here the name has to serve.
+        is_named_brotli = name.lower().endswith(".br") and kinds.expected_kind(name)
+        if is_named_brotli and not is_plain(stream.peek(512)):
+            return Stream(unbrotli(stream))
+        return bodies.unpacked(stream, self._limits)
+
+    def _read_kind(
+        self, kind: str, stream: Stream, name: str, expected: str | None, file: IO[bytes] | None
+    ) -> Iterable[Input]:
+        if kind == kinds.JSON_LINES:
+            return read_json_lines(stream, name, self._limits)
+        if kind in (kinds.WARC, kinds.ARC):
+            records = warc_records(stream) if kind == kinds.WARC else arc_records(stream)
+            return self._warc_reader().read(records, name)
+        if kind in (kinds.ZIP, kinds.TAR):
+            from unstencil.documents.archives import tar_members, zip_members
+
+            return self._read_members(
+                zip_members(stream, file) if kind == kinds.ZIP else tar_members(stream), name
+            )
+        if len(stream.peek(kinds.HEAD)) < kinds.HEAD:
+            # So short a stream may have been cut before it could be recognised.
+            stream.drain()
+        if expected == kinds.ARCHIVE:
+            raise faults.damaged("archive", f"its content is no archive: {kind}")
+        return [bodies.no_page(name, kind, expected)]
+
+    def _read_members(self, members: Iterable[Member], archive: str) -> Iterator[Input]:
+        if self._depth >= self._limits.nesting:
+            raise bodies.too_nested(self._limits)
+        self._depth += 1
+        try:
+            for path, content in members:
+                name = f"{archive}!{names.printable(path)}" if path else archive
+                if isinstance(content, str):
+                    yield Skipped(name, content)
+                elif kind := names.skipped_member(path):
+                    yield Skipped(name, kind)
+                else:
+                    yield from self.read(content, name)
+        finally:
+            self._depth -= 1
+
+    def _warc_reader(self) -> WarcReader:
+        from unstencil.documents.warc import WarcReader
+
+        self._warcs = self._warcs or WarcReader(self._limits)
+        return self._warcs
+
+
+def _kind(stream: Stream, expected: str | None, promised: bool) -> str:
+    kind = kinds.kind_of(stream.peek(kinds.HEAD), expected)
+    if kind in (kinds.JSON, kinds.JSON_LINES):
+        return kinds.JSON_LINES if promised or holds_pages(stream, expected) else kinds.JSON
+    return kind

@@ -1,0 +1,79 @@
+"""An HTTP response as an archive holds it: a status line, headers, and a body as it went over the wire."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections.abc import Iterator
+
+from unstencil.documents import faults
+from unstencil.documents.compression import inflate, is_plain, unbrotli
+from unstencil.documents.decoding import guess_text
+from unstencil.documents.streams import Stream
+
+_STATUS = re.compile(rb"\s*HTTP/[\d.]+ +(\d{3})")
+_CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]{1,12})[ \t]*(?:;[^\n]*)?\r?\n")
+_MAX_HEADERS = 2000
+
+
+def read_headers(stream: Stream) -> dict[str, str]:
+    """Header lines up to a blank one, by their names in lower case."""
+    headers: dict[str, str] = {}
+    name = ""
+    for _ in range(_MAX_HEADERS):
+        if not (data := stream.readline().rstrip()):
+            return headers
+        line = data.decode() if data.isascii() else guess_text(data)
+        if line[0] in " \t" and name:
+            headers[name] = f"{headers[name]} {line.strip()}".lstrip()
+        else:
+            name, _colon, value = line.partition(":")
+            name = name.strip().lower()
+            headers[name] = value.strip()
+    raise faults.damaged("record", "its headers never end")
+
+
+def read_response_head(stream: Stream) -> tuple[int, dict[str, str]]:
+    """The final status and its headers. A block with no status line is all body."""
+    status, headers = 100, {}
+    while status < 200 and (match := _STATUS.match(stream.peek(64))):
+        stream.read(match.end())
+        stream.readline()
+        status, headers = int(match[1]), read_headers(stream)
+    return (status, headers) if headers or status != 100 else (200, {})
+
+
+def response_body(stream: Stream, headers: dict[str, str]) -> Stream:
+    """The body without its chunks, and without the compressions that only a header can tell.
+
+    Crawlers often store a decoded body under its original headers, so each header is checked against the bytes.
+    """
+    transfer = headers.get("transfer-encoding", "").lower()
+    if "chunked" in transfer and _CHUNK_SIZE.match(stream.peek(256)):
+        stream = Stream(_dechunk(stream))
+    codings = re.findall(r"\w+", f"{headers.get('content-encoding', '').lower()},{transfer}")
+    for coding in reversed(codings[:4]):
+        if coding in ("br", "deflate") and not is_plain(stream.peek(512)):
+            stream = Stream(unbrotli(stream) if coding == "br" else _undeflate(stream))
+    return stream
+
+
+def _undeflate(stream: Stream) -> Iterator[bytes]:
+    # Some servers leave out the zlib header that the standard asks for.
+    head = stream.peek(2)
+    has_header = head[0] & 0x0F == zlib.DEFLATED and int.from_bytes(head, "big") % 31 == 0
+    return inflate(stream, zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)
+
+
+def _dechunk(stream: Stream) -> Iterator[bytes]:
+    # A body that stops between chunks is taken as whole: some servers never send the last, empty one.
+    while line := stream.readline():
+        if not line.strip():
+            continue
+        if not (match := _CHUNK_SIZE.fullmatch(line)):
+            if line.strip() == b"0":
+                return
+            raise faults.damaged("response", "a chunk has no size")
+        if not (size := int(match[1], 16)):
+            return
+        yield from stream.take(size, "response")
