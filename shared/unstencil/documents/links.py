@@ -1,0 +1,37 @@
+"""The addresses in a page, as a browser would use them."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import urljoin
+
+from unstencil.documents.document import Element
+
+# Lazy loaders keep the real address in one of these, and a placeholder in `src`.
+_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-echo")
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_LINE_BREAKS = re.compile(r"[\t\r\n]")
+
+
+def absolute(address: str, base: str | None) -> str:
+    """The address made absolute, where there is a base and the address is well formed."""
+    address = _LINE_BREAKS.sub("", address).strip()
+    if not address or not base or address.startswith(("https://", "http://")):
+        return address
+    try:
+        return urljoin(base, address)
+    except ValueError:
+        return address
+
+
+def image_address(image: Element) -> str:
+    """The picture that an element shows once the page has loaded, or "" if it has only a placeholder."""
+    for attribute in (*_LAZY_SOURCES, "src"):
+        address = image.get(attribute, "").strip()
+        if address and not address.startswith("data:"):
+            return address
+    for attribute in _SOURCE_SETS:
+        candidates = image.get(attribute, "").split()
+        if candidates and not candidates[0].startswith("data:"):
+            return candidates[0].rstrip(",")
+    return ""

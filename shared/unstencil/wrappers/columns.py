@@ -1,0 +1,62 @@
+"""The parts of a wrapper: its fields and lists, and how they are read from a page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from unstencil.documents import Element
+from unstencil.model import Row
+from unstencil.wrappers.matching import Matcher
+from unstencil.wrappers.rules import RecordRule, Rule
+from unstencil.wrappers.value_types import ValueType
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """A column of a table. Its `id` stays the same whatever it comes to be called."""
+
+    id: str
+    name: str
+    rule: Rule
+    fill: float = 1.0
+    """The share of the pages, or of the records, that had a value when the rule was learnt."""
+    type: ValueType | None = None
+    noise: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class RecordList:
+    """Records that repeat within a page. The paths of its fields start from a record."""
+
+    id: str
+    name: str
+    rule: RecordRule
+    fields: tuple[Field, ...]
+    fill: float = 1.0
+    noise: bool = False
+
+
+def row_of(fields: Iterable[Field], reached: Iterable[Sequence[Element]], base: str | None) -> Row:
+    """The values of the fields, given the elements that their paths reached."""
+    return {
+        field.name: value
+        for field, elements in zip(fields, reached, strict=False)
+        if elements and (value := field.rule.value(elements, base))
+    }
+
+
+class ListReader:
+    """A list, compiled."""
+
+    def __init__(self, records: RecordList, *, all_fields: bool) -> None:
+        self.name = records.name
+        self._rule = records.rule
+        self._fields = [field for field in records.fields if all_fields or not field.noise]
+        self._matcher = Matcher(field.rule.path for field in self._fields)
+
+    def rows(self, elements: Sequence[Element], base: str | None) -> list[Row]:
+        rows = (
+            row_of(self._fields, self._matcher.match(each), base) for each in self._rule.records(elements)
+        )
+        return list(filter(None, rows))

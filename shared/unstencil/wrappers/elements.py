@@ -1,0 +1,101 @@
+"""What paths can ask of an element: its name, its children, its markers and its label."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from unstencil.documents import Element
+from unstencil.documents.text import BLOCK_TAGS, UNSEEN_TAGS, text_of
+from unstencil.wrappers.paths import Marker
+
+MAX_LABEL_LENGTH = 80
+
+_ROW_GROUPS = frozenset({"thead", "tbody", "tfoot", "form"})
+# A colon ends a label, except within a time of day or an address.
+_LABEL_END = re.compile(r"：|:(?!//)(?!(?<=\d:)\d)|\n")
+_AROUND_LABEL = " -–—|·•*=>»›/,"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Run:
+    """A record that has no element of its own: a run of siblings, or the cells of a table's row."""
+
+    children: list[Element]
+    columns: dict[str, list[int]] = field(default_factory=dict)
+    """For each header of the table, the positions of the cells under it."""
+
+
+Scope: TypeAlias = Element | Run
+
+
+def name_of(element: Element) -> str:
+    """The tag as the page writes it."""
+    tag = str(element.tag)
+    if tag[0] != "{":
+        return tag
+    local = tag.rpartition("}")[2]
+    return f"{element.prefix}:{local}" if element.prefix else local
+
+
+def children_of(scope: Scope) -> list[Element]:
+    """The children of a table are its rows, so no path depends on whether the page wrote `tbody`."""
+    if isinstance(scope, Run):
+        return scope.children
+    if scope.tag != "table":
+        return list(scope)
+    return [row for child in scope for row in (child if child.tag in _ROW_GROUPS else (child,))]
+
+
+def bears(element: Element, marker: Marker) -> bool:
+    attribute, wanted = marker
+    value = element.get(attribute)
+    if value is None or wanted is None:
+        return value is not None
+    return wanted in value.split() if attribute == "class" else value == wanted
+
+
+def label_of(element: Element) -> str:
+    """The words with which an element begins. Whether they are a label, only other pages can tell."""
+    return as_label(opening_of(element)[1])
+
+
+def as_label(text: str) -> str:
+    label = _LABEL_END.split(text[: MAX_LABEL_LENGTH + 1], maxsplit=1)[0]
+    return label.strip(_AROUND_LABEL) if len(label) <= MAX_LABEL_LENGTH else ""
+
+
+def opening_of(element: Element) -> tuple[Element, str]:
+    """The first stretch of text in an element, and the element that holds that stretch."""
+    while True:
+        if opening := _words(element.text):
+            return element, opening
+        for child in element:
+            if _has_text(child):
+                break
+            if opening := _words(child.tail):
+                return element, opening
+        else:
+            return element, ""
+        if not len(child) or (_words(child.text) and not _holds_blocks(child) and child.tag in _CAPTIONS):
+            return child, text_of(child)
+        element = child
+
+
+# Inside these, markup such as a superscript is part of the label; elsewhere it starts the value.
+_CAPTIONS = frozenset({"td", "th", "dt", "label", "b", "strong", "h2", "h3", "h4", "h5", "h6"})
+
+
+def _words(text: str | None) -> str:
+    """The text, unless it is only a bullet or a separator."""
+    words = " ".join(text.split()) if text else ""
+    return words if words.strip(_AROUND_LABEL) else ""
+
+
+def _has_text(element: Element) -> bool:
+    return element.tag not in UNSEEN_TAGS and any(map(_words, element.itertext()))
+
+
+def _holds_blocks(element: Element) -> bool:
+    return any(child.tag in BLOCK_TAGS for child in element)

@@ -1,0 +1,188 @@
+"""Wrapper files: versioned JSON with one rule on each line, so that a change reads well in a diff."""
+
+from __future__ import annotations
+
+import codecs
+import json
+import os
+import pathlib
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal, NamedTuple
+
+import msgspec
+
+from unstencil.errors import WrapperError
+from unstencil.wrappers.columns import Field, RecordList
+from unstencil.wrappers.paths import Path, format_path, parse_path
+from unstencil.wrappers.regions import Cut, Operation
+from unstencil.wrappers.rules import READS, Layout, RecordRule, Rule, Take
+from unstencil.wrappers.shapes import PIECES
+from unstencil.wrappers.value_types import NOTATIONS, Kind, ValueType
+
+FORMAT = "unstencil-wrapper"
+FORMAT_VERSION = 1
+
+_Text = Annotated[str, msgspec.Meta(min_length=1)]
+_ATTRIBUTE_READ = re.compile(r"@(?:\{[^{}\s]+\})?[^\s{}\x00-\x1f]+")
+
+
+class Contents(NamedTuple):
+    fields: tuple[Field, ...]
+    lists: tuple[RecordList, ...]
+    landmarks: tuple[Path, ...]
+    version: int
+    pages: int
+
+
+class _Entry(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """A misspelt key is refused, for ignoring it would change the values without a word."""
+
+
+class _FieldEntry(_Entry):
+    id: _Text
+    name: _Text
+    path: str
+    read: str = "text"
+    until: tuple[str, ...] = ()
+    cuts: tuple[tuple[Operation, _Text, int], ...] = ()
+    take: Take = "first"
+    type: tuple[Kind, str] | None = None
+    fill: float = 1.0
+    noise: bool = False
+
+
+class _ListEntry(_Entry, kw_only=True):
+    id: _Text
+    name: _Text
+    path: str
+    layout: Layout = "elements"
+    fill: float = 1.0
+    noise: bool = False
+    fields: list[_FieldEntry]
+
+
+class _File(_Entry):
+    format: str
+    format_version: int
+    kind: Literal["regional"]
+    version: int
+    pages: int
+    fields: list[_FieldEntry]
+    lists: list[_ListEntry]
+    landmarks: list[str]
+
+
+def encode(contents: Contents) -> str:
+    fields, lists, landmarks, version, pages = contents
+    entries = (
+        list(map(_field_entry, fields)),
+        list(map(_list_entry, lists)),
+        list(map(format_path, landmarks)),
+    )
+    document = msgspec.to_builtins(_File(FORMAT, FORMAT_VERSION, "regional", version, pages, *entries))
+    return _laid_out(document, "") + "\n"
+
+
+def decode(text: str | bytes, name: str) -> Contents:
+    try:
+        document = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
+        _check_format(document, name)
+        file = msgspec.convert(document, _File)
+        _check_unique([*file.fields, *file.lists])
+        lists, landmarks = tuple(map(_list, file.lists)), tuple(map(parse_path, file.landmarks))
+        return Contents(tuple(map(_field, file.fields)), lists, landmarks, file.version, file.pages)
+    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise WrapperError(
+            f"{name} is damaged or is no wrapper file: it is not valid JSON ({error})."
+        ) from error
+    except (msgspec.ValidationError, ValueError) as error:
+        raise WrapperError(f"The wrapper file {name} is damaged: {error}.") from error
+
+
+def read(path: pathlib.Path) -> bytes:
+    try:
+        return path.read_bytes().removeprefix(codecs.BOM_UTF8)
+    except OSError as error:
+        raise WrapperError(f"The wrapper file {path} cannot be read: {error.strerror}.") from error
+
+
+def write(path: pathlib.Path, text: str) -> None:
+    draft = path.parent / f".{path.name}.{os.getpid()}.part"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(text.encode())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise WrapperError(f"The wrapper file {path} cannot be written: {error.strerror}.") from error
+
+
+def _check_format(document: object, name: str) -> None:
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise WrapperError(f"{name} is no wrapper file: make one with `unstencil learn`.")
+    version = document.get("format_version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise WrapperError(
+            f"{name} is in wrapper format {version}, and this release reads up to {FORMAT_VERSION}: upgrade unstencil."
+        )
+
+
+def _check_unique(entries: Iterable[_FieldEntry | _ListEntry]) -> None:
+    for name, count in Counter(entry.name for entry in entries).most_common(1):
+        if count > 1:
+            raise ValueError(f"the name {name!r} is used twice")
+
+
+def _field_entry(field: Field) -> _FieldEntry:
+    path, read, until, cuts, take = field.rule
+    return _FieldEntry(
+        field.id, field.name, format_path(path), read, until, cuts, take, field.type, field.fill, field.noise
+    )
+
+
+def _list_entry(records: RecordList) -> _ListEntry:
+    return _ListEntry(
+        id=records.id,
+        name=records.name,
+        path=format_path(records.rule.path),
+        layout=records.rule.layout,
+        fill=records.fill,
+        noise=records.noise,
+        fields=list(map(_field_entry, records.fields)),
+    )
+
+
+def _field(entry: _FieldEntry) -> Field:
+    cuts = tuple(Cut(*cut) for cut in entry.cuts)
+    value_type = ValueType(*entry.type) if entry.type else None
+    if entry.read not in READS and not _ATTRIBUTE_READ.fullmatch(entry.read):
+        raise ValueError(f"the field {entry.name!r} reads {entry.read!r}, which is unknown")
+    if any(
+        not 0 < abs(cut.nth) < 10**9 or (cut.operation == "take" and cut.mark not in PIECES) for cut in cuts
+    ):
+        raise ValueError(f"the field {entry.name!r} has a cut that means nothing")
+    if value_type and value_type.notation not in ("", *NOTATIONS[value_type.kind]):
+        raise ValueError(f"the field {entry.name!r} has the unknown notation {value_type.notation!r}")
+    rule = Rule(parse_path(entry.path), entry.read, entry.until, cuts, entry.take)
+    return Field(entry.id, entry.name, rule, entry.fill, value_type, entry.noise)
+
+
+def _list(entry: _ListEntry) -> RecordList:
+    _check_unique(entry.fields)
+    rule = RecordRule(parse_path(entry.path), entry.layout)
+    return RecordList(entry.id, entry.name, rule, tuple(map(_field, entry.fields)), entry.fill, entry.noise)
+
+
+def _laid_out(value: Any, indent: str) -> str:
+    """JSON that is broken into lines down to the level of fields, and no further."""
+    inner = indent + "  "
+    if isinstance(value, dict) and "fields" in value:
+        lines = [f'{inner}"{key}": {_laid_out(item, inner)}' for key, item in value.items()]
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    if isinstance(value, list) and value:
+        return "[\n" + ",\n".join(inner + _laid_out(item, inner) for item in value) + f"\n{indent}]"
+    return json.dumps(value, ensure_ascii=False)

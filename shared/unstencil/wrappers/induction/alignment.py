@@ -1,0 +1,181 @@
+"""Aligning the children of a slot across the sample: which child of one page is which of the next?
+
+The surest evidence is used first, and position last, because an optional sibling shifts it.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from unstencil.documents import Element
+from unstencil.documents.text import UNSEEN_TAGS
+from unstencil.wrappers.elements import Scope, children_of, name_of
+from unstencil.wrappers.induction.census import Census, preference
+from unstencil.wrappers.induction.labelled import label_segments, labelled_rows
+from unstencil.wrappers.induction.labels import Label, Openings
+from unstencil.wrappers.induction.likeness import likeness
+from unstencil.wrappers.induction.repeats import differ_by_place, find_repeat, find_runs, marker_bearers
+from unstencil.wrappers.induction.slots import Branch, Child, Siblings
+from unstencil.wrappers.matching import follow
+from unstencil.wrappers.paths import Marker, Step
+
+_IGNORED_TAGS = UNSEEN_TAGS - {"iframe"} | {"br", "hr", "wbr", "select", "textarea", "colgroup", "source"}
+_MAX_PLACES = 12
+_MIN_AGREEMENT = 0.9
+_PROSE_SHARE = 0.5
+"""Authors write prose freely, so what recurs within it must be on this share of the pages to be a slot."""
+
+
+class Aligner:
+    """Sorts the children of some parents, given with their units, into branches."""
+
+    def __init__(
+        self, parents: Sequence[tuple[int, Scope]], census: Census, openings: Openings, *, prose: bool = False
+    ) -> None:
+        self._parents = [scope for _, scope in parents]
+        self._census = census
+        self._openings = openings
+        self._prose = prose
+        self._min_support = max(census.min_support, _PROSE_SHARE * census.size if prose else 0)
+        self._children = Siblings(
+            Child(number, unit, element)
+            for number, (unit, scope) in enumerate(parents)
+            for element in children_of(scope)
+        )
+
+    def branches(self) -> Iterator[Branch]:
+        for branch in self._all_branches():
+            if len({child.unit for child in branch.children}) >= self._min_support:
+                yield branch
+
+    def _all_branches(self) -> Iterator[Branch]:
+        segments, covered = label_segments(self._children, self._openings, len(self._parents))
+        yield from segments
+        free = Siblings(
+            child for child in self._children.without(covered) if child.element.tag not in _IGNORED_TAGS
+        )
+        if not self._prose and (runs := find_runs(free, self._census)):
+            yield runs[0]
+            free = free.without(runs[1])
+        by_tag: dict[str, list[Child]] = defaultdict(list)
+        for child in free:
+            by_tag[name_of(child.element)].append(child)
+        for tag, children in by_tag.items():
+            if len(children) >= self._min_support:
+                yield from self._split(tag, Siblings(children))
+
+    def _split(self, tag: str, group: Siblings) -> Iterator[Branch]:
+        labels = labelled_rows(group, self._openings, len(self._parents))
+        unlabelled = Siblings(child for child in group if child.element not in labels)
+        while len(unlabelled) > 0.5 * len(labels) and (repeat := find_repeat(unlabelled, self._census)):
+            if not (self._prose and tag == "p"):
+                yield from self._repeated(tag, repeat, unlabelled)
+            group, unlabelled = group.without(repeat.children), unlabelled.without(repeat.children)
+        taken: list[Marker] = []
+        for branch in self._by_marker(tag, group, labels):
+            yield branch
+            taken += filter(None, [branch.steps[0].marker])
+            group = group.without(branch.children)
+        yield from self._by_label(tag, group, labels)
+        group = Siblings(child for child in group if child.element not in labels)
+        if group and not (self._prose and group.repeating > 0):
+            yield from self._by_contents(tag, group, taken)
+
+    def _repeated(self, tag: str, repeat: Branch, group: Siblings) -> Iterator[Branch]:
+        yield repeat
+        if len(repeat.children) <= _MAX_PLACES * len(repeat.children.counts) and differ_by_place(
+            repeat.children
+        ):
+            yield from self._by_marker(tag, repeat.children, {})
+            yield from self._by_place(repeat.steps[0], repeat.children, _MIN_AGREEMENT)
+
+    def _by_marker(self, tag: str, group: Siblings, labels: dict[Element, Label]) -> Iterator[Branch]:
+        """Children that bear a marker which none of their siblings does."""
+        if group and group.repeating == 0 and not labels and self._is_one_thing(tag, group):
+            shared = [m for m, each in marker_bearers(group, self._census).items() if len(each) == len(group)]
+            if self._agrees(step := Step("child", tag, min(shared, key=preference, default=None)), group):
+                yield Branch((step,), group)
+                return
+        bearers = marker_bearers(group, self._census)
+        taken: set[Element] = set()
+        for marker in sorted(bearers, key=lambda marker: (-len(bearers[marker]), preference(marker))):
+            part = Siblings(bearers[marker])
+            elements = part.elements
+            if part.repeating > 0.1 or sum(element in taken for element in elements) > 0.1 * len(part):
+                continue
+            if len({labels[element] for element in elements if element in labels}) > 1:
+                continue
+            if self._agrees(step := Step("child", tag, marker), part):
+                taken.update(elements)
+                yield Branch((step,), part)
+
+    def _is_one_thing(self, tag: str, group: Siblings) -> bool:
+        """Whether only children with different classes are the same part of the template all the same."""
+        if tag in ("body", "head", "td", "dd", "img"):
+            return True
+        return all(map(len, group.elements)) and likeness(group.elements) > 0.75
+
+    def _by_label(self, tag: str, group: Siblings, labels: dict[Element, Label]) -> Iterator[Branch]:
+        rows: dict[tuple[Label, int], list[Child]] = defaultdict(list)
+        seen: Counter[tuple[int, Label]] = Counter()
+        for child in group:
+            if label := labels.get(child.element):
+                seen[child.parent, label] += 1
+                rows[label, seen[child.parent, label]].append(child)
+        for (label, nth), children in rows.items():
+            step = Step("child", tag, label=label.text, nth=nth if (label, 2) in rows else 0)
+            yield Branch((step,), Siblings(children), label)
+
+    def _by_contents(self, tag: str, group: Siblings, taken: list[Marker]) -> Iterator[Branch]:
+        """Children with nothing of their own to go by: by a landmark inside them, else by their place."""
+        if group.repeating > 0 and len(set(group.counts.values())) > 1:
+            for marker, children in self._holders(group):
+                part = Siblings(child for child in group if child.element in children)
+                if len(part) == len(children) and self._agrees(step := Step("child", tag, has=marker), part):
+                    yield Branch((step,), part)
+                    group = group.without(part)
+        bearers = marker_bearers(group, self._census)
+        for marker in sorted(bearers, key=lambda marker: (-len(bearers[marker]), preference(marker))):
+            part = Siblings(child for child in group if marker in self._census.markers(child.element))
+            if part.repeating > 0.1 and len(part) == len(bearers[marker]):
+                yield from self._by_place(Step("child", tag, marker), part)
+                group = group.without(part)
+                taken.append(marker)
+        unmarked = [Step("child", tag), Step("child", tag, without=(Marker("class"),))]
+        for step in [*unmarked, Step("child", tag, without=tuple(taken[:4]))]:
+            if group and self._agrees(step, group):
+                yield from self._by_place(step, group)
+                return
+        yield from self._by_place(unmarked[0], group)
+
+    def _holders(self, group: Siblings) -> list[tuple[Marker, set[Element]]]:
+        holders: dict[Marker, set[Element]] = defaultdict(set)
+        for element in group.elements:
+            for inner in islice(element.iterdescendants(), 20):
+                for marker in self._census.markers(inner):
+                    if (name_of(inner), marker) in self._census.landmarks:
+                        holders[marker].add(element)
+        return sorted(holders.items(), key=lambda item: (-len(item[1]), preference(item[0])))
+
+    def _by_place(self, step: Step, group: Siblings, min_share: float = 0) -> Iterator[Branch]:
+        """The first, second and so on of what a step reaches, where that is nearly always one of the group."""
+        wanted = {child.element: child for child in group}
+        reached = [follow(step, parent, {}) for parent in self._parents] if group else []
+        longest = max(map(len, reached), default=0)
+        for nth in [*range(1, min(longest, _MAX_PLACES) + 1), -1][: 1 if longest == 1 else None]:
+            elements = [found[nth - 1 if nth > 0 else nth] for found in reached if len(found) >= abs(nth)]
+            children = [wanted[element] for element in elements if element in wanted]
+            if nth < 0 and len({len(found) for found in reached if found}) < 2:
+                continue  # The last is always the nth.
+            if children and len(children) >= max(
+                _MIN_AGREEMENT * len(elements), min_share * len(group.counts)
+            ):
+                yield Branch((step._replace(nth=nth if longest > 1 else 0),), Siblings(children))
+
+    def _agrees(self, step: Step, group: Siblings) -> bool:
+        """Whether a step reaches the group and hardly anything else."""
+        wanted = set(group.elements)
+        reached = [element for parent in self._parents for element in follow(step, parent, {})]
+        return len(wanted.intersection(reached)) >= _MIN_AGREEMENT * max(len(reached), len(wanted))

@@ -1,0 +1,125 @@
+"""Candidates: rules that might become columns, with what they read from the sample."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Flag, auto
+from functools import cached_property
+from statistics import median
+
+from unstencil.wrappers.elements import Scope
+from unstencil.wrappers.induction.slots import Slot
+from unstencil.wrappers.matching import Matcher
+from unstencil.wrappers.regions import Cut, cut_out
+from unstencil.wrappers.rules import RecordRule, Rule
+from unstencil.wrappers.shapes import Shape, usual_shape
+
+
+class Trait(Flag):
+    NONE = 0
+    PROSE = auto()
+    """Running text, taken whole."""
+    COMPOSITE = auto()
+    """Several values, each of which is a candidate too."""
+    PART = auto()
+    """One of several values that a separator or their shapes tell apart."""
+    FRAGMENT = auto()
+    """Words from the middle of a sentence."""
+    UNCUT = auto()
+    """Still holds words that all its values share."""
+    UNITLESS = auto()
+    """A number without the unit that follows it."""
+    CELL = auto()
+    """The whole of a table's cell."""
+    BY_PLACE = auto()
+    """One item of a list, by its place."""
+
+
+@dataclass(frozen=True)
+class Proposal:
+    rule: Rule
+    slot: Slot
+    traits: Trait = Trait.NONE
+
+
+@dataclass(frozen=True)
+class ListProposal:
+    rule: RecordRule
+    slot: Slot
+    columns: Sequence[Slot] = ()
+    """For a table, where exploring its rows starts: each column, as yet without members."""
+
+
+@dataclass(eq=False)
+class Candidate:
+    rule: Rule
+    slot: Slot
+    traits: Trait
+    texts: list[list[str]]
+    """For each unit, the texts that the rule reads there, still in lines."""
+    position: float
+    """Where it stands in a unit, counted in elements."""
+    name: str | None = None
+    """What a cut has shown it to be."""
+    echoes: list[Candidate] = field(default_factory=list)
+    """Other places that hold the same values."""
+
+    @cached_property
+    def values(self) -> list[str]:
+        return [text.replace("\n", " ") for texts in self.texts for text in texts]
+
+    @cached_property
+    def fill(self) -> float:
+        return sum(map(bool, self.texts)) / len(self.texts)
+
+    @cached_property
+    def distinct(self) -> int:
+        return len({tuple(texts) for texts in self.texts if texts})
+
+    @cached_property
+    def length(self) -> float:
+        return median(map(len, self.values))
+
+    @cached_property
+    def shape(self) -> Shape:
+        return usual_shape(self.values[:60])[0]
+
+    @property
+    def is_text(self) -> bool:
+        return self.rule.read.endswith("text")
+
+    def narrowed(self, cuts: Iterable[Cut], traits: Trait = Trait.NONE, name: str | None = None) -> Candidate:
+        """A candidate for a region of this one's text."""
+        cuts = tuple(cuts)
+        texts = [[region for text in texts if (region := cut_out(text, cuts))] for texts in self.texts]
+        rule = self.rule._replace(cuts=self.rule.cuts + cuts)
+        traits |= self.traits & ~(Trait.COMPOSITE | Trait.UNCUT)
+        return replace(self, rule=rule, traits=traits, texts=texts, name=name or self.name, echoes=[])
+
+
+def measure(
+    proposals: Sequence[Proposal],
+    units: Sequence[Scope],
+    bases: Sequence[str | None],
+    positions: Sequence[float],
+) -> list[Candidate]:
+    """Run the proposed rules just as a wrapper would, so that they are judged by what users will get."""
+    matcher = Matcher(proposal.rule.path for proposal in proposals)
+    reached = [matcher.match(unit) for unit in units]
+    candidates = []
+    for number, (proposal, position) in enumerate(zip(proposals, positions, strict=True)):
+        rule = proposal.rule
+        texts = [
+            [
+                text
+                for element in found[number][: 1 if rule.take == "first" else None]
+                if (text := rule.text(element, base))
+            ]
+            for found, base in zip(reached, bases, strict=True)
+        ]
+        if rule.take == "all" and max(map(len, texts)) == 1 and rule.path[-1].tag not in ("li", "a"):
+            rule = rule._replace(take="first")
+        if any(texts):
+            candidates.append(Candidate(rule, proposal.slot, proposal.traits, texts, position))
+    return candidates

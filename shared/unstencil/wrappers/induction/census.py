@@ -1,0 +1,126 @@
+"""What the units of a sample have in common. A unit is a page, or one record of a list."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+
+from unstencil.documents import Element
+from unstencil.wrappers.elements import Scope, name_of
+from unstencil.wrappers.induction.vocabulary import STATE_CLASS, is_generated, meaningful_words
+from unstencil.wrappers.matching import descendants_of
+from unstencil.wrappers.paths import Marker
+
+# Attributes whose value says what an element is for, the most telling first.
+_ROLE_ATTRIBUTES = (
+    *("itemprop", "property", "data-testid", "data-test", "data-test-id", "data-qa", "data-cy", "data-field"),
+    *("data-hook", "id", "name", "class", "key", "rel", "role", "type"),
+)
+_PREFERENCE = {attribute: rank for rank, attribute in enumerate(_ROLE_ATTRIBUTES)}
+# A tag is a landmark by itself only if it has a meaning.
+_TELLING_TAGS = frozenset({"body", "h1", "main", "title", "time", "address"})
+_DIGIT = re.compile(r"\d")
+
+_MIN_SHARE = 0.1
+_MIN_SHARE_WITH_DIGITS = 0.6
+"""A class or id with digits in it is mostly a serial number, unless many units have the same one."""
+_MAX_REPEATING = 0.04
+
+Key: TypeAlias = tuple[str, Marker | None]
+
+
+class Member(NamedTuple):
+    unit: int
+    element: Element
+
+
+class Census:
+    """Counts the markers of a sample, to tell those of the template from those of single pages."""
+
+    def __init__(self, units: Sequence[Scope]) -> None:
+        self.units = units
+        self.size = len(units)
+        self.min_support = min(self.size, max(2, round(_MIN_SHARE * self.size)))
+        """On fewer units than this, a thing is taken to be an accident."""
+        self.position: dict[Element, int] = {}
+        self._markers: dict[Element, tuple[Marker, ...]] = {}
+        self._places: dict[Key, list[Member]] = defaultdict(list)
+        for unit, scope in enumerate(units):
+            self._count(unit, scope)
+        self._stable = _stable_markers(self._places, self.size)
+        self._chosen: dict[tuple[Marker, ...], tuple[Marker, ...]] = {}
+        self.landmarks = {
+            key: places for key, places in self._places.items() if self._is_landmark(key, places)
+        }
+        """Elements that no unit has twice, so that they can be found wherever they stand."""
+
+    def markers(self, element: Element) -> tuple[Marker, ...]:
+        """The markers of an element that belong to the template, the most telling first."""
+        found = self._markers.get(element, ())
+        if found not in self._chosen:
+            self._chosen[found] = tuple(sorted((m for m in found if m in self._stable), key=preference))
+        return self._chosen[found]
+
+    def _count(self, unit: int, scope: Scope) -> None:
+        for position, element in enumerate(descendants_of(scope)):
+            self.position[element] = position
+            tag = name_of(element)
+            if tag in _TELLING_TAGS:
+                self._places[tag, None].append(Member(unit, element))
+            if roles := tuple([item for item in element.items() if item[0] in _PREFERENCE]):
+                member = Member(unit, element)
+                self._markers[element] = markers = _markers_in(roles)
+                for marker in markers:
+                    self._places[tag, marker].append(member)
+
+    def _is_landmark(self, key: Key, places: list[Member]) -> bool:
+        marker = key[1]
+        if not self.min_support <= len(places) < 2 * self.size or (marker and not self._may_lead(marker)):
+            return False
+        counts = Counter(member.unit for member in places)
+        return sum(count > 1 for count in counts.values()) <= _MAX_REPEATING * len(counts)
+
+    def _may_lead(self, marker: Marker) -> bool:
+        """That a page has just one `.row` or `.mt-4` is chance, and the next page may have two."""
+        if (
+            marker not in self._stable
+            or marker.attribute in ("type", "role")
+            or is_generated(marker.value or "")
+        ):
+            return False
+        return marker.attribute != "class" or bool(meaningful_words(marker.value or ""))
+
+
+@lru_cache(maxsize=8192)
+def preference(marker: Marker) -> tuple[bool, bool, int]:
+    """Sorts markers by how well they say what an element is, and how likely they are to last."""
+    value = marker.value or ""
+    return is_generated(value), not meaningful_words(value), _PREFERENCE.get(marker.attribute, 0)
+
+
+@lru_cache(maxsize=8192)
+def _markers_in(attributes: tuple[tuple[str, str], ...]) -> tuple[Marker, ...]:
+    markers: list[Marker] = []
+    for attribute, value in attributes:
+        if attribute == "class":
+            markers += [Marker("class", name) for name in value.split() if not STATE_CLASS.fullmatch(name)]
+        elif 0 < len(value) <= 80:
+            markers.append(Marker(attribute, value))
+    return tuple(dict.fromkeys(markers))
+
+
+def _stable_markers(places: dict[Key, list[Member]], size: int) -> set[Marker]:
+    stable = set()
+    for (_, marker), members in places.items():
+        if marker:
+            spread = len({member.unit for member in members})
+            if _DIGIT.search(marker.value or ""):
+                enough = spread >= _MIN_SHARE_WITH_DIGITS * size if size > 1 else len(members) > 2
+            else:
+                enough = spread >= min(size, max(2, _MIN_SHARE * size))
+            if enough:
+                stable.add(marker)
+    return stable

@@ -1,0 +1,59 @@
+"""From proposals to a table: measure, cut, merge, rank and name."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from statistics import median
+from typing import NamedTuple
+
+from unstencil.wrappers.columns import Field
+from unstencil.wrappers.induction.candidates import Candidate, Proposal, Trait, measure
+from unstencil.wrappers.induction.census import Census
+from unstencil.wrappers.induction.cutting import regions_of
+from unstencil.wrappers.induction.echoes import merge_echoes
+from unstencil.wrappers.induction.naming import Namer
+from unstencil.wrappers.induction.ranking import NOISE_BELOW, Context, heading_of, score
+from unstencil.wrappers.value_types import infer_type
+
+_MAX_NOISE = 150
+
+
+class Column(NamedTuple):
+    candidate: Candidate
+    score: float
+    is_heading: bool
+
+    @property
+    def is_noise(self) -> bool:
+        return self.score < NOISE_BELOW and not self.candidate.traits & Trait.CELL
+
+
+def choose_columns(
+    proposals: Sequence[Proposal], census: Census, bases: Sequence[str | None], titles: Sequence[str] = ()
+) -> list[Column]:
+    """The distinct columns that the proposals give, the most useful first."""
+    positions = [
+        median(census.position.get(each, 0) for each in proposal.slot.elements) for proposal in proposals
+    ]
+    measured = measure(proposals, census.units, bases, positions)
+    candidates = merge_echoes([region for each in measured for region in regions_of(each) if region.values])
+    context = Context(heading_of(candidates, titles), titles)
+    columns = [Column(each, score(each, context), each is context.heading) for each in candidates]
+    columns.sort(key=lambda column: (column.is_noise, -column.score, column.candidate.position))
+    return columns[: sum(not column.is_noise for column in columns) + _MAX_NOISE]
+
+
+def as_fields(columns: Sequence[Column], namer: Namer) -> dict[Candidate, Field]:
+    """Name the columns. The more useful choose first."""
+    return {
+        candidate: Field(
+            id=f"f{number}",
+            name=namer.column(candidate, is_heading=column.is_heading),
+            rule=candidate.rule,
+            fill=round(candidate.fill, 2),
+            type=infer_type(candidate.values),
+            noise=column.is_noise,
+        )
+        for number, column in enumerate(columns, 1)
+        for candidate in [column.candidate]
+    }

@@ -1,0 +1,64 @@
+"""A page says many things twice. Candidates with the same values are one column."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from unstencil.wrappers.induction.candidates import Candidate, Trait
+from unstencil.wrappers.induction.slots import Zone
+
+_AGREEMENT = 0.9
+_SIGNS = re.compile(r"[\W_]+")
+
+
+def merge_echoes(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """The best candidate for each set of values, with the others as its `echoes`."""
+    kept: list[Candidate] = []
+    holders: dict[tuple[int, str], list[Candidate]] = defaultdict(list)
+    for candidate in sorted(candidates, key=_preference, reverse=True):
+        keys = [(unit, essence(texts)) for unit, texts in enumerate(candidate.texts) if texts]
+        shared = Counter(holder for key in keys for holder in holders.get(key, ()))
+        same = (holder for holder, count in shared.most_common() if count >= _AGREEMENT * len(keys))
+        if original := next((holder for holder in same if _may_merge(holder, candidate)), None):
+            original.echoes.append(candidate)
+        else:
+            kept.append(candidate)
+            for key in keys:
+                holders[key].append(candidate)
+    return kept
+
+
+def essence(texts: Sequence[str]) -> str:
+    """A value without its case and punctuation, which differ between the places that show it."""
+    text = "".join(texts)
+    return _SIGNS.sub("", text[:400]).casefold() + str(len(text) // 200) * (len(text) > 400) or text
+
+
+def _may_merge(holder: Candidate, echo: Candidate) -> bool:
+    """Values that have different labels are different, even if they are equal throughout the sample."""
+    if holder.traits & echo.traits & Trait.CELL:
+        return False
+    ours, theirs = holder.slot.label, echo.slot.label
+    if ours and theirs and ours.text.casefold() != theirs.text.casefold():
+        return echo.distinct > 5 and echo.length > 6 and min(ours.emphasis, theirs.emphasis) < 3
+    return echo.distinct > 1 or holder.distinct == 1
+
+
+def _preference(candidate: Candidate) -> tuple[Any, ...]:
+    """Of equal candidates, prefer the one that most pages have, and then the one that a reader sees."""
+    rule, slot = candidate.rule, candidate.slot
+    return (
+        bool(candidate.traits & Trait.CELL),
+        round(candidate.fill * 25),
+        slot.zone is Zone.CONTENT and candidate.is_text,
+        not any(cut.operation != "strip" for cut in rule.cuts[1:]) and not candidate.traits & Trait.PART,
+        rule.take == "all" and max(map(len, candidate.texts)) > 1,
+        not any(step.nth for step in rule.path),
+        candidate.shape == "money",
+        slot.tag == "h1",
+        -len(rule.cuts),
+        -len(rule.path),
+    )

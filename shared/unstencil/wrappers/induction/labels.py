@@ -1,0 +1,101 @@
+"""Telling labels, which the template writes, from the values that follow them."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from unstencil.documents import Element
+from unstencil.wrappers.elements import as_label, opening_of
+
+_LABEL_TAGS = frozenset({"dt", "th", "label"})
+_EMPHASIS_TAGS = frozenset({"b", "strong", "h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"})
+_NO_LABEL_TAGS = frozenset({"a", "button", "option", "h1", "title"})
+_LABEL_CLASS = re.compile(r"(?i)label|key\b|term\b|caption|title|head")
+_LETTER = re.compile(r"[^\W\d_]")
+_CLOSED = re.compile(r"\s*(?:[:：]|[-–—]\s*$)")
+
+
+class Emphasis(IntEnum):
+    """How plainly the markup says that a text is a label."""
+
+    NONE = 0
+    PLAIN = 1
+    STRESSED = 2
+    EXPLICIT = 3
+
+
+# The less the markup says, the more parents must agree.
+_MIN_SHARE = {Emphasis.PLAIN: 0.8, Emphasis.STRESSED: 0.5, Emphasis.EXPLICIT: 0.2}
+_RECURRING_SHARE = 0.3
+_MAJORITY = 0.6
+
+
+class Opening(NamedTuple):
+    """The words with which an element begins."""
+
+    text: str
+    emphasis: Emphasis
+    alone: bool
+    """Whether they are all that the element says."""
+
+
+class Label(NamedTuple):
+    text: str
+    emphasis: Emphasis
+
+
+class Openings(dict[Element, Opening]):
+    """The opening of each element, worked out when first asked for."""
+
+    def __missing__(self, element: Element) -> Opening:
+        holder, opening = opening_of(element)
+        text = as_label(opening)
+        rest = _text_after(element, text) if text else ""
+        self[element] = Opening(text, _emphasis(element, holder, text, rest), not rest.strip(":：-–— "))
+        return self[element]
+
+
+def recurring_labels(openings: Sequence[tuple[int, Opening]], parents: int) -> dict[str, Label]:
+    """The labels among the openings of like siblings, each given with the number of its parent.
+
+    A rare opening is a label too if most of its siblings' are: it is the optional row of a table.
+    """
+    candidates = [(parent, opening) for parent, opening in openings if opening.emphasis]
+    spread = Counter(text for _, text in {(parent, opening.text) for parent, opening in candidates})
+    recurring = sum(spread[opening.text] >= max(2, _RECURRING_SHARE * parents) for _, opening in candidates)
+    several = len(openings) > len({parent for parent, _ in openings})
+    in_company = several and recurring >= _MAJORITY * len(openings)
+    return {
+        text: Label(text, emphasis)
+        for _, (text, emphasis, _) in candidates
+        if in_company or spread[text] >= max(2, _MIN_SHARE[emphasis] * parents)
+    }
+
+
+def _text_after(element: Element, label: str) -> str:
+    """The first few characters that follow the label."""
+    text = ""
+    for piece in element.itertext():
+        text += "".join(piece.split())
+        if len(text) > len(label) + 8:
+            break
+    return text.partition(label.replace(" ", ""))[2] if label.replace(" ", "") in text else text
+
+
+def _emphasis(element: Element, holder: Element, text: str, rest: str) -> Emphasis:
+    if not _LETTER.search(text):
+        return Emphasis.NONE
+    chain = [holder]
+    while chain[-1] is not element and (parent := chain[-1].getparent()) is not None:
+        chain.append(parent)
+    tags = {link.tag for link in chain}
+    if tags & _NO_LABEL_TAGS and not (tags & _LABEL_TAGS or rest in (":", "：")):
+        return Emphasis.NONE
+    if tags & _LABEL_TAGS or _CLOSED.match(rest or element.tail or ""):
+        return Emphasis.EXPLICIT
+    stressed = tags & _EMPHASIS_TAGS or _LABEL_CLASS.search(holder.get("class", ""))
+    return Emphasis.STRESSED if stressed else Emphasis.PLAIN

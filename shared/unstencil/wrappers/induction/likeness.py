@@ -1,0 +1,62 @@
+"""How alike elements are built, which tells the records of a list from the blocks of a layout."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import islice
+from statistics import fmean
+from typing import TypeVar
+
+from unstencil.documents import Element
+from unstencil.documents.text import UNSEEN_TAGS
+from unstencil.wrappers.induction.vocabulary import STATE_CLASS
+
+T = TypeVar("T")
+
+_MAX_COMPARED = 60
+_MAX_PARTS = 60
+_FORMATTING = (
+    frozenset({"b", "i", "em", "strong", "br", "sup", "sub", "u", "small", "path", "use", "g"}) | UNSEEN_TAGS
+)
+
+
+def spread(items: Sequence[T], count: int) -> Sequence[T]:
+    """At most `count` of the items, from all over. The stride is uneven, so as not to keep step with a period."""
+    if len(items) <= count:
+        return items
+    return [items[(n * len(items) + n * n * 7919 % len(items)) // count] for n in range(count)]
+
+
+def kind_of(element: Element) -> tuple[object, str]:
+    """The tag and the first class, less anything that counts or alternates."""
+    return element.tag, _first_class(element.get("class", ""))
+
+
+def build_of(element: Element) -> frozenset[object]:
+    """The kinds of element inside an element."""
+    inside = islice(element.iterdescendants(), _MAX_PARTS)
+    return frozenset([element.tag, *(kind_of(part) for part in inside if part.tag not in _FORMATTING)])
+
+
+def likeness(elements: Sequence[Element]) -> float:
+    """From 0 to 1: how well the elements agree with the build that most of them have."""
+    builds = list(map(build_of, spread(elements, _MAX_COMPARED)))
+    counts = Counter(part for build in builds for part in build)
+    usual = {part for part, count in counts.items() if count > 0.55 * len(builds)}
+    return fmean(2 * len(build & usual) / (len(build) + len(usual)) for build in builds)
+
+
+def text_count(element: Element, limit: int = 12) -> int:
+    """How many separate texts an element holds, up to a limit."""
+    return sum(1 for _ in islice((text for text in element.itertext() if _has_word(text)), limit))
+
+
+_has_word = re.compile(r"\w").search
+
+
+@lru_cache(maxsize=8192)
+def _first_class(classes: str) -> str:
+    return next((re.sub(r"\d+", "", name) for name in classes.split() if not STATE_CLASS.fullmatch(name)), "")

@@ -1,0 +1,121 @@
+"""Lists: each record is treated as a small page, and the lists of a template are put in order of worth."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from unstencil.documents import Document
+from unstencil.documents.text import text_of
+from unstencil.wrappers.columns import Field, RecordList
+from unstencil.wrappers.elements import Run, Scope
+from unstencil.wrappers.induction.candidates import ListProposal, Trait
+from unstencil.wrappers.induction.census import Census
+from unstencil.wrappers.induction.columns import Column, as_fields, choose_columns
+from unstencil.wrappers.induction.explorer import Explorer
+from unstencil.wrappers.induction.likeness import spread
+from unstencil.wrappers.induction.naming import Namer
+from unstencil.wrappers.induction.slots import Zone
+from unstencil.wrappers.matching import Matcher
+
+_MAX_RECORDS = 100
+_MAX_LISTS = 20
+_MAX_SHOWN = 6
+_MIN_NOVELTY = 0.25
+_MIN_WORTH = 0.04
+"""A list is noise if it is worth less than this share of the best."""
+_ZONE_WORTH = {Zone.CONTENT: 1.0, Zone.ASIDE: 0.3, Zone.METADATA: 0.02, Zone.FURNITURE: 0.02}
+
+
+class Learnt(NamedTuple):
+    proposal: ListProposal
+    fields: tuple[Field, ...]
+    fill: float
+    worth: float
+    is_noise: bool
+
+
+def learn_lists(
+    proposals: Sequence[ListProposal], documents: Sequence[Document], namer: Namer
+) -> list[RecordList]:
+    matcher = Matcher(proposal.rule.path for proposal in proposals)
+    reached = [matcher.match(document.root) for document in documents]
+    learnt = []
+    for number, proposal in enumerate(proposals):
+        pages = [proposal.rule.records(found[number]) for found in reached]
+        learnt += filter(None, [_learn(proposal, pages, documents)])
+    learnt.sort(key=lambda each: (each.is_noise, -each.worth))
+    return [
+        RecordList(
+            id=f"l{number}",
+            name=namer.records(each.proposal.slot),
+            rule=each.proposal.rule,
+            fields=each.fields,
+            fill=round(each.fill, 2),
+            noise=each.is_noise or number > _MAX_SHOWN or each.worth < _MIN_WORTH * learnt[0].worth,
+        )
+        for number, each in enumerate(learnt[:_MAX_LISTS], 1)
+    ]
+
+
+def _learn(
+    proposal: ListProposal, pages: list[Sequence[Scope]], documents: Sequence[Document]
+) -> Learnt | None:
+    found = [
+        (record, document.base)
+        for records, document in zip(pages, documents, strict=True)
+        for record in records
+    ]
+    if len(found) < 3:
+        return None
+    sample = spread(found, _MAX_RECORDS)
+    census = Census([record for record, _ in sample])
+    explorer = Explorer(census, is_html=documents[0].is_html, within_records=True)
+    explorer.explore(proposal.columns)
+    columns = choose_columns(explorer.proposals, census, [base for _, base in sample])
+    if all(column.is_noise for column in columns):
+        return None
+    fields = as_fields(sorted(columns, key=_naming_order), Namer(census, is_html=documents[0].is_html))
+    ordered = tuple(fields[column.candidate] for column in sorted(columns, key=_table_order))
+    novelty = _novelty(pages)
+    worth = _substance(columns) * (len(found) / len(pages)) ** 0.8 * novelty * _ZONE_WORTH[proposal.slot.zone]
+    is_noise = novelty < _MIN_NOVELTY or proposal.slot.zone is Zone.FURNITURE
+    return Learnt(proposal, ordered, fmean(map(bool, pages)), worth, is_noise)
+
+
+def _naming_order(column: Column) -> tuple[bool, bool]:
+    return not column.candidate.traits & Trait.CELL, column.is_noise
+
+
+def _table_order(column: Column) -> tuple[bool, bool, bool, float]:
+    """A record reads best in the page's own order, with links and derived columns after what a reader sees."""
+    candidate = column.candidate
+    is_extra = not candidate.is_text or bool(candidate.traits & (Trait.UNITLESS | Trait.PART))
+    return (
+        column.is_noise,
+        is_extra,
+        not column.is_heading or bool(candidate.traits & Trait.CELL),
+        candidate.position,
+    )
+
+
+def _substance(columns: Sequence[Column]) -> float:
+    """How much a record says."""
+    texts = [column.candidate for column in columns if not column.is_noise and column.candidate.distinct > 1]
+    return sum(each.fill * math.sqrt(min(each.length, 200)) * (1 if each.is_text else 0.2) for each in texts)
+
+
+def _novelty(pages: list[Sequence[Scope]]) -> float:
+    """The share of the records that most pages do not have. Those that recur everywhere are navigation."""
+    texts = [{_text(record) for record in records[:30]} for records in pages if records]
+    counts = Counter(text for page in texts for text in page)
+    if len(texts) < 2:
+        return 1.0
+    return 1 - sum(count for count in counts.values() if count > max(1, 0.5 * len(texts))) / counts.total()
+
+
+def _text(record: Scope) -> str:
+    return " ".join(map(text_of, record.children[:6])) if isinstance(record, Run) else text_of(record)

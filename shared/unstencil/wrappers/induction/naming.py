@@ -1,0 +1,154 @@
+"""Names for columns and lists, from what the page calls them, else from what they are."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from itertools import count, islice
+
+from unstencil.documents import Element
+from unstencil.wrappers.elements import name_of
+from unstencil.wrappers.induction.candidates import Candidate, Trait
+from unstencil.wrappers.induction.census import Census
+from unstencil.wrappers.induction.labels import Emphasis
+from unstencil.wrappers.induction.ranking import places
+from unstencil.wrappers.induction.slots import Slot, Zone
+from unstencil.wrappers.induction.vocabulary import is_generated, meaningful_words, words_in
+from unstencil.wrappers.induction.zones import is_trail
+
+_MAX_LENGTH = 48
+_SIGN_WORDS = {"%": " pct ", "#": " number ", "/": " per ", "&": " and ", "+": " plus "}
+_METADATA_PREFIX = re.compile(r"(?i)^(?:og|twitter|article|product|dc|dcterms|book|music|video|place)[:.]")
+_READ_WORDS = {"@href": "link", "image": "image", "@src": "source", "@alt": "alt", "@title": "tooltip"}
+_SHAPE_WORDS = {"money": "price", "date": "date", "time": "time", "phone": "phone", "email": "email"}
+_FALLBACKS = {
+    "prose": "description",
+    "number": "number",
+    "measure": "amount",
+    "code": "code",
+    "address": "link",
+}
+
+
+class Namer:
+    """Gives out the names of one table, each only once."""
+
+    def __init__(self, census: Census, *, is_html: bool, taken: Iterable[str] = ()) -> None:
+        self._census = census
+        self._is_html = is_html
+        self._taken = set(taken)
+
+    def column(self, column: Candidate, *, is_heading: bool) -> str:
+        ideas = [name for idea in self._ideas(column, is_heading) if (name := slug(idea))]
+        section = slug(column.slot.section or "")
+        return self._first_free([*ideas[:1], *([f"{section}_{ideas[0]}"] if section else []), *ideas[1:3]])
+
+    def records(self, slot: Slot) -> str:
+        element = slot.members[0].element
+        ideas = [slot.label.text] if slot.label and slot.label.emphasis > Emphasis.PLAIN else []
+        if not self._is_html:
+            ideas.append(name_of(element))
+        ideas += [slot.section or "", *self._marker_words(element, reach=4), "items"]
+        return self._first_free([name for idea in ideas if (name := slug(idea))][:3])
+
+    def _first_free(self, names: list[str]) -> str:
+        numbered = (f"{names[0]}_{number}" for number in count(2))
+        name = next(name for group in (names, numbered) for name in group if name not in self._taken)
+        self._taken.add(name)
+        return name
+
+    def _ideas(self, column: Candidate, is_heading: bool) -> Iterator[str]:
+        """Names, the best first. The last is never empty."""
+        whole = [each for each in places(column) if not each.traits & Trait.PART]
+        if is_heading and not column.traits & Trait.CELL and self._is_html:
+            yield "title"
+        for each in whole:
+            yield from (_qualified(idea, each) for idea in _stated_names(each, Emphasis.STRESSED))
+        if column.shape in _SHAPE_WORDS and not column.traits & Trait.PART:
+            words = next(self._marker_words(column.slot.members[0].element, reach=0), "")
+            yield (
+                words
+                if column.shape != "money" and _SHAPE_WORDS[column.shape] in words
+                else _SHAPE_WORDS[column.shape]
+            )
+        for each in whole or [column]:
+            yield from (_qualified(idea, each) for idea in self._guesses(each))
+        yield _READ_WORDS.get(column.rule.read) or _FALLBACKS.get(column.shape, "text")
+
+    def _guesses(self, column: Candidate) -> Iterator[str]:
+        element = column.slot.members[0].element
+        if column.traits & Trait.PART:
+            yield from _stated_names(column, Emphasis.STRESSED)
+        if not self._is_html:
+            yield name_of(element)
+        if column.rule.read.startswith("@data-"):
+            return
+        yield from self._marker_words(element, reach=0)
+        yield from _stated_names(column, Emphasis.PLAIN)
+        if any(map(is_trail, (element, *islice(element.iterancestors(), 4)))):
+            yield "breadcrumbs" if column.rule.take == "all" else "category"
+        if element.tag == "title":
+            yield "page title"
+        if column.rule.read != "image":
+            yield from self._marker_words(element, reach=3)
+
+    def _marker_words(self, element: Element, reach: int) -> Iterator[str]:
+        """What the classes and ids of an element, and then of its nearest ancestors, say it is."""
+        for each in (element, *islice(element.iterancestors(), reach)):
+            for marker in self._census.markers(each):
+                value = (marker.value or "").rpartition("__")[2]
+                if marker.attribute not in ("type", "role", "rel") and not is_generated(value):
+                    if words := meaningful_words(value):
+                        yield " ".join(words[-3:])
+                        break
+
+
+def slug(text: str) -> str:
+    """Lower-case words joined by underscores, in any script."""
+    text = unicodedata.normalize("NFKC", text).casefold()
+    text = "".join(_SIGN_WORDS.get(sign, sign) for sign in text) if len(text) <= 12 else text
+    words = "".join(
+        sign if sign.isalnum() or unicodedata.category(sign)[0] == "M" else " " for sign in text
+    ).split()
+    name = "_".join(words)
+    return (
+        name if len(name) <= _MAX_LENGTH else name[: _MAX_LENGTH + 1].rpartition("_")[0] or name[:_MAX_LENGTH]
+    )
+
+
+def _stated_names(column: Candidate, least: Emphasis) -> Iterator[str]:
+    """What the page itself calls the value, to its readers or to machines."""
+    element, label = column.slot.members[0].element, column.slot.label
+    if label and label.emphasis == Emphasis.EXPLICIT:
+        yield label.text
+    stated = element.get("itemprop") or (
+        element.tag == "meta" and (element.get("property") or element.get("name"))
+    )
+    if stated and not re.search(r"(?:data|label)\d$", stated):
+        yield " ".join(words_in(_METADATA_PREFIX.sub("", stated)))
+    if element.get("rel") == "canonical":
+        yield "url"
+    if label and Emphasis.EXPLICIT > label.emphasis >= least:
+        yield label.text
+    if column.rule.read.startswith("@data-"):
+        yield ""
+
+
+def _qualified(name: str, column: Candidate) -> str:
+    """A name that says which side of the named thing this is."""
+    read = column.rule.read
+    if column.traits & Trait.UNITLESS:
+        return f"{name} {column.name}"
+    if column.traits & Trait.PART:
+        return f"{name} {_SHAPE_WORDS.get(column.shape) or _FALLBACKS.get(column.shape, 'part')}"
+    if read.startswith("@data-"):
+        return read.removeprefix("@data-")
+    if (
+        column.is_text
+        or read in ("@content", "@class", "@datetime", "@value")
+        or column.slot.zone is Zone.METADATA
+    ):
+        return name
+    word = _READ_WORDS.get(read) or read[1:].rpartition("}")[2]
+    return name if word in name or "url" in name else f"{name} {word}"

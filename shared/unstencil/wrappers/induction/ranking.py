@@ -1,0 +1,210 @@
+"""How useful a column is. Each signal looks at one thing and gives 0 to 1; its weight stands beside it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from unstencil.wrappers.induction.candidates import Candidate, Trait
+from unstencil.wrappers.induction.echoes import essence
+from unstencil.wrappers.induction.labels import Emphasis
+from unstencil.wrappers.induction.slots import Zone
+from unstencil.wrappers.rules import ADDRESS_READS
+
+NOISE_BELOW = 2.0
+
+_NEAR = 120
+"""The distance from the heading, in elements, at which nearness has fallen to about a third."""
+
+
+class Context(NamedTuple):
+    """What a column is judged against."""
+
+    heading: Candidate | None
+    """The column that names the page or the record."""
+    titles: Sequence[str]
+    """The essence of each page's `<title>`. Records have none."""
+
+
+def places(column: Candidate) -> list[Candidate]:
+    return [column, *column.echoes]
+
+
+def filled(column: Candidate, context: Context) -> float:
+    """A column that is mostly empty is of less use."""
+    return math.sqrt(column.fill)
+
+
+def varies(column: Candidate, context: Context) -> float:
+    """Data differs from page to page. A handful of different values is proof enough."""
+    most = min(8, sum(map(bool, column.texts)))
+    return math.log(min(column.distinct, most)) / math.log(most) if most > 1 else 0
+
+
+def constant(column: Candidate, context: Context) -> float:
+    """What never changes is the template's own text."""
+    return column.distinct == 1
+
+
+def is_heading(column: Candidate, context: Context) -> float:
+    return column is context.heading
+
+
+def labelled(column: Candidate, context: Context) -> float:
+    """The site took the trouble to tell its readers what this is."""
+    labels = [each.slot.label for each in places(column) if each.slot.label and each.is_text]
+    return max((label.emphasis / Emphasis.EXPLICIT for label in labels), default=0)
+
+
+def declared(column: Candidate, context: Context) -> float:
+    """The site took the trouble to tell machines what this is."""
+    return (
+        any(each.slot.members[0].element.get("itemprop") for each in places(column)) and column.distinct > 1
+    )
+
+
+def in_title(column: Candidate, context: Context) -> float:
+    """What a page's title mentions is what the page is about."""
+    if not context.titles or column.distinct < 2 or not column.is_text:
+        return 0
+    pairs = [
+        (essence(texts[:1]), title)
+        for texts, title in zip(column.texts, context.titles, strict=True)
+        if texts
+    ]
+    return sum(len(value) > 2 and value in title for value, title in pairs) >= 0.7 * len(pairs)
+
+
+def echoed(column: Candidate, context: Context) -> float:
+    """What a page repeats in other places matters to it."""
+    others = {
+        id(echo.slot.members[0].element)
+        for echo in column.echoes
+        if echo.rule.path[:1] != column.rule.path[:1]
+    }
+    return min(len(others), 2) / 2 * (column.distinct > 1)
+
+
+def near_heading(column: Candidate, context: Context) -> float:
+    """The main facts follow the heading closely."""
+    if context.heading is None or not context.titles:
+        return 0.5
+    origins = [each.position for each in places(context.heading) if each.slot.tag in ("h1", "h2")]
+    origin = (origins or [context.heading.position])[0]
+    visible = [each.position - origin for each in places(column) if each.slot.zone is Zone.CONTENT]
+    return max((math.exp(-(gap if gap > 0 else -2 * gap) / _NEAR) for gap in visible), default=0)
+
+
+def has_telling_shape(column: Candidate, context: Context) -> float:
+    """Prices, dates and ways to get in touch are nearly always wanted."""
+    return column.shape in ("money", "date", "phone", "email") and column.distinct > 1
+
+
+def is_main_text(column: Candidate, context: Context) -> float:
+    return (
+        column.shape == "prose"
+        and column.is_text
+        and column.distinct > 1
+        and not column.traits & Trait.COMPOSITE
+    )
+
+
+def unseen(column: Candidate, context: Context) -> float:
+    """Attributes are mostly machinery. Pictures, links to other sites and metadata are the exceptions."""
+    if any(each.is_text and each.slot.zone is not Zone.METADATA for each in places(column)):
+        return 0
+    read = column.rule.read
+    if read in ("image", "@datetime", "@class") or not context.titles and read == "@href":
+        return 0.4
+    return 0.6 if read in ("@content", "@href", "text") else 1
+
+
+def off_subject(column: Candidate, context: Context) -> float:
+    """Menus and links to other pages change too, but they say nothing of this page."""
+    return all(each.slot.zone in (Zone.FURNITURE, Zone.ASIDE) for each in places(column))
+
+
+def said_better_elsewhere(column: Candidate, context: Context) -> float:
+    """The same words are in other columns, more cleanly cut."""
+    if column.traits & Trait.CELL:
+        return 0
+    if all(each.traits & Trait.COMPOSITE for each in places(column)):
+        return 1
+    return 0.6 * all(each.traits & (Trait.UNCUT | Trait.COMPOSITE) for each in places(column))
+
+
+def derived(column: Candidate, context: Context) -> float:
+    """A part of another column comes after its whole, unless the page shows it by itself as well."""
+    return all(each.traits & (Trait.PART | Trait.UNITLESS) for each in places(column))
+
+
+def within_prose(column: Candidate, context: Context) -> float:
+    """The links and emphases of a text are in the column that holds the text."""
+    return all(each.slot.in_prose and not each.slot.label for each in places(column))
+
+
+def is_machinery(column: Candidate, context: Context) -> float:
+    """Serialised settings, and the labels of controls."""
+    first = column.values[0]
+    is_control = all(each.slot.tag in ("button", "input", "label", "form") for each in places(column))
+    return is_control or first.startswith(("{", "[{", "javascript:", "#", "<"))
+
+
+SIGNALS: dict[Callable[[Candidate, Context], float], float] = {
+    filled: 2.0,
+    varies: 1.5,
+    constant: -2.5,
+    is_heading: 10.0,
+    labelled: 2.0,
+    declared: 1.0,
+    in_title: 1.0,
+    echoed: 0.8,
+    near_heading: 1.5,
+    has_telling_shape: 1.0,
+    is_main_text: 0.8,
+    unseen: -3.0,
+    off_subject: -4.0,
+    said_better_elsewhere: -3.5,
+    derived: -0.5,
+    within_prose: -3.0,
+    is_machinery: -3.0,
+}
+
+
+def score(column: Candidate, context: Context) -> float:
+    return sum(weight * signal(column, context) for signal, weight in SIGNALS.items())
+
+
+def heading_of(columns: Sequence[Candidate], titles: Sequence[str]) -> Candidate | None:
+    """The column that names the unit: the topmost heading that varies, best of all if the title repeats it."""
+
+    def merit(column: Candidate) -> float:
+        tags = {tag for each in places(column) if each.is_text for tag in _tags_around(each)}
+        level = min((int(tag[1]) for tag in tags if tag in _HEADINGS), default=7)
+        titled = in_title(column, Context(None, titles))
+        variety = column.distinct / len(column.texts)
+        cleanliness = 1 - said_better_elsewhere(column, Context(None, ()))
+        return (
+            ((7 - level) / 3 + 1.5 * titled + 0.2 * len(column.echoes) * bool(titled)) * variety * cleanliness
+        )
+
+    worded = [each for each in columns if each.is_text and each.distinct > 1 and each.rule.take == "first"]
+    worded = [
+        each
+        for each in worded
+        if each.shape not in ("money", "number", "date") and not off_subject(each, Context(None, ()))
+    ]
+    best = max(worded, key=merit, default=None)
+    return best if best and merit(best) > 0.3 else None
+
+
+_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+
+
+def _tags_around(column: Candidate) -> list[str]:
+    """The element's tag, and its parent's if it is all that its parent says."""
+    element = column.slot.members[0].element
+    parent = element.getparent()
+    alone = parent is not None and not (parent.text or "").strip() and parent[0] is element
+    return [str(element.tag), *([str(parent.tag)] if alone and parent is not None else [])]

@@ -1,0 +1,157 @@
+"""Finding the siblings that repeat: the items of a list, whether each is one element or a run of them."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from itertools import pairwise
+from statistics import fmean
+
+from unstencil.documents.text import text_of
+from unstencil.wrappers.elements import name_of
+from unstencil.wrappers.induction.census import Census, preference
+from unstencil.wrappers.induction.likeness import kind_of, likeness, spread, text_count
+from unstencil.wrappers.induction.slots import Branch, Child, Siblings
+from unstencil.wrappers.induction.vocabulary import is_generated, meaningful_words
+from unstencil.wrappers.paths import Marker, Step
+from unstencil.wrappers.shapes import shape_of
+
+MIN_LIKENESS = 0.7
+_MIN_REPEATING = 0.1
+_LIST_ITEMS = frozenset({"li", "article", "option"})
+_MAX_PLACES = 6
+"""Siblings that always come in the same number are separate values, unless there are more than this."""
+
+
+def find_repeat(group: Siblings, census: Census) -> Branch | None:
+    """The largest part of some siblings of one tag that is a list."""
+    if group.repeating < _MIN_REPEATING:
+        return None
+    tag = name_of(group.children[0].element)
+    bearers = marker_bearers(group, census)
+    ranked = sorted(bearers, key=lambda marker: (-len(bearers[marker]), preference(marker)))
+    whole = not ranked or len(bearers[ranked[0]]) < len(group)
+    parts = [(marker, Siblings(bearers[marker])) for marker in ranked[:4]]
+    # The siblings that lack a shared marker belong to the list only if they are built like those that have it.
+    if whole and not (parts and parts[0][1].repeating > 0.5 and not _belong(group, parts[0][1])):
+        parts.insert(0, (None, group))
+    for marker, part in parts:
+        if _is_list(part, census):
+            return Branch((Step("child", tag, marker),), part, repeated=True)
+    return None
+
+
+def find_runs(siblings: Siblings, census: Census) -> tuple[Branch, Siblings] | None:
+    """Records that span siblings, such as a heading and its details, and all the siblings that they cover."""
+    families = [family for family in siblings.by_parent() if len(family) >= 4]
+    kinds = Counter(
+        kind_of(child.element) for family in families for child in family if text_count(child.element, 1)
+    )
+    frequent = [kind for kind, count in kinds.items() if count >= 2.5 * len(families)]
+    if len(frequent) < 2 or len(families) < 0.5 * len(siblings.counts):
+        return None
+    runs = [run for family in families for run in _runs_in(family, frequent[0])]
+    followers = [
+        next((child.element for child in run[1:] if kind_of(child.element) in frequent), None) for run in runs
+    ]
+    seconds = [element for element in followers if element is not None]
+    starts = Siblings(run[0] for run in runs)
+    if len(seconds) < 0.8 * len(runs) or len({text_of(element) for element in spread(seconds, 20)}) < 3:
+        return None
+    if likeness(starts.elements) < MIN_LIKENESS or likeness(seconds) < MIN_LIKENESS:
+        return None
+    if (
+        seconds[0].tag == runs[0][0].element.tag
+        and len(seconds[0])
+        and likeness(starts.elements + seconds) > 0.9
+    ):
+        return None  # Stripes: one kind of record in two colours.
+    step = _step_to(starts, siblings, census)
+    covered = Siblings(child for run in runs for child in run)
+    return (Branch((step,), starts, repeated=True, starts_runs=True), covered) if step else None
+
+
+def marker_bearers(group: Siblings, census: Census) -> dict[Marker, list[Child]]:
+    bearers: dict[Marker, list[Child]] = defaultdict(list)
+    for child in group:
+        for marker in census.markers(child.element):
+            bearers[marker].append(child)
+    return bearers
+
+
+def differ_by_place(group: Siblings) -> bool:
+    """Whether the first, second and later siblings hold different kinds of thing, as in a breadcrumb trail."""
+    families = spread(group.by_parent(), 30)
+    if len(families) < 3:
+        return False
+    places = [[text_of(each[place].element) for each in families if place < len(each)] for place in range(3)]
+    places = [texts for texts in places if len(texts) >= 0.8 * len(families)]
+    if len(places) < 2:
+        return False
+    if len(set(places[0])) == 1 and len(set(places[1]) | set(places[-1])) > 1:
+        return True
+    usual = [Counter(map(shape_of, texts)).most_common(1)[0] for texts in places]
+    return any(a != b and min(m, n) >= 0.7 * len(families) for (a, m), (b, n) in pairwise(usual))
+
+
+def _belong(group: Siblings, marked: Siblings) -> bool:
+    others = group.without(marked)
+    if others.repeating < _MIN_REPEATING and len(others.counts) >= 0.8 * len(group.counts):
+        return False  # Just one in each parent: a header or a pager.
+    return likeness([*spread(others.elements, 20), *spread(marked.elements, min(20, len(others)))]) >= 0.85
+
+
+def _is_list(part: Siblings, census: Census) -> bool:
+    if part.repeating < _MIN_REPEATING or _named_apart(part, census):
+        return False
+    elements = part.elements
+    is_item = elements[0].tag in _LIST_ITEMS
+    if likeness(elements) < (MIN_LIKENESS - 0.1 if is_item else MIN_LIKENESS):
+        return False
+    usual, times = Counter(part.counts.values()).most_common(1)[0]
+    if times < 0.9 * len(part.counts) or usual > _MAX_PLACES:
+        return elements[0].tag not in ("td", "th") or times < 0.9 * len(part.counts)
+    texts = fmean(map(text_count, spread(elements, 20)))
+    if texts >= 1.5:
+        return usual > 2 or is_item or likeness(elements) > 0.9
+    return (
+        (is_item or texts == 0 or usual > 2)
+        and elements[0].tag not in ("td", "th")
+        and not differ_by_place(part)
+    )
+
+
+def _named_apart(part: Siblings, census: Census) -> bool:
+    """Whether most of the siblings have a name of their own, as `li.price` and `li.weight` do."""
+    named = set()
+    for marker, bearers in marker_bearers(part, census).items():
+        value, parents = marker.value or "", len({child.parent for child in bearers})
+        if (
+            parents == len(bearers) >= 0.5 * len(part.counts)
+            and meaningful_words(value)
+            and not is_generated(value)
+        ):
+            if not any(map(str.isdigit, value)):
+                named.update(child.element for child in bearers)
+    return len(named) >= 0.5 * len(part) and (census.size > 1 or len(part) <= 2 * _MAX_PLACES)
+
+
+def _runs_in(family: list[Child], kind: object) -> list[list[Child]]:
+    runs: list[list[Child]] = []
+    for child in family:
+        if kind_of(child.element) == kind:
+            runs.append([])
+        if runs:
+            runs[-1].append(child)
+    return runs
+
+
+def _step_to(starts: Siblings, siblings: Siblings, census: Census) -> Step | None:
+    tag = name_of(starts.children[0].element)
+    rivals = Siblings(child for child in siblings.without(starts) if name_of(child.element) == tag)
+    if not rivals:
+        return Step("child", tag)
+    taken = marker_bearers(rivals, census)
+    for marker, bearers in marker_bearers(starts, census).items():
+        if len(bearers) == len(starts) and marker not in taken:
+            return Step("child", tag, marker)
+    return None

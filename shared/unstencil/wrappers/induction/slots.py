@@ -1,0 +1,100 @@
+"""Slots: the places of a template, each with the elements that fill it across the sample."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
+
+from unstencil.documents import Element
+from unstencil.wrappers.induction.census import Member
+from unstencil.wrappers.induction.labels import Label
+from unstencil.wrappers.paths import Path
+
+
+class Zone(Enum):
+    """What a part of a page is about."""
+
+    CONTENT = "the page's own subject"
+    METADATA = "the page, for machines"
+    ASIDE = "other pages"
+    FURNITURE = "the site"
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    path: Path
+    members: list[Member]
+    zone: Zone = Zone.CONTENT
+    label: Label | None = None
+    """What the page calls the value in this slot."""
+    section: str | None = None
+    """The nearest heading or label further up."""
+    many: bool = False
+    """Whether a unit may fill the slot more than once."""
+    in_prose: bool = False
+
+    @property
+    def elements(self) -> list[Element]:
+        return [member.element for member in self.members]
+
+    @property
+    def tag(self) -> str:
+        return str(self.members[0].element.tag)
+
+
+class Child(NamedTuple):
+    """An element, seen from the slot that holds its parent."""
+
+    parent: int
+    unit: int
+    element: Element
+
+
+class Siblings:
+    """Some of the children of a slot's members, in document order."""
+
+    def __init__(self, children: Iterable[Child]) -> None:
+        self.children = list(children)
+        self.counts = Counter(child.parent for child in self.children)
+        """How many each parent has, for the parents that have any."""
+
+    def __iter__(self) -> Iterator[Child]:
+        return iter(self.children)
+
+    def __len__(self) -> int:
+        return len(self.children)
+
+    @property
+    def elements(self) -> list[Element]:
+        return [child.element for child in self.children]
+
+    @property
+    def repeating(self) -> float:
+        """The share of the parents that have more than one."""
+        return sum(count > 1 for count in self.counts.values()) / (len(self.counts) or 1)
+
+    def without(self, others: Iterable[Child]) -> Siblings:
+        taken = {child.element for child in others}
+        return Siblings(child for child in self.children if child.element not in taken)
+
+    def by_parent(self) -> list[list[Child]]:
+        families: dict[int, list[Child]] = {}
+        for child in self.children:
+            families.setdefault(child.parent, []).append(child)
+        return list(families.values())
+
+
+class Branch(NamedTuple):
+    """Children that play the same part in their parents, and the steps that lead to them."""
+
+    steps: Path
+    children: Siblings
+    label: Label | None = None
+    repeated: bool = False
+    starts_runs: bool = False
+    """Each child is the first of a run of siblings, and each run is a record."""
+    until: tuple[str, ...] | None = None
+    """If set, the children are labels, and the value is the text from there to a sibling with such a tag."""

@@ -1,0 +1,63 @@
+"""The words with which authors of templates name classes and ids, and what those words give away."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+STATE_CLASS = re.compile(
+    r"(?i)(?:.*[-_])?(?:active|selected|current|first|last|odd|even|alt|open|closed|collapsed|expanded|disabled"
+    r"|loaded|lazyloaded|highlighted|clearfix)|(?:is|has)-.*"
+)
+"""Classes that tell an element's state or place among its siblings, which differs from page to page."""
+
+LAYOUT_WORDS = frozenset(
+    """align area around auto between big black block blue body bold border bordered bottom box btn button
+    capitalize card cell center centered clear clearfix col cols column columns container content contents
+    dark data default desktop display div element elementor end entry field fixed flex float floatleft
+    floatright fluid font full gap gray green grey grid group grow half hidden hide holder icon info inline
+    inner italic item items justify large layout left light list main medium middle mobile module muted
+    none normal nowrap offset one only outer pad padding page panel plain post primary pull push quarter
+    red relative responsive right rounded row screen secondary section semibold shadow show single small
+    space span start sticky striped style table tablet text third thirds three tile top two txt uppercase
+    val value view visible white whole wide widget width wrap wrapper""".split()
+)
+"""Words that say how something looks or where it stands, but not what it is."""
+
+FURNITURE_WORDS = frozenset(
+    """nav navbar navigation menu submenu megamenu dropdown footer masthead topbar toolbar cookie cookies
+    consent modal popup drawer offcanvas login newsletter subscribe share sharing social pagination pager
+    paging advert advertisement ads respond""".split()
+)
+"""Parts that serve the site, not the page."""
+
+ASIDE_WORDS = frozenset(
+    """related similar recommended recommendations recommend upsell upsells crosssell suggested suggestions
+    nearby popular trending recent latest prev previous next""".split()
+)
+"""Parts that are about other pages."""
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
+_GENERATED = re.compile(
+    r"^(?:css|sc|jsx|emotion|svelte|styled|ng)-[\w-]*[\dA-Z]"
+    r"|(?:^|[-_])(?=[A-Za-z\d]{5,}(?:$|[-_]))[A-Za-z\d]*\d[A-Za-z]+\d"
+    r"|(?:^|[-_])(?=[a-f\d]{6,}(?:$|[-_]))[a-f]*\d"
+    r"|__(?=[\w-]{5}$)[a-z]*[\dA-Z]"
+)
+
+
+@lru_cache(maxsize=8192)
+def words_in(name: str) -> tuple[str, ...]:
+    """The words of `productPrice` or `product-price`."""
+    return tuple(word.lower() for word in _WORD.findall(name))
+
+
+@lru_cache(maxsize=8192)
+def meaningful_words(name: str) -> tuple[str, ...]:
+    return tuple(word for word in words_in(name) if len(word) > 2 and word not in LAYOUT_WORDS)
+
+
+@lru_cache(maxsize=8192)
+def is_generated(name: str) -> bool:
+    """Whether a build tool made the name up, so that it will be another after the site's next release."""
+    return bool(_GENERATED.search(name))

@@ -1,0 +1,79 @@
+"""Whether a part of a page is about the page's subject, about other pages, or about the site."""
+
+from __future__ import annotations
+
+from lxml import etree
+
+from unstencil.documents import Element
+from unstencil.wrappers.induction.slots import Zone
+from unstencil.wrappers.induction.vocabulary import ASIDE_WORDS, FURNITURE_WORDS, words_in
+
+_METADATA_TAGS = frozenset({"meta", "title", "link"})
+_FURNITURE_TAGS = frozenset({"nav", "footer", "dialog"})
+_FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "dialog", "search", "menu"})
+_MAX_SHARE = 0.5
+"""Whatever it is called, a part with more of the page's text than this is the page's content."""
+
+
+class Zones(dict[Element, Zone]):
+    """The zone of each element of the pages, worked out when first asked for."""
+
+    def __missing__(self, element: Element) -> Zone:
+        unknown = [element]
+        while (parent := unknown[-1].getparent()) is not None and parent not in self:
+            unknown.append(parent)
+        zone = Zone.CONTENT if parent is None else self[parent]
+        for each in reversed(unknown):
+            self[each] = zone = _zone_within(zone, each)
+        return zone
+
+
+def is_trail(element: Element) -> bool:
+    """Breadcrumbs are navigation, but they say where the page belongs."""
+    return any("crumb" in element.get(name, "").lower() for name in ("class", "id", "aria-label", "itemtype"))
+
+
+def _zone_within(outer: Zone, element: Element) -> Zone:
+    if element.tag in _METADATA_TAGS and (parent := element.getparent()) is not None and parent.tag == "head":
+        return Zone.METADATA
+    if is_trail(element):
+        return Zone.CONTENT
+    named = _named_zone(element) if outer is Zone.CONTENT else None
+    if (
+        named is None
+        or (element.getparent() is not None and _within_trail(element))
+        or _is_main_part(element)
+    ):
+        return outer
+    return named
+
+
+def _named_zone(element: Element) -> Zone | None:
+    # Later classes are often the page's own categories and tags.
+    names = [element.get("id", ""), *element.get("class", "").split()[:3]]
+    words = {word for name in names for word in words_in(name)}
+    if words & ASIDE_WORDS:
+        return Zone.ASIDE
+    if element.tag == "footer" or "footer" in words:
+        return None if next(element.iterancestors("article"), None) is not None else Zone.FURNITURE
+    if element.tag in _FURNITURE_TAGS or element.get("role") in _FURNITURE_ROLES or words & FURNITURE_WORDS:
+        return Zone.FURNITURE
+    return None
+
+
+def _within_trail(element: Element) -> bool:
+    return any(map(is_trail, element.iterancestors())) or (len(element) == 1 and is_trail(element[0]))
+
+
+def _is_main_part(element: Element) -> bool:
+    if element.tag in ("html", "body", "main") or next(element.iter("main"), None) is not None:
+        return True
+    if element.tag == "nav" or not len(element):
+        return False
+    size = _size(element)
+    has_heading = any(heading.find("a") is None for heading in element.iter("h1"))
+    return has_heading or (size > 500 and size > _MAX_SHARE * _size(element.getroottree().getroot()))
+
+
+def _size(element: Element) -> int:
+    return len(b"".join(etree.tostring(element, method="text", encoding="utf-8", with_tail=False).split()))

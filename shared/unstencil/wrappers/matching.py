@@ -1,0 +1,124 @@
+"""Following many paths through a page at once. Shared beginnings are followed only once."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeAlias
+
+from unstencil.documents import Element
+from unstencil.wrappers.elements import Run, Scope, bears, children_of, label_of, name_of
+from unstencil.wrappers.paths import Marker, Path, Step
+
+_START = -1
+_Index: TypeAlias = dict[tuple[str, Marker | None], list[Element]]
+
+
+class Matcher:
+    """A set of paths, compiled into a list of steps, each of which goes on from an earlier one."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        numbers: dict[tuple[int, Step], int] = {}
+        self._ends: list[int] = []
+        for path in paths:
+            at = _START
+            for step in path:
+                at = numbers.setdefault((at, step), len(numbers))
+            self._ends.append(at)
+        self._steps = list(numbers)
+        self._scan = _Scan(step for at, step in self._steps if _is_indexed(at, step))
+
+    def match(self, scope: Scope) -> list[list[Element]]:
+        """The elements that each path reaches from `scope`."""
+        index = self._scan.index(scope)
+        labels: dict[Element, str] = {}
+        reached: list[list[Element]] = []
+        for at, step in self._steps:
+            if at != _START:
+                found = [element for start in reached[at] for element in follow(step, start, labels)]
+            elif step.axis == "descendant" and step.tag != "*":
+                found = _narrow(step, index.get((step.tag, step.marker), []), labels)
+            else:
+                found = follow(step, scope, labels)
+            reached.append(found)
+        reached.append([] if isinstance(scope, Run) else [scope])  # where `_START` points
+        return [reached[end] for end in self._ends]
+
+
+def follow(step: Step, scope: Scope, labels: dict[Element, str]) -> list[Element]:
+    """The elements that one step reaches. `labels` remembers the labels that have been worked out."""
+    found = _along(step, scope)
+    if step.tag != "*":
+        found = [element for element in found if element.tag == step.tag or name_of(element) == step.tag]
+    if step.marker:
+        found = [element for element in found if bears(element, step.marker)]
+    return _narrow(step, found, labels)
+
+
+def descendants_of(scope: Scope, tags: Sequence[str] = ()) -> Iterator[Element]:
+    if isinstance(scope, Run):
+        return (element for child in dict.fromkeys(scope.children) for element in child.iter(tags or None))
+    return scope.iterdescendants(tags or None)
+
+
+def _along(step: Step, scope: Scope) -> list[Element]:
+    if step.column is not None:
+        places = scope.columns.get(step.column, ()) if isinstance(scope, Run) else ()
+        cells = children_of(scope)
+        return [cells[place] for place in places if place < len(cells)]
+    if step.axis == "child":
+        return children_of(scope)
+    if step.axis == "descendant":
+        return list(descendants_of(scope))
+    following = None if isinstance(scope, Run) else scope.getnext()
+    return [] if following is None else [following]
+
+
+def _narrow(step: Step, found: list[Element], labels: dict[Element, str]) -> list[Element]:
+    """Apply the tests other than tag and marker."""
+    if step.without:
+        found = [element for element in found if not any(bears(element, marker) for marker in step.without)]
+    if step.has:
+        found = [element for element in found if any(bears(inner, step.has) for inner in element.iter())]
+    if step.label is not None:
+        labels.update((element, label_of(element)) for element in found if element not in labels)
+        found = [element for element in found if labels[element] == step.label]
+    if step.nth > 0:
+        return found[step.nth - 1 : step.nth]
+    return found[step.nth :][:1] if 0 < -step.nth <= len(found) else [] if step.nth else found
+
+
+def _is_indexed(at: int, step: Step) -> bool:
+    return at == _START and step.axis == "descendant" and step.tag != "*"
+
+
+class _Scan:
+    """One walk over a scope that finds the elements for all the steps that search the whole of it."""
+
+    def __init__(self, steps: Iterable[Step]) -> None:
+        self._bare: set[str] = set()
+        self._markers: dict[str, dict[str, dict[str | None, Marker]]] = defaultdict(dict)
+        for step in steps:
+            attributes = self._markers[step.tag]
+            if step.marker:
+                attributes.setdefault(step.marker.attribute, {})[step.marker.value] = step.marker
+            else:
+                self._bare.add(step.tag)
+        # To lxml, a prefix is part of the name in HTML but not in XML.
+        names = {name for tag in self._markers for name in (tag, tag.rpartition(":")[2]) if name}
+        self._tags = ["{*}" + name for name in sorted(names)]
+
+    def index(self, scope: Scope) -> _Index:
+        index: _Index = defaultdict(list)
+        for element in descendants_of(scope, self._tags) if self._tags else ():
+            tag = name_of(element)
+            if tag in self._bare:
+                index[tag, None].append(element)
+            for attribute, markers in self._markers.get(tag, {}).items():
+                if (value := element.get(attribute)) is not None:
+                    for word in markers.keys() & (
+                        None,
+                        *(value.split() if attribute == "class" else (value,)),
+                    ):
+                        index[tag, markers[word]].append(element)
+        return index

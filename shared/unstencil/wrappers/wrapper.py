@@ -1,0 +1,150 @@
+"""A wrapper: the rules that turn any page of one template into a record."""
+
+from __future__ import annotations
+
+import os
+import pathlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from unstencil.documents import Document, parse, read_sources
+from unstencil.errors import PageError, SourceError
+from unstencil.model import Page, PageLine, Row, Skipped, Unreadable
+from unstencil.wrappers import file_format
+from unstencil.wrappers.columns import Field, ListReader, RecordList, row_of
+from unstencil.wrappers.matching import Matcher
+from unstencil.wrappers.paths import Path
+
+USUAL_FILL = 0.9
+"""A field that this share of the sample had is expected on every page."""
+MIN_FIT = 0.6
+"""A page fits if it has this share of what is expected."""
+
+
+class Extraction(NamedTuple):
+    fields: Row
+    lists: dict[str, list[Row]]
+    typed: dict[str, Any]
+    misfit: str | None
+    """Why the page does not look like the template. If it does not, its values are not to be trusted."""
+
+
+@dataclass(frozen=True)
+class Wrapper:
+    """The rules for one template. It needs nothing of the pages that it was learnt from."""
+
+    fields: tuple[Field, ...] = ()
+    lists: tuple[RecordList, ...] = ()
+    landmarks: tuple[Path, ...] = ()
+    """Elements that every page of the template has, by which pages of other templates are told apart."""
+    version: int = 1
+    pages: int = 0
+
+    def apply(self, page: Page | bytes | str | os.PathLike[str], *, all_fields: bool = False) -> PageLine:
+        """The line for one page, given as a `Page`, as bytes or by its path."""
+        source = _one_page(page)
+        if isinstance(source, Unreadable):
+            return PageLine(source.name, "failed", code=source.code, reason=source.reason)
+        known: dict[str, Any] = {"page": source.name, "fetched_at": source.fetched_at}
+        try:
+            fields, lists, typed, misfit = self.extract(parse(source), all_fields=all_fields)
+        except PageError as error:
+            return PageLine(**known, status="failed", code=error.code, reason=error.reason)
+        known["wrapper_version"] = self.version
+        if misfit:
+            return PageLine(**known, status="unmatched", code="does-not-fit", reason=misfit)
+        return PageLine(**known, status="extracted", fields=fields, lists=lists, typed=typed)
+
+    def extract(self, document: Document, *, all_fields: bool = False) -> Extraction:
+        return (self._everything if all_fields else self._chosen).extract(document)
+
+    def to_json(self) -> str:
+        return file_format.encode(
+            file_format.Contents(self.fields, self.lists, self.landmarks, self.version, self.pages)
+        )
+
+    @classmethod
+    def from_json(cls, text: str | bytes, name: str = "wrapper") -> Wrapper:
+        return cls(*file_format.decode(text, name))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the wrapper as JSON. An earlier file is replaced only once the new one is whole."""
+        file_format.write(pathlib.Path(path), self.to_json())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Wrapper:
+        return cls.from_json(file_format.read(pathlib.Path(path)), os.fspath(path))
+
+    def __repr__(self) -> str:
+        names = ", ".join(each.name for each in (*self.fields, *self.lists) if not each.noise)
+        return f"<Wrapper version {self.version}: {names}>"
+
+    @cached_property
+    def _chosen(self) -> _Compiled:
+        return _Compiled(self, all_fields=False)
+
+    @cached_property
+    def _everything(self) -> _Compiled:
+        return _Compiled(self, all_fields=True)
+
+
+class _Compiled:
+    """A wrapper made ready to run: one matcher follows the paths of its fields, lists and landmarks together."""
+
+    def __init__(self, wrapper: Wrapper, *, all_fields: bool) -> None:
+        self._fields = [field for field in wrapper.fields if all_fields or not field.noise]
+        lists = [records for records in wrapper.lists if all_fields or not records.noise]
+        self._readers = [ListReader(records, all_fields=all_fields) for records in lists]
+        self._types = [(field.name, field.type) for field in self._fields if field.type]
+        self._matcher = Matcher(
+            [
+                *(field.rule.path for field in self._fields),
+                *(each.rule.path for each in lists),
+                *wrapper.landmarks,
+            ]
+        )
+        # Every site has a title and meta tags, so finding those says nothing.
+        telling = [field for field in self._fields if not _is_metadata(field)]
+        self._expected = [
+            each.name for each in (*telling, *lists) if each.fill >= USUAL_FILL and not each.noise
+        ]
+
+    def extract(self, document: Document) -> Extraction:
+        reached = self._matcher.match(document.root)
+        fields = row_of(self._fields, reached, document.base)
+        lists = {
+            reader.name: rows
+            for reader, elements in zip(self._readers, reached[len(self._fields) :], strict=False)
+            if (rows := reader.rows(elements, document.base))
+        }
+        typed = {
+            name: value
+            for name, value_type in self._types
+            if name in fields and (value := value_type.convert(fields[name])) is not None
+        }
+        landmarks = [bool(elements) for elements in reached[len(self._fields) + len(self._readers) :]]
+        missing = [name for name in self._expected if name not in fields and name not in lists]
+        return Extraction(fields, lists, typed, self._misfit(missing, landmarks))
+
+    def _misfit(self, missing: list[str], landmarks: list[bool]) -> str | None:
+        expected = len(self._expected) + len(landmarks)
+        found = expected - len(missing) - landmarks.count(False)
+        if found >= MIN_FIT * expected:
+            return None
+        examples = f" (it has no {', '.join(missing[:3])})" if missing else ""
+        return f"the page has only {found} of the {expected} parts that this template's pages have{examples}"
+
+
+def _is_metadata(field: Field) -> bool:
+    return bool(field.rule.path) and field.rule.path[-1].tag in ("meta", "title", "link")
+
+
+def _one_page(page: Page | bytes | str | os.PathLike[str]) -> Page | Unreadable:
+    if isinstance(page, Page):
+        return page
+    found = (item for item in read_sources([page]) if not isinstance(item, Skipped))
+    first = next(found)
+    if next(found, None) is not None:
+        raise SourceError(f"The source of {first.name} holds several pages: use unstencil.apply for those.")
+    return first
