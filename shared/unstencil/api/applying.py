@@ -1,0 +1,54 @@
+"""Page lines from a saved wrapper."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Generator
+from contextlib import closing
+from functools import partial
+
+from unstencil.api.arguments import OnProgress, Sources, quietly, read
+from unstencil.api.results import Lines
+from unstencil.model import Page, PageLine, Progress, Summary
+from unstencil.pipeline.extract import load_wrapper
+from unstencil.pipeline.failures import Failure, guarded
+from unstencil.pipeline.pool import worker_count
+from unstencil.pipeline.streaming import map_pages
+from unstencil.wrappers import Wrapper
+
+
+def apply(
+    wrapper: Wrapper | str | os.PathLike[str],
+    sources: Sources,
+    *,
+    workers: int | None = None,
+    all_fields: bool = False,
+    on_progress: OnProgress | None = None,
+) -> Lines[PageLine]:
+    """Apply a wrapper, or the one in a file, to pages. The work is done as the lines are read."""
+    content = (wrapper if isinstance(wrapper, Wrapper) else Wrapper.load(wrapper)).to_json()
+    summary = Summary()
+    batches = map_pages(partial(_apply, content, all_fields), read(sources), worker_count(workers), summary)
+    return Lines(_lines(batches, summary, on_progress or quietly), summary)
+
+
+def _apply(content: str, all_fields: bool, page: Page) -> PageLine | Failure:
+    wrapper = load_wrapper(content)
+    return guarded(lambda: wrapper.apply(page, all_fields=all_fields))
+
+
+def _lines(
+    batches: Generator[list[tuple[str, PageLine | Failure]]], summary: Summary, report: OnProgress
+) -> Generator[PageLine]:
+    with closing(batches):
+        for batch in batches:
+            for name, one in batch:
+                line = (
+                    PageLine(name, "failed", code=one.code, reason=one.reason)
+                    if isinstance(one, Failure)
+                    else one
+                )
+                summary.count(line.status, line.code)
+                yield line
+            report(Progress("extracting", summary.pages))
+    report(Progress("extracting", summary.pages, summary.pages))

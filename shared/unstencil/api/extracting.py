@@ -1,0 +1,47 @@
+"""The main job."""
+
+from __future__ import annotations
+
+import os
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from unstencil.api.arguments import OnProgress, Sources, quietly, read
+from unstencil.api.results import Result
+from unstencil.pipeline.batches import input_batches
+from unstencil.pipeline.local_job import LocalJob
+from unstencil.pipeline.pool import size_up, worker_count
+from unstencil.store import collections
+from unstencil.store.database import Store
+from unstencil.store.lines import LineReader
+
+
+def extract(
+    sources: Sources,
+    *,
+    store: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    all_fields: bool = False,
+    on_progress: OnProgress | None = None,
+) -> Result:
+    """Group pages by template, learn a wrapper for each, and extract every page.
+
+    With `store`, a SQLite file's path or a PostgreSQL URL, the run adds to earlier ones and reuses their
+    wrappers. `workers` is by default the number of cores. `all_fields` adds the fields judged to be noise.
+    """
+    workers = worker_count(workers)
+    # Reading begins first, so that a mistyped source leaves no empty store behind.
+    small, batches = size_up(input_batches(read(sources)))
+    with ExitStack() as resources:
+        opened = resources.enter_context(_temporary_store(resources) if store is None else Store(store))
+        collection = collections.ensure(opened)
+        local = LocalJob(opened, collection, all_fields, on_progress or quietly)
+        local.run(batches, workers, small=small)
+        reader = LineReader(opened, collection, all_fields, with_ids=store is not None)
+        return Result(reader, local.job.id, resources.pop_all())
+
+
+def _temporary_store(resources: ExitStack) -> Store:
+    folder = resources.enter_context(TemporaryDirectory(prefix="unstencil-", ignore_cleanup_errors=True))
+    return Store(Path(folder, "store.db"), durable=False)

@@ -1,0 +1,46 @@
+"""Grouping alone."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Generator
+from contextlib import ExitStack, closing
+from tempfile import TemporaryFile
+from typing import IO
+
+from threadpoolctl import threadpool_limits
+
+from unstencil.api.arguments import OnProgress, Sources, quietly, read
+from unstencil.api.results import Lines
+from unstencil.model import GroupLine, Progress, Summary
+from unstencil.pipeline.failures import Failure
+from unstencil.pipeline.grouper import Grouper, encode_with_digest
+from unstencil.pipeline.pool import worker_count
+from unstencil.pipeline.streaming import map_pages
+
+
+def group(
+    sources: Sources, *, workers: int | None = None, on_progress: OnProgress | None = None
+) -> Lines[GroupLine]:
+    """Say which template each page belongs to. The templates are those that `extract` finds."""
+    grouper, summary, report = Grouper(), Summary(), on_progress or quietly
+    batches = map_pages(encode_with_digest, read(sources), worker_count(workers), summary)
+    with ExitStack() as resources, closing(batches), threadpool_limits(1):
+        # Lines wait on disk until the templates have settled.
+        spool = resources.enter_context(TemporaryFile("w+", encoding="ascii"))
+        for batch in batches:
+            placed = grouper.place([outcome for _, outcome in batch])
+            for (name, _), outcome in zip(batch, placed, strict=True):
+                failed = isinstance(outcome, Failure)
+                print(json.dumps([name, None, *outcome] if failed else [name, outcome]), file=spool)
+                summary.count(*("failed", outcome[0]) if failed else ("grouped", None))
+            report(Progress("grouping", summary.pages))
+        lines = _settled(spool, grouper.settle())
+        report(Progress("grouping", summary.pages, summary.pages))
+        return Lines(lines, summary, resources.pop_all())
+
+
+def _settled(spool: IO[str], survivors: dict[str, str]) -> Generator[GroupLine]:
+    spool.seek(0)
+    for name, template, *failure in map(json.loads, spool):
+        yield GroupLine(name, survivors.get(template, template), *failure)

@@ -1,0 +1,59 @@
+"""One wrapper, from pages that are taken to share a template."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from unstencil.api.arguments import OnProgress, Sources, quietly, read
+from unstencil.documents import parse
+from unstencil.errors import WrapperError
+from unstencil.model import MIN_PAGES_TO_LEARN, Input, Page, Progress, Skipped, Unreadable
+from unstencil.pipeline import sampling
+from unstencil.pipeline.failures import Failure, guarded, log
+from unstencil.wrappers import Wrapper, induce
+
+
+def learn(
+    pages: Sources,
+    *,
+    on_unreadable: Callable[[Unreadable], None] | None = None,
+    on_progress: OnProgress | None = None,
+) -> Wrapper:
+    """Learn a wrapper from a bounded sample of any number of pages, or raise `WrapperError`.
+
+    Pages that cannot be read are left out, and given to `on_unreadable` or else logged as warnings.
+    """
+    sample = sampling.draw(_readable(read(pages), on_unreadable or _warn, on_progress or quietly))
+    if not sample:
+        raise WrapperError("No wrapper can be learnt: none of the pages could be read.")
+    wrapper = induce([parse(page) for page in sample])
+    if wrapper.fields or wrapper.lists:
+        return wrapper
+    if len(sample) < MIN_PAGES_TO_LEARN:
+        raise WrapperError(
+            f"No wrapper can be learnt: fields need at least {MIN_PAGES_TO_LEARN} distinct pages, "
+            f"and {'the 1 given has' if len(sample) == 1 else f'the {len(sample)} given have'} no lists."
+        )
+    raise WrapperError(
+        "No wrapper can be learnt: no field or list varies between the pages. Do they share a template?"
+    )
+
+
+def _readable(
+    inputs: Iterable[Input], refuse: Callable[[Unreadable], None], report: OnProgress
+) -> Iterator[Page]:
+    count = 0
+    for count, input in enumerate((one for one in inputs if not isinstance(one, Skipped)), 1):
+        if isinstance(input, Unreadable):
+            refuse(input)
+        elif isinstance(outcome := guarded(partial(parse, input)), Failure):
+            refuse(Unreadable(input.name, *outcome))
+        else:
+            yield input
+        report(Progress("reading", count))
+    report(Progress("reading", count, count))
+
+
+def _warn(page: Unreadable) -> None:
+    log.warning("%r was left out: %s", page.name, page.reason)

@@ -1,0 +1,106 @@
+"""What the functions return."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack
+from functools import cached_property, partial
+from typing import Generic, Self, TypeVar
+
+from unstencil.model import PageLine, Summary
+from unstencil.store import Template, jobs, templates, wrappers
+from unstencil.store.lines import LineReader
+from unstencil.wrappers import Wrapper
+
+T = TypeVar("T")
+
+
+class Result:
+    """A finished run of `extract`. Iterating gives the run's page lines, in input order.
+
+    Lines and tables are streamed from the store, and may be read again and again until it is closed.
+    """
+
+    def __init__(self, reader: LineReader, job: int, resources: ExitStack) -> None:
+        self._reader = reader
+        self._job = job
+        # Tied to the reader, which templates and iterators hold too: they may outlive this object.
+        self._release = weakref.finalize(reader, resources.close)
+        with reader.store.read(reader.collection) as scope:
+            self.summary: Summary = jobs.summary(scope, job)
+            """What became of this run's inputs."""
+
+    def __iter__(self) -> Iterator[PageLine]:
+        return self._reader.of_job(self._job)
+
+    def __len__(self) -> int:
+        return self.summary.pages
+
+    def all_lines(self) -> Iterator[PageLine]:
+        """Every page of the store, earlier runs' included, in order of arrival."""
+        return self._reader.of_collection()
+
+    @cached_property
+    def templates(self) -> Sequence[Template]:
+        """Every template of the store, largest first."""
+        reader = self._reader
+        with reader.store.read(reader.collection) as scope:
+            listed = templates.largest_first(scope)
+        return tuple(
+            Template(
+                *one,
+                partial(_wrapper, reader, one.id),
+                partial(reader.of_template, one.id),
+                reader.all_fields,
+            )
+            for one in listed
+        )
+
+    def close(self) -> None:
+        """Let go of the store, and remove it if it is temporary."""
+        self._release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{pages} {status}" for status, pages in self.summary.statuses.items())
+        return f"<Result of {len(self)} pages: {counts}>"
+
+
+def _wrapper(reader: LineReader, template: str) -> Wrapper | None:
+    with reader.store.read(reader.collection) as scope:
+        stored = wrappers.in_use(scope, [template]).get(template)
+    return (
+        Wrapper.from_json(stored.content, f"the wrapper of {template}") if stored and stored.content else None
+    )
+
+
+class Lines(Generic[T]):
+    """An iterator over lines in input order. `summary` is complete once they have all been read."""
+
+    def __init__(self, lines: Generator[T], summary: Summary, resources: ExitStack | None = None) -> None:
+        self._lines = lines
+        self._release = weakref.finalize(self, (resources or ExitStack()).close)
+        self.summary = summary
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> T:
+        return next(self._lines)
+
+    def close(self) -> None:
+        """Stop early, and end any worker processes."""
+        self._lines.close()
+        self._release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()

@@ -1,0 +1,108 @@
+"""The extraction stage: from a page and its template's wrapper to a record."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from unstencil.documents import Document, parse
+from unstencil.model import MIN_PAGES_TO_LEARN, Page
+from unstencil.pipeline.batches import batched
+from unstencil.pipeline.failures import Failure, guarded
+from unstencil.store import pages, placements, records, work, wrappers
+from unstencil.store.database import Scope, Store
+from unstencil.store.placements import Member
+from unstencil.store.records import Record, Values
+from unstencil.store.work import Subject, Ticket, Work
+from unstencil.store.wrappers import Stored
+from unstencil.wrappers import Wrapper
+
+
+class Extracted(NamedTuple):
+    """A record, and which of its template's wrappers it came from."""
+
+    record: Record
+    wrapper_turn: int
+
+
+def plan(scope: Scope, job: int, turn: int, members: Iterable[Member], *, all_fields: bool) -> list[Ticket]:
+    batches = batched(members, lambda page: (1, page.size))
+    subjects = (Subject(tuple(page.id for page in batch), all_fields=all_fields) for batch in batches)
+    return work.add(scope, "extract", job, turn, subjects)
+
+
+def run(store: Store, piece: Work) -> list[Ticket]:
+    with store.read(piece.collection) as scope:
+        standings = placements.standings(scope, piece.subject.pages)
+        in_use = wrappers.in_use(scope, list({one.template for one in standings.values()}))
+    results = {}
+    for id, page in pages.load(store, piece.subject.pages).items():
+        template, joined_turn, _ = standings[id]
+        # With no wrapper, the page has moved to a template that is being learnt, and will come again.
+        if stored := in_use.get(template):
+            results[id] = extract_page(stored, page, joined_turn, piece.subject.all_fields)
+    with store.write(piece.collection) as scope:
+        if work.finish(scope, piece):
+            save(scope, results)
+    return []
+
+
+def give_up(store: Store, piece: Work, failure: Failure) -> list[Ticket]:
+    with store.write(piece.collection) as scope:
+        if work.finish(scope, piece):
+            standings = placements.standings(scope, piece.subject.pages)
+            records.save(
+                scope, {id: Record("failed", one.template, None, *failure) for id, one in standings.items()}
+            )
+    return []
+
+
+def save(scope: Scope, results: Mapping[int, Extracted]) -> None:
+    """A page whose template or wrapper has changed meanwhile is left to the work that the change planned."""
+    standings = placements.standings(scope, list(results))
+    current = {
+        id: record
+        for id, (record, wrapper_turn) in results.items()
+        if (standings[id].template, standings[id].wrapper_turn) == (record.template_id, wrapper_turn)
+    }
+    records.save(scope, current)
+
+
+@lru_cache(maxsize=64)
+def load_wrapper(content: str) -> Wrapper:
+    """A wrapper compiles on first use, so those in steady use are kept."""
+    return Wrapper.from_json(content, "a stored wrapper")
+
+
+def extract_page(stored: Stored, page: Page | Document, joined_turn: int, all_fields: bool) -> Extracted:
+    if stored.content is None:
+        reason = f"no wrapper could be learnt for its template: {stored.failure}"
+        return Extracted(Record("failed", stored.template, None, "not_learnt", reason), stored.turn)
+    wrapper = load_wrapper(stored.content)
+    # A page that was there when the wrapper was learnt is part of what the template is, however odd.
+    trusted = joined_turn <= stored.turn
+    outcome = guarded(
+        lambda: _record(wrapper, parse(page) if isinstance(page, Page) else page, trusted, all_fields)
+    )
+    if isinstance(outcome, Failure):
+        return Extracted(Record("failed", stored.template, None, *outcome), stored.turn)
+    return Extracted(
+        outcome._replace(template_id=stored.template, wrapper_version=wrapper.version), stored.turn
+    )
+
+
+def _record(wrapper: Wrapper, document: Document, trusted: bool, all_fields: bool) -> Record:
+    found = wrapper.extract(document)
+    if found.misfit and not trusted:
+        return Record("waiting", code="does_not_fit", reason=found.misfit, full_content="{}")
+    full = wrapper.extract(document, all_fields=True) if all_fields else None
+    record = Record(
+        "extracted",
+        content=Values(found.fields, found.lists, found.typed).to_json(),
+        full_content=Values(full.fields, full.lists, full.typed).to_json() if full else None,
+    )
+    if wrapper.pages >= MIN_PAGES_TO_LEARN:
+        return record
+    reason = f"fields are learnt from {MIN_PAGES_TO_LEARN} distinct pages; its template has {wrapper.pages}"
+    return record._replace(status="waiting", code="too_few_pages", reason=reason)

@@ -1,0 +1,35 @@
+"""Keeping one page's trouble to that page."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+from unstencil.errors import PageError
+
+T = TypeVar("T")
+
+log = logging.getLogger("unstencil")
+
+
+class Failure(NamedTuple):
+    code: str
+    reason: str
+
+
+CRASHED = Failure("crashed", "the process that worked on the page died each time, perhaps for want of memory")
+
+PASSING_CODES = (CRASHED.code, "internal_error")
+"""Failures that are not the page's own fault, so that a page which comes again is tried again."""
+
+
+def guarded(action: Callable[[], T]) -> T | Failure:
+    """Do one page's work. It must not touch the store, whose errors are no page's fault."""
+    try:
+        return action()
+    except PageError as error:
+        return Failure(error.code, error.reason)
+    except Exception as error:
+        log.debug("A page raised an unexpected error.", exc_info=True)
+        return Failure("internal_error", f"unstencil met an unexpected {type(error).__name__}: {error}"[:500])

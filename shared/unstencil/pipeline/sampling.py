@@ -1,0 +1,45 @@
+"""Which pages a wrapper is learnt from: those whose bodies have the lowest hashes.
+
+That is a fair draw from the whole template, where its first pages would all come from one corner of the
+site. It holds no body twice, and it does not depend on the order or the moment of arrival.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
+from typing import TypeVar
+
+from unstencil.model import MIN_PAGES_TO_LEARN, Page
+from unstencil.store.blobs import digest
+from unstencil.store.fetches import body_bytes
+from unstencil.wrappers import SAMPLE_SIZE
+
+T = TypeVar("T")
+
+SAMPLE_BYTES = 64 << 20
+"""A sample's trees are all in memory at once, at several times the size of their pages."""
+
+
+def bounded(by_digest: Sequence[T], size: Callable[[T], int]) -> list[T]:
+    candidates = by_digest[:SAMPLE_SIZE]
+    fitting = sum(total <= SAMPLE_BYTES for total in accumulate(map(size, candidates)))
+    return list(candidates[: max(fitting, MIN_PAGES_TO_LEARN)])
+
+
+def draw(pages: Iterable[Page]) -> list[Page]:
+    """The sample that a store would draw from these pages, without holding more than that many."""
+    kept: dict[bytes, tuple[Page, int]] = {}
+    for page in pages:
+        body = body_bytes(page)
+        kept.setdefault(digest(body), (page, len(body)))
+        if len(kept) > SAMPLE_SIZE:
+            del kept[max(kept)]
+    return [page for page, _ in bounded([kept[key] for key in sorted(kept)], lambda one: one[1])]
+
+
+def pages_to_learn_again(sampled: int) -> int | None:
+    """How many distinct pages make it worth learning again, after learning at `sampled`. None for never."""
+    if sampled >= SAMPLE_SIZE:
+        return None
+    return sampled + 1 if sampled < MIN_PAGES_TO_LEARN else 2 * sampled

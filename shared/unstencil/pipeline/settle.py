@@ -1,0 +1,94 @@
+"""The settling stage, at the end of a job: merge templates, then plan what to learn and what to extract.
+
+Every choice is made here, in turn, from the pages placed so far. The stages that follow only carry the
+choices out, so their timing does not change the result.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from unstencil.grouping import Centroid
+from unstencil.pipeline import extract, sampling
+from unstencil.pipeline.batches import batched
+from unstencil.pipeline.indexes import Indexes, changing_templates
+from unstencil.store import collections, placements, templates, work, wrappers
+from unstencil.store.database import Scope, Store
+from unstencil.store.work import Subject, Ticket, Work
+from unstencil.store.wrappers import Request
+from unstencil.wrappers import SAMPLE_SIZE
+
+
+class _Lesson(NamedTuple):
+    request: Request
+    size: int
+
+
+def run(store: Store, piece: Work) -> list[Ticket]:
+    with changing_templates(store, piece) as indexes:
+        scope = indexes.scope
+        if not work.finish(scope, piece):
+            return []
+        since = collections.settled_turn(scope)
+        _merge(indexes, since, piece.turn)
+        tickets = _plan_learning(scope, piece, since)
+        # A template that is being learnt has all its pages extracted when that ends.
+        learning = work.templates_being_learnt(scope)
+        ready = (page for page in placements.joined_after(scope, since) if page.template not in learning)
+        tickets += extract.plan(scope, piece.job, piece.turn, ready, all_fields=piece.subject.all_fields)
+        collections.mark_settled(scope, piece.turn)
+        return tickets + work.release_next_turn(scope)
+
+
+def _merge(indexes: Indexes, since: int, turn: int) -> None:
+    changed = defaultdict(list)
+    for template in templates.changed_since(indexes.scope, since):
+        changed[template.partition].append(template.id)
+    for partition, ids in changed.items():
+        absorbed = defaultdict(list)
+        for merge in indexes.of(partition).merge(ids):
+            absorbed[merge.survivor].append(merge.absorbed)
+        for survivor, others in absorbed.items():
+            _unite(indexes, partition, [survivor, *others], turn)
+
+
+def _unite(indexes: Indexes, partition: bytes, ids: list[str], turn: int) -> None:
+    """Of merged templates, the one with the best wrapper keeps its id, since users rely on its names."""
+    index = indexes.of(partition)
+    merged = index[ids[0]]
+    keeper = max(ids, key=lambda id: templates.sampled(indexes.scope, id))
+    if keeper != merged.id:
+        index.discard(merged.id)
+        index.put(Centroid(keeper, merged.total, merged.pages, merged.is_html))
+    indexes.save(partition, [index[keeper]], {})
+    for id in ids:
+        if id != keeper:
+            templates.absorb(indexes.scope, id, keeper, turn)
+
+
+def _plan_learning(scope: Scope, piece: Work, since: int) -> list[Ticket]:
+    """Small templates share a piece of work, so that a crawl of lone pages costs few transactions."""
+    learning = work.templates_being_learnt(scope)
+    tickets = []
+    lessons = _lessons(scope, templates.changed_since(scope, since))
+    for batch in batched(lessons, lambda lesson: (len(lesson.request.sample), lesson.size)):
+        wrappers.request(scope, [lesson.request for lesson in batch], piece.turn)
+        ids = tuple(lesson.request.template for lesson in batch)
+        subject = Subject(templates=ids, all_fields=piece.subject.all_fields)
+        tickets += work.add(
+            scope, "induce", piece.job, piece.turn, [subject], held=not learning.isdisjoint(ids)
+        )
+    return tickets
+
+
+def _lessons(scope: Scope, changed: Iterable[templates.Changed]) -> Iterator[_Lesson]:
+    for template in changed:
+        if (needed := sampling.pages_to_learn_again(template.sampled)) is None:
+            continue
+        distinct = placements.distinct_by_digest(scope, template.id, max(needed, SAMPLE_SIZE))
+        if len(distinct) >= needed:
+            sample = sampling.bounded(distinct, lambda page: page.size)
+            request = Request(template.id, [page.id for page in sample], min(len(distinct), SAMPLE_SIZE))
+            yield _Lesson(request, sum(page.size for page in sample))

@@ -1,0 +1,101 @@
+"""Doing one piece of work: the same call for the local runner and for any other."""
+
+from __future__ import annotations
+
+import os
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from unstencil.errors import StoreError
+from unstencil.pipeline import encode, extract, induce, place, settle
+from unstencil.pipeline.failures import CRASHED, Failure
+from unstencil.store import leases, work
+from unstencil.store.database import Store
+from unstencil.store.work import Stage, Subject, Ticket, Work
+
+BATCH_ATTEMPTS = 2
+"""One death may be the machine's doing. After two, the batch is split to find the page."""
+
+
+class _Stage(NamedTuple):
+    run: Callable[[Store, Work], list[Ticket]]
+    give_up: Callable[[Store, Work, Failure], list[Ticket]] | None = None
+    """None for a stage that reads no page, and so has none to blame."""
+    attempts: int = 3
+
+
+_STAGES: dict[Stage, _Stage] = {
+    "encode": _Stage(encode.run, encode.give_up),
+    "place": _Stage(place.run),
+    "settle": _Stage(settle.run),
+    "induce": _Stage(induce.run, induce.give_up, induce.MAX_ATTEMPTS),
+    "extract": _Stage(extract.run, extract.give_up),
+}
+
+
+def perform(store: Store, work_id: int) -> list[Ticket]:
+    """Claim a piece of work, do it, and return the work that follows.
+
+    Safe to call for work that is done, not yet due, or being done elsewhere: nothing happens. If it
+    raises, or the process dies, the work is due again when its lease runs out.
+    """
+    me = owner()
+    if (piece := leases.claim(store, work_id, me)) is None:
+        return []
+    stage = _STAGES[piece.stage]
+    if stage.give_up and piece.attempt > BATCH_ATTEMPTS:
+        if len(parts := _singly(piece.subject)) > 1:
+            return _split(store, piece, parts)
+        if piece.attempt > stage.attempts:
+            return stage.give_up(store, piece, CRASHED)
+    with _renewing(store, piece, me):
+        return stage.run(store, piece)
+
+
+def owner(pid: int | None = None) -> str:
+    """How leases name a process of this machine, by default this one."""
+    return f"{socket.gethostname()}:{pid or os.getpid()}"
+
+
+def is_gone(name: str) -> bool:
+    """Whether an owner is known to be dead, so that there is no need to wait for its lease to run out."""
+    pid = name.rpartition(":")[2]
+    if os.name != "posix" or not pid.isdigit() or name != owner(int(pid)):
+        return False
+    try:
+        os.kill(int(pid), 0)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return False
+
+
+def _singly(subject: Subject) -> list[Subject]:
+    by_page = [replace(subject, pages=(page,)) for page in subject.pages]
+    return by_page or [replace(subject, templates=(template,)) for template in subject.templates]
+
+
+def _split(store: Store, piece: Work, parts: list[Subject]) -> list[Ticket]:
+    with store.write(piece.collection) as scope:
+        return work.add(scope, piece.stage, piece.job, piece.turn, parts) if work.finish(scope, piece) else []
+
+
+@contextmanager
+def _renewing(store: Store, piece: Work, me: str) -> Iterator[None]:
+    """Keep the lease while the work lasts, so that slow work is not taken for dead."""
+    done = threading.Event()
+
+    def renew() -> None:
+        while not done.wait(leases.LEASE_SECONDS / 4):
+            with suppress(StoreError):  # The work itself will meet the same error, and report it.
+                leases.renew(store, piece.id, me)
+
+    threading.Thread(target=renew, name="unstencil-lease", daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

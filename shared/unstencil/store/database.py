@@ -1,0 +1,113 @@
+"""An open store, and the transactions on it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Self
+
+from sqlalchemy import Connection, Result, update
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.sql import Executable
+
+from unstencil.errors import StoreError
+from unstencil.store import engines, migrations
+from unstencil.store.schema import collections
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """A connection, and the collection that it is used for. The store's functions take one."""
+
+    connection: Connection
+    collection: int
+
+    def execute(self, statement: Executable) -> Result[*tuple[Any, ...]]:
+        return self.connection.execute(statement)
+
+    def insert(self, statement: Executable, row: dict[str, Any] | None = None) -> int:
+        """Insert one row, and return its id."""
+        key = self.connection.execute(statement, row).inserted_primary_key
+        assert key is not None
+        return int(key[0])
+
+    def execute_many(self, statement: Executable, rows: list[dict[str, Any]]) -> None:
+        if rows:
+            self.connection.execute(statement, rows)
+
+
+class Store:
+    """A SQLite file or a PostgreSQL database, created or upgraded as it is opened.
+
+    Any number of processes and threads may use one store. Whatever the database raises comes out as
+    `StoreError`. A store that is not `durable` may be lost in a power cut, which suits a temporary one.
+    """
+
+    def __init__(self, location: str | os.PathLike[str], *, durable: bool = True) -> None:
+        url = engines.resolve(location)
+        self.name = engines.describe(url)
+        self.location = self.name if url.drivername == "sqlite" else url.render_as_string(hide_password=False)
+        """Opens this store from any process. It may hold a password: show `name` instead."""
+        self.durable = durable
+        self._engine = engines.connect(url, durable=durable)
+        self._closed = False
+        try:
+            self._prepare()
+        except BaseException:
+            self.close()
+            raise
+
+    def _prepare(self) -> None:
+        with self.connect() as connection:
+            if migrations.revision(connection, self.name) == migrations.HEAD:
+                return
+            engines.let_readers_in(connection)
+        with self.transaction() as connection:
+            migrations.bring_up_to_date(connection, self.name)
+
+    @contextmanager
+    def connect(self) -> Iterator[Connection]:
+        if self._closed:
+            raise StoreError("The store has been closed. Read a result before leaving its `with` block.")
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except DBAPIError as error:
+            cause = str(error.orig).strip().partition("\n")[0].rstrip(".")
+            if cause == "file is not a database":
+                raise StoreError(f"{self.name} is not an unstencil store: it is no SQLite file.") from error
+            raise StoreError(f"The store {self.name} cannot be used: {cause}.") from error
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        """Commits if the block ends well, and otherwise leaves no trace."""
+        with self.connect() as connection, connection.begin():
+            engines.begin_writing(connection)
+            yield connection
+
+    @contextmanager
+    def read(self, collection: int) -> Iterator[Scope]:
+        """Takes no lock, so each statement may see later commits than the one before it."""
+        with self.connect() as connection:
+            yield Scope(connection, collection)
+
+    @contextmanager
+    def write(self, collection: int) -> Iterator[Scope]:
+        """A transaction that holds the collection's lock. Keep it short: parse and learn outside it."""
+        with self.transaction() as connection:
+            if not engines.is_sqlite(connection):  # There, a writer has the whole file.
+                row = collections.c
+                connection.execute(update(collections).where(row.id == collection).values(turn=row.turn))
+            yield Scope(connection, collection)
+
+    def close(self) -> None:
+        self._closed = True
+        self._engine.dispose()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()

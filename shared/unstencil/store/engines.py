@@ -1,0 +1,116 @@
+"""From a path or URL to a database engine, and the little that differs between the two databases."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, make_url, select
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.exc import ArgumentError, OperationalError
+
+from unstencil.errors import StoreError
+
+_LOCK_WAIT_SECONDS = 120
+_EXPECTED = "A store is a file's path, a sqlite:/// URL or a postgresql:// URL."
+
+
+def resolve(location: str | os.PathLike[str]) -> URL:
+    """The URL of a store, in a form that means the same from any working directory."""
+    if not isinstance(location, str) or "://" not in location:
+        return _file_url(os.fspath(location))
+    try:
+        url = make_url(location)
+    except (ArgumentError, ValueError):
+        raise StoreError(f"The store's URL cannot be read. {_EXPECTED}") from None
+    if url.get_backend_name() == "sqlite":
+        return _file_url(url.database or "")
+    if url.get_backend_name() in ("postgresql", "postgres"):
+        return url.set(drivername="postgresql+psycopg")
+    raise StoreError(f"A store cannot be kept at {url.drivername}://. {_EXPECTED}")
+
+
+def _file_url(path: str) -> URL:
+    if path in ("", ":memory:"):
+        raise StoreError(f"The store has no file's name. {_EXPECTED}")
+    file = Path(path).expanduser().absolute()
+    if file.is_dir():
+        raise StoreError(f"The store {path} is a folder. Name a file, such as {Path(path, 'store.db')}.")
+    return URL.create("sqlite", database=str(file))
+
+
+def describe(url: URL) -> str:
+    """How messages name a store: never with its password."""
+    if url.drivername == "sqlite":
+        return str(url.database)
+    return url.set(drivername="postgresql", query={}).render_as_string(hide_password=True)
+
+
+def connect(url: URL, *, durable: bool) -> Engine:
+    if url.drivername == "sqlite":
+        return _connect_sqlite(url, durable)
+    try:
+        return create_engine(url, pool_pre_ping=True, hide_parameters=True)
+    except ImportError:
+        raise StoreError("A PostgreSQL store needs psycopg: pip install 'psycopg[binary]'") from None
+
+
+def _connect_sqlite(url: URL, durable: bool) -> Engine:
+    try:
+        Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise StoreError(f"The store {url.database} cannot be made: {error.strerror}.") from error
+    engine = create_engine(url, connect_args={"timeout": _LOCK_WAIT_SECONDS}, hide_parameters=True)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _record: object) -> None:
+        connection.isolation_level = None  # Transactions are begun by `begin_writing` alone.
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}")
+        # For a new file only. A compressed body fills a few such pages, not dozens of the default 4 KB.
+        connection.execute("PRAGMA page_size = 8192")
+
+    return engine
+
+
+def is_sqlite(connection: Connection) -> bool:
+    return connection.dialect.name == "sqlite"
+
+
+def begin_writing(connection: Connection) -> None:
+    """SQLite waits for its write lock at the start of a transaction, but gives up at once part-way."""
+    if is_sqlite(connection):
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+
+def let_readers_in(connection: Connection) -> None:
+    """Switch SQLite to its write-ahead log. It does not wait for the lock that this needs, so we do."""
+    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+    while is_sqlite(connection):
+        try:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL").close()
+        except OperationalError as error:
+            if "locked" not in str(error.orig) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+        else:
+            return
+
+
+def upsert(connection: Connection, table: Table) -> Any:
+    """An INSERT that offers `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    if is_sqlite(connection):
+        return sqlite.insert(table)
+    from sqlalchemy.dialects import postgresql  # Slow to import, and most runs never need it.
+
+    return postgresql.insert(table)
+
+
+def now(connection: Connection) -> float:
+    """The database's clock, so that machines whose own clocks differ agree on when a lease ends."""
+    if is_sqlite(connection):
+        return time.time()
+    return float(connection.execute(select(func.extract("epoch", func.clock_timestamp()))).scalar_one())

@@ -1,0 +1,61 @@
+"""What makes two inputs the same fetch, and two fetches the same URL."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from unstencil.model import Page, Unreadable
+from unstencil.store import blobs
+
+
+@dataclass(frozen=True, slots=True)
+class Fetch:
+    """An input, with the keys that it is stored under."""
+
+    input: Page | Unreadable
+    key: bytes
+    url_key: bytes
+    digest: bytes | None = None
+    body: bytes = field(default=b"", repr=False)
+
+    @classmethod
+    def of(cls, input: Page | Unreadable) -> Fetch:
+        if isinstance(input, Unreadable):
+            return cls(input, short_hash(input.name, input.code, input.reason), short_hash(input.name))
+        body = body_bytes(input)
+        digest = blobs.digest(body)
+        name = input.url or input.path
+        key = short_hash(
+            name, digest.hex(), isinstance(input.body, str), input.content_type, input.fetched_at
+        )
+        # Pages with no name at all are not one another's older fetches.
+        return cls(input, key, short_hash(name) if name else key, digest, body)
+
+    def page_key(self, repeat: int) -> bytes:
+        """The key of the page that this fetch is, after its job has had `repeat` others just like it."""
+        return short_hash(self.key.hex(), repeat) if repeat else self.key
+
+    @property
+    def time(self) -> float | None:
+        """When it was fetched, if it says so in ISO 8601 or as an HTTP date. No zone means UTC."""
+        if isinstance(self.input, Unreadable) or not self.input.fetched_at:
+            return None
+        for read in (datetime.fromisoformat, parsedate_to_datetime):
+            try:
+                moment = read(self.input.fetched_at)
+                return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+            except (ValueError, OverflowError):
+                continue
+        return None
+
+
+def body_bytes(page: Page) -> bytes:
+    return page.body.encode("utf-8", "surrogatepass") if isinstance(page.body, str) else page.body
+
+
+def short_hash(*parts: str | int | None) -> bytes:
+    return hashlib.blake2b(json.dumps(parts).encode("ascii"), digest_size=12).digest()

@@ -1,0 +1,96 @@
+"""Reading records as page lines. They are read a few at a time, so an idle reader holds nothing open."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from sqlalchemy import ColumnElement, Select, and_, func, select
+
+from unstencil.model import Page, PageLine
+from unstencil.store.database import Store
+from unstencil.store.schema import job_pages, pages, placements, records, urls
+
+_AT_ONCE = 256
+
+
+@dataclass(frozen=True)
+class LineReader:
+    """The lines of one collection. A page that is still on its way has none."""
+
+    store: Store
+    collection: int
+    all_fields: bool = False
+    with_ids: bool = True
+    """Ids and revisions mean nothing once a temporary store is gone."""
+
+    def of_job(self, job: int) -> Iterator[PageLine]:
+        """In the job's order."""
+        query = (
+            self._select().join(job_pages, job_pages.c.page_id == pages.c.id).where(job_pages.c.job_id == job)
+        )
+        return self._stream(query, job_pages.c.position)
+
+    def of_collection(self) -> Iterator[PageLine]:
+        """In order of arrival."""
+        # Adding 0 keeps SQLite on the pages' own order, rather than sorting them all for every few lines.
+        return self._stream(self._select().where(pages.c.collection_id + 0 == self.collection), pages.c.id)
+
+    def of_template(self, template: str) -> Iterator[PageLine]:
+        """Each URL's latest fetch, in order of arrival."""
+        its_url = and_(urls.c.collection_id == pages.c.collection_id, urls.c.key == pages.c.url_key)
+        query = (
+            self._select()
+            .join(placements, placements.c.page_id == pages.c.id)
+            .join(urls, its_url)
+            .where(placements.c.collection_id == self.collection, placements.c.template_id == template)
+            .where(urls.c.page_id == pages.c.id)
+        )
+        return self._stream(query, placements.c.page_id)
+
+    def feed(self, after: int = 0, limit: int = _AT_ONCE) -> tuple[list[PageLine], int]:
+        """New and revised lines after a position, and the position to ask for next."""
+        query = self._select().where(records.c.collection_id == self.collection)
+        return self._next(query, records.c.position, after, limit)
+
+    def _select(self) -> Select[*tuple[Any, ...]]:
+        r, p = records.c, pages.c
+        content = func.coalesce(r.full_content, r.content) if self.all_fields else r.content
+        outcome = (r.status, r.template_id, r.wrapper_version, r.code, r.reason)
+        return select(*outcome, content, p.url, p.path, p.fetched_at, p.key, r.revision).join_from(
+            pages, records
+        )
+
+    def _stream(self, query: Select[*tuple[Any, ...]], order: ColumnElement[int]) -> Iterator[PageLine]:
+        after = -1
+        while True:
+            lines, after = self._next(query, order, after, _AT_ONCE)
+            yield from lines
+            if len(lines) < _AT_ONCE:
+                return
+
+    def _next(
+        self, query: Select[*tuple[Any, ...]], order: ColumnElement[int], after: int, limit: int
+    ) -> tuple[list[PageLine], int]:
+        query = query.add_columns(order).where(order > after).order_by(order).limit(limit)
+        with self.store.connect() as connection:
+            rows = connection.execute(query).all()
+        return [self._line(row) for row in rows], rows[-1][-1] if rows else after
+
+    def _line(self, row: Any) -> PageLine:
+        status, template, version, code, reason, content, url, path, fetched_at, key, revision, _order = row
+        ids: dict[str, Any] = {"id": f"p-{key.hex()}", "revision": revision} if self.with_ids else {}
+        name = Page(b"", url, path=path).name
+        return PageLine(
+            name,
+            status,
+            template,
+            version,
+            code,
+            reason,
+            fetched_at=fetched_at,
+            **ids,
+            **msgspec.json.decode(content),
+        )

@@ -1,0 +1,182 @@
+"""The first schema."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+_SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+def upgrade() -> None:
+    op.create_table(
+        "blobs",
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name="pk_blobs"),
+    )
+    op.create_table(
+        "collections",
+        sa.Column("id", _SERIAL, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("settings", sa.Text(), nullable=False),
+        sa.Column("turn", sa.BigInteger(), nullable=False),
+        sa.Column("settled_turn", sa.BigInteger(), nullable=False),
+        sa.Column("feed_position", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_collections"),
+        sa.UniqueConstraint("name", name="uq_collections_name"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("id", _SERIAL, nullable=False),
+        sa.Column("collection_id", _SERIAL, nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("all_fields", sa.Boolean(), nullable=False),
+        sa.Column("batches", sa.Integer(), nullable=False),
+        sa.Column("received", sa.BigInteger(), nullable=False),
+        sa.Column("skipped", sa.Text(), nullable=False),
+        sa.Column("last_turn", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["collection_id"], ["collections.id"], name="fk_jobs_collection_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_jobs"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "pages",
+        sa.Column("id", _SERIAL, nullable=False),
+        sa.Column("collection_id", _SERIAL, nullable=False),
+        sa.Column("key", sa.LargeBinary(), nullable=False),
+        sa.Column("url_key", sa.LargeBinary(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=True),
+        sa.Column("path", sa.Text(), nullable=True),
+        sa.Column("content_type", sa.Text(), nullable=True),
+        sa.Column("fetched_at", sa.Text(), nullable=True),
+        sa.Column("digest", sa.LargeBinary(), nullable=True),
+        sa.Column("is_text", sa.Boolean(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["collection_id"], ["collections.id"], name="fk_pages_collection_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_pages"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_pages_key", "pages", ["collection_id", "key"], unique=True)
+    op.create_table(
+        "templates",
+        sa.Column("collection_id", _SERIAL, nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("partition_key", sa.LargeBinary(), nullable=False),
+        sa.Column("turn", sa.BigInteger(), nullable=False),
+        sa.Column("merged_into", sa.Text(), nullable=True),
+        sa.Column("site", sa.Text(), nullable=True),
+        sa.Column("is_html", sa.Boolean(), nullable=False),
+        sa.Column("pages", sa.BigInteger(), nullable=False),
+        sa.Column("sampled", sa.Integer(), nullable=False),
+        sa.Column("wrapper_turn", sa.BigInteger(), nullable=True),
+        sa.Column("total", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["collection_id"], ["collections.id"], name="fk_templates_collection_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("collection_id", "id", name="pk_templates"),
+    )
+    op.create_index("ix_templates_alias", "templates", ["collection_id", "merged_into"])
+    op.create_index("ix_templates_partition", "templates", ["collection_id", "partition_key", "turn"])
+    op.create_index("ix_templates_turn", "templates", ["collection_id", "turn"])
+    op.create_table(
+        "urls",
+        sa.Column("collection_id", _SERIAL, nullable=False),
+        sa.Column("key", sa.LargeBinary(), nullable=False),
+        sa.Column("page_id", sa.BigInteger(), nullable=False),
+        sa.Column("fetch_time", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["collection_id"], ["collections.id"], name="fk_urls_collection_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("collection_id", "key", name="pk_urls"),
+    )
+    op.create_table(
+        "work",
+        sa.Column("id", _SERIAL, nullable=False),
+        sa.Column("collection_id", _SERIAL, nullable=False),
+        sa.Column("job_id", sa.BigInteger(), nullable=False),
+        sa.Column("stage", sa.Text(), nullable=False),
+        sa.Column("turn", sa.BigInteger(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("owner", sa.Text(), nullable=True),
+        sa.Column("due_at", sa.Double(), nullable=True),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["collection_id"], ["collections.id"], name="fk_work_collection_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_work"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_work_turn", "work", ["collection_id", "stage", "turn"])
+    op.create_table(
+        "wrappers",
+        sa.Column("collection_id", _SERIAL, nullable=False),
+        sa.Column("template_id", sa.Text(), nullable=False),
+        sa.Column("turn", sa.BigInteger(), nullable=False),
+        sa.Column("sample", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=True),
+        sa.Column("failure", sa.Text(), nullable=True),
+        sa.Column("content", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["collection_id"], ["collections.id"], name="fk_wrappers_collection_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("collection_id", "template_id", "turn", name="pk_wrappers"),
+    )
+    op.create_table(
+        "job_pages",
+        sa.Column("job_id", _SERIAL, nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.Column("page_id", sa.BigInteger(), nullable=False),
+        sa.Column("fetch_key", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name="fk_job_pages_job_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job_id", "position", name="pk_job_pages"),
+    )
+    op.create_index("ix_job_pages_fetch", "job_pages", ["job_id", "fetch_key"])
+    op.create_table(
+        "placements",
+        sa.Column("page_id", _SERIAL, nullable=False),
+        sa.Column("collection_id", sa.BigInteger(), nullable=False),
+        sa.Column("template_id", sa.Text(), nullable=False),
+        sa.Column("turn", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name="fk_placements_page_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("page_id", name="pk_placements"),
+    )
+    op.create_index("ix_placements_template", "placements", ["collection_id", "template_id", "page_id"])
+    op.create_index("ix_placements_turn", "placements", ["collection_id", "turn"])
+    op.create_table(
+        "records",
+        sa.Column("page_id", _SERIAL, nullable=False),
+        sa.Column("collection_id", sa.BigInteger(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("template_id", sa.Text(), nullable=True),
+        sa.Column("wrapper_version", sa.Integer(), nullable=True),
+        sa.Column("code", sa.Text(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("content", sa.Text(), nullable=False),
+        sa.Column("full_content", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name="fk_records_page_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("page_id", name="pk_records"),
+    )
+    op.create_index("ix_records_feed", "records", ["collection_id", "position"], unique=True)
+    op.create_table(
+        "signatures",
+        sa.Column("page_id", _SERIAL, nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("partition_key", sa.LargeBinary(), nullable=False),
+        sa.Column("site", sa.Text(), nullable=True),
+        sa.Column("is_html", sa.Boolean(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name="fk_signatures_page_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("page_id", name="pk_signatures"),
+    )
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute("ALTER TABLE blobs ALTER COLUMN data SET STORAGE EXTERNAL")

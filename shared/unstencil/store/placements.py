@@ -1,0 +1,96 @@
+"""The fact that a page is in a template."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, and_, bindparam, func, insert, select
+
+from unstencil.store.database import Scope
+from unstencil.store.schema import pages, placements, records, templates
+
+_p = placements.c
+
+
+class Member(NamedTuple):
+    """A page, with the size of its body."""
+
+    id: int
+    size: int
+    template: str
+
+
+class Standing(NamedTuple):
+    """Where a page stands: its template, when it joined, and which of the template's wrappers is in use."""
+
+    template: str
+    joined_turn: int
+    wrapper_turn: int | None
+
+
+def save(scope: Scope, template_of: Mapping[int, str], turn: int) -> None:
+    rows = [
+        {"page_id": page, "collection_id": scope.collection, "template_id": template, "turn": turn}
+        for page, template in template_of.items()
+    ]
+    scope.execute_many(insert(placements), rows)
+
+
+def standings(scope: Scope, ids: Sequence[int]) -> dict[int, Standing]:
+    its_template = and_(templates.c.collection_id == _p.collection_id, templates.c.id == _p.template_id)
+    query = (
+        select(_p.page_id, _p.template_id, _p.turn, templates.c.wrapper_turn)
+        .join_from(placements, templates, its_template)
+        .where(_p.page_id.in_(ids))
+    )
+    return {row[0]: Standing(*row[1:]) for row in scope.execute(query)}
+
+
+_BY_DIGEST = (
+    select(func.min(pages.c.id), func.min(pages.c.size))
+    .join_from(placements, pages)
+    .where(_p.collection_id == bindparam("collection"), _p.template_id == bindparam("template"))
+    .group_by(pages.c.digest)
+    .order_by(pages.c.digest)
+    .limit(bindparam("limit"))
+)
+
+
+def distinct_by_digest(scope: Scope, template: str, limit: int) -> list[Member]:
+    """One page for each of a template's first `limit` bodies, in the order of their hashes."""
+    rows = scope.connection.execute(
+        _BY_DIGEST, {"collection": scope.collection, "template": template, "limit": limit}
+    )
+    return [Member(id, size, template) for id, size in rows]
+
+
+def joined_after(scope: Scope, turn: int) -> Iterator[Member]:
+    # Adding "" keeps SQLite from walking the whole collection by template to save itself the sort.
+    return _members(scope, _p.turn > turn, order=_p.template_id + "")
+
+
+def joined_by(scope: Scope, template_ids: Sequence[str], turn: int) -> Iterator[Member]:
+    return _members(scope, _p.template_id.in_(template_ids) & (_p.turn <= turn), order=_p.template_id)
+
+
+def lacking_noise_fields(scope: Scope) -> Iterator[Member]:
+    """The pages whose records were extracted without `all_fields`."""
+    lacking = select(records.c.page_id).where(
+        records.c.collection_id == scope.collection,
+        records.c.status != "failed",
+        records.c.full_content.is_(None),
+    )
+    return _members(scope, _p.page_id.in_(lacking), order=_p.template_id)
+
+
+def _members(scope: Scope, which: ColumnElement[bool], order: ColumnElement[str]) -> Iterator[Member]:
+    """Streamed, a template's pages together."""
+    query = (
+        select(_p.page_id, pages.c.size, _p.template_id)
+        .join_from(placements, pages)
+        .where(_p.collection_id == scope.collection, which)
+        .order_by(order, _p.page_id)
+    )
+    with scope.execute(query.execution_options(yield_per=1024)) as rows:
+        yield from (Member(*row) for row in rows)

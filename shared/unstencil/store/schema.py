@@ -1,0 +1,218 @@
+"""The tables. A change here needs a migration, and a test holds the two together.
+
+JSON is kept as text, since jsonb reorders keys. Nothing that comes from outside is indexed except by
+its hash, since PostgreSQL refuses long index keys.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sqlalchemy import (
+    DDL,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    event,
+)
+
+from unstencil.store.columns import AnyText, Serial
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+    }
+)
+
+
+def _owner(noun: str, *, key: bool = False) -> Column[Any]:
+    """The row that this one belongs to, and is deleted with."""
+    return Column(
+        f"{noun}_id", Serial, ForeignKey(f"{noun}s.id", ondelete="CASCADE"), primary_key=key, nullable=False
+    )
+
+
+# Updating a collection's row is the lock on all that it holds.
+collections = Table(
+    "collections",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("name", AnyText, nullable=False, unique=True),
+    Column("settings", Text, nullable=False),
+    # Each batch, and each job's end, takes the next turn. Templates change in the order of turns.
+    Column("turn", BigInteger, nullable=False),
+    Column("settled_turn", BigInteger, nullable=False),
+    Column("feed_position", BigInteger, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    _owner("collection"),
+    Column("created_at", Double, nullable=False),
+    Column("all_fields", Boolean, nullable=False),
+    Column("batches", Integer, nullable=False),
+    Column("received", BigInteger, nullable=False),
+    Column("skipped", Text, nullable=False),
+    # Null until the job has all its pages.
+    Column("last_turn", BigInteger),
+    sqlite_autoincrement=True,
+)
+
+blobs = Table(
+    "blobs",
+    metadata,
+    Column("digest", LargeBinary, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+# One row for each fetch. An input that could not be read has no body.
+pages = Table(
+    "pages",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    _owner("collection"),
+    Column("key", LargeBinary, nullable=False),
+    Column("url_key", LargeBinary, nullable=False),
+    Column("url", AnyText),
+    Column("path", AnyText),
+    Column("content_type", AnyText),
+    Column("fetched_at", AnyText),
+    Column("digest", LargeBinary),
+    Column("is_text", Boolean, nullable=False),
+    Column("size", BigInteger, nullable=False),
+    Index("ix_pages_key", "collection_id", "key", unique=True),
+    sqlite_autoincrement=True,
+)
+
+# Each URL's latest fetch.
+urls = Table(
+    "urls",
+    metadata,
+    _owner("collection", key=True),
+    Column("key", LargeBinary, primary_key=True),
+    Column("page_id", BigInteger, nullable=False),
+    Column("fetch_time", Double),
+)
+
+job_pages = Table(
+    "job_pages",
+    metadata,
+    _owner("job", key=True),
+    Column("position", BigInteger, primary_key=True),
+    Column("page_id", BigInteger, nullable=False),
+    Column("fetch_key", LargeBinary, nullable=False),
+    Index("ix_job_pages_fetch", "job_id", "fetch_key"),
+)
+
+signatures = Table(
+    "signatures",
+    metadata,
+    _owner("page", key=True),
+    Column("version", Integer, nullable=False),
+    Column("partition_key", LargeBinary, nullable=False),
+    Column("site", AnyText),
+    Column("is_html", Boolean, nullable=False),
+    Column("vector", LargeBinary, nullable=False),
+)
+
+templates = Table(
+    "templates",
+    metadata,
+    _owner("collection", key=True),
+    Column("id", Text, primary_key=True),
+    Column("partition_key", LargeBinary, nullable=False),
+    # When its pages last changed, so that a copy in memory can catch up.
+    Column("turn", BigInteger, nullable=False),
+    # Set when it is merged away: the row stays, as an alias.
+    Column("merged_into", Text),
+    Column("site", AnyText),
+    Column("is_html", Boolean, nullable=False),
+    Column("pages", BigInteger, nullable=False),
+    # How many distinct pages it had, up to a full sample, when a wrapper was last asked for.
+    Column("sampled", Integer, nullable=False),
+    # Which of its wrappers is in use.
+    Column("wrapper_turn", BigInteger),
+    Column("total", LargeBinary, nullable=False),
+    Index("ix_templates_partition", "collection_id", "partition_key", "turn"),
+    Index("ix_templates_turn", "collection_id", "turn"),
+    Index("ix_templates_alias", "collection_id", "merged_into"),
+)
+
+placements = Table(
+    "placements",
+    metadata,
+    _owner("page", key=True),
+    Column("collection_id", BigInteger, nullable=False),
+    Column("template_id", Text, nullable=False),
+    # When the page joined this template.
+    Column("turn", BigInteger, nullable=False),
+    Index("ix_placements_template", "collection_id", "template_id", "page_id"),
+    Index("ix_placements_turn", "collection_id", "turn"),
+)
+
+# A row is made when a wrapper is asked for. Learning then fills in either `content` or `failure`.
+wrappers = Table(
+    "wrappers",
+    metadata,
+    _owner("collection", key=True),
+    Column("template_id", Text, primary_key=True),
+    Column("turn", BigInteger, primary_key=True),
+    Column("sample", Text, nullable=False),
+    Column("version", Integer),
+    Column("failure", AnyText),
+    Column("content", AnyText),
+)
+
+records = Table(
+    "records",
+    metadata,
+    _owner("page", key=True),
+    Column("collection_id", BigInteger, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("position", BigInteger, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("template_id", Text),
+    Column("wrapper_version", Integer),
+    Column("code", Text),
+    Column("reason", AnyText),
+    Column("content", Text, nullable=False),
+    # The same with noise fields, once somebody has asked for them.
+    Column("full_content", Text),
+    Index("ix_records_feed", "collection_id", "position", unique=True),
+)
+
+work = Table(
+    "work",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    _owner("collection"),
+    Column("job_id", BigInteger, nullable=False),
+    Column("stage", Text, nullable=False),
+    Column("turn", BigInteger, nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("owner", Text),
+    # When it may next be claimed: the end of its lease, if it has an owner. Null while it waits its turn.
+    Column("due_at", Double),
+    Column("subject", Text, nullable=False),
+    Index("ix_work_turn", "collection_id", "stage", "turn"),
+    # Messages name work by id, and may arrive long after it is done.
+    sqlite_autoincrement=True,
+)
+
+# Blobs are compressed already, so PostgreSQL need not try.
+_STORE_AS_IS = DDL("ALTER TABLE blobs ALTER COLUMN data SET STORAGE EXTERNAL")  # type: ignore[no-untyped-call]
+event.listen(blobs, "after_create", _STORE_AS_IS.execute_if(dialect="postgresql"))

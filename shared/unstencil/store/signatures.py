@@ -1,0 +1,63 @@
+"""The fact that a page has a signature."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy import exists, select
+
+from unstencil.signatures import SIGNATURE_VERSION, Signature, from_bytes, to_bytes
+from unstencil.store.blobs import compress, decompress
+from unstencil.store.database import Scope
+from unstencil.store.engines import upsert
+from unstencil.store.schema import pages, placements, signatures
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Encoding:
+    """All that placing needs to know of a page."""
+
+    partition: bytes
+    """Only pages of one partition can share a template."""
+    site: str | None
+    is_html: bool
+    vector: Signature = field(repr=False)
+
+
+def pack(vector: Signature) -> bytes:
+    """Most of a signature is zeros."""
+    return compress(to_bytes(vector))
+
+
+def unpack(data: bytes) -> Signature:
+    return from_bytes(decompress(data))
+
+
+def save(scope: Scope, encodings: Mapping[int, Encoding]) -> None:
+    rows = [
+        {
+            "page_id": id,
+            "version": SIGNATURE_VERSION,
+            "partition_key": one.partition,
+            "site": one.site,
+            "is_html": one.is_html,
+            "vector": pack(one.vector),
+        }
+        for id, one in encodings.items()
+    ]
+    scope.execute_many(upsert(scope.connection, signatures).on_conflict_do_nothing(), rows)
+
+
+def unplaced(scope: Scope, ids: Sequence[int]) -> dict[int, tuple[bytes, Encoding]]:
+    """The body's digest and the encoding of those of these pages that have a signature and no template."""
+    query = (
+        select(signatures, pages.c.digest)
+        .join_from(signatures, pages)
+        .where(signatures.c.page_id.in_(ids), ~exists().where(placements.c.page_id == signatures.c.page_id))
+    )
+    found = {
+        row.page_id: (row.digest, Encoding(row.partition_key, row.site, row.is_html, unpack(row.vector)))
+        for row in scope.execute(query)
+    }
+    return {id: found[id] for id in ids if id in found}

@@ -1,0 +1,127 @@
+"""Work that is still to do. A row is deleted in the transaction that writes its results.
+
+Placing and settling change templates, so they wait their turn: each is released only when all earlier
+batches of its collection are placed. That, not timing, decides which template a page joins.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import msgspec
+from sqlalchemy import delete, func, insert, select, update
+
+from unstencil.store.database import Scope
+from unstencil.store.schema import work
+
+Stage: TypeAlias = Literal["encode", "place", "settle", "induce", "extract"]
+
+_w = work.c
+_AT_ONCE = 0.0
+
+
+class Subject(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What a piece of work is about: pages, or for `induce` the templates."""
+
+    pages: tuple[int, ...] = ()
+    templates: tuple[str, ...] = ()
+    all_fields: bool = False
+
+
+class Ticket(NamedTuple):
+    """Names work that can be done now. It is all that a message needs to carry."""
+
+    id: int
+    stage: Stage
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    """A piece of work that has been claimed."""
+
+    id: int
+    collection: int
+    job: int
+    stage: Stage
+    turn: int
+    attempt: int
+    """Counts from 1. Every earlier attempt was begun and never finished."""
+    subject: Subject
+
+    @classmethod
+    def from_row(cls, row: Any) -> Work:
+        subject = msgspec.json.decode(row.subject, type=Subject)
+        return cls(row.id, row.collection_id, row.job_id, row.stage, row.turn, row.attempts, subject)
+
+
+class Backlog(NamedTuple):
+    pieces: int
+    pages: int
+    attempts: int
+
+
+def add(
+    scope: Scope, stage: Stage, job: int, turn: int, subjects: Iterable[Subject], *, held: bool = False
+) -> list[Ticket]:
+    """Add work. If it is `held`, its ticket comes from the `release` that finds it is next."""
+    shared = {"collection_id": scope.collection, "job_id": job, "stage": stage, "turn": turn, "attempts": 0}
+    statement = insert(work).values(**shared, due_at=None if held else _AT_ONCE)
+    tickets = []
+    for subject in subjects:
+        row = {"subject": msgspec.json.encode(subject).decode(), "size": len(subject.pages)}
+        tickets.append(Ticket(scope.insert(statement, row), stage))
+    return [] if held else tickets
+
+
+def finish(scope: Scope, done: Work) -> bool:
+    """False if somebody else has finished it, in which case the caller must write nothing."""
+    return scope.connection.execute(delete(work).where(_w.id == done.id)).rowcount == 1
+
+
+def release_next_turn(scope: Scope) -> list[Ticket]:
+    """Release the placing or settling whose turn it is, unless its batch is still being encoded."""
+    stages: tuple[Stage, ...] = ("encode", "place", "settle")
+    firsts = scope.execute(select(*(_first_turn(scope, stage) for stage in stages))).one()
+    waiting = [(turn, rank) for rank, turn in enumerate(firsts) if turn is not None]
+    if not waiting:
+        return []
+    turn, rank = min(waiting)
+    return _release(scope, stages[rank], turn) if rank else []
+
+
+def release_next_inductions(scope: Scope) -> list[Ticket]:
+    """Release learning that was held because it builds on a wrapper that was still being learnt."""
+    turn = scope.execute(select(_first_turn(scope, "induce"))).scalar()
+    return [] if turn is None else _release(scope, "induce", turn)
+
+
+def _first_turn(scope: Scope, stage: Stage) -> Any:
+    return (
+        select(func.min(_w.turn))
+        .where(_w.collection_id == scope.collection, _w.stage == stage)
+        .scalar_subquery()
+    )
+
+
+def _release(scope: Scope, stage: Stage, turn: int) -> list[Ticket]:
+    held = (_w.collection_id == scope.collection, _w.stage == stage, _w.turn == turn, _w.due_at.is_(None))
+    if ids := sorted(scope.execute(select(_w.id).where(*held)).scalars()):
+        scope.execute(update(work).where(*held).values(due_at=_AT_ONCE))
+    return [Ticket(id, stage) for id in ids]
+
+
+def templates_being_learnt(scope: Scope) -> set[str]:
+    query = select(_w.subject).where(_w.collection_id == scope.collection, _w.stage == "induce")
+    subjects = (msgspec.json.decode(text, type=Subject) for text in scope.execute(query).scalars())
+    return {template for subject in subjects for template in subject.templates}
+
+
+def backlog(scope: Scope, up_to_turn: int | None = None) -> dict[Stage, Backlog]:
+    """What each stage has left, held or not."""
+    query = select(_w.stage, func.count(), func.sum(_w.size), func.sum(_w.attempts)).group_by(_w.stage)
+    query = query.where(_w.collection_id == scope.collection)
+    if up_to_turn is not None:
+        query = query.where(_w.turn <= up_to_turn)
+    return {row[0]: Backlog(*map(int, row[1:])) for row in scope.execute(query)}

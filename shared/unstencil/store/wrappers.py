@@ -1,0 +1,86 @@
+"""Wrapper versions, kept as the text of their files, each with the pages that it was learnt from."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import and_, bindparam, insert, select, update
+
+from unstencil.store.database import Scope
+from unstencil.store.schema import templates, wrappers
+
+_w = wrappers.c
+_SET_TEMPLATE = update(templates).where(
+    templates.c.collection_id == bindparam("collection"), templates.c.id == bindparam("template")
+)
+
+
+class Request(NamedTuple):
+    """A wrapper that is to be learnt from `sample`, when its template has `sampled` distinct pages."""
+
+    template: str
+    sample: list[int]
+    sampled: int
+
+
+class Stored(NamedTuple):
+    """What came of a request: a wrapper file's `content`, or else a `failure` that says why not."""
+
+    template: str
+    turn: int
+    version: int | None = None
+    content: str | None = None
+    failure: str | None = None
+
+
+def request(scope: Scope, requests: Sequence[Request], turn: int) -> None:
+    shared = {"collection_id": scope.collection, "turn": turn}
+    rows = [shared | {"template_id": one.template, "sample": json.dumps(one.sample)} for one in requests]
+    scope.execute_many(insert(wrappers), rows)
+    scope.execute_many(
+        _SET_TEMPLATE, [_key(scope, one.template) | {"sampled": one.sampled} for one in requests]
+    )
+
+
+def samples(scope: Scope, template_ids: Sequence[str], turn: int) -> dict[str, list[int]]:
+    query = select(_w.template_id, _w.sample).where(
+        _w.collection_id == scope.collection, _w.template_id.in_(template_ids), _w.turn == turn
+    )
+    return {row.template_id: json.loads(row.sample) for row in scope.execute(query)}
+
+
+def save(scope: Scope, outcomes: Sequence[Stored]) -> None:
+    statement = update(wrappers).where(
+        _w.collection_id == bindparam("collection"),
+        _w.template_id == bindparam("template"),
+        _w.turn == bindparam("at"),
+    )
+    rows = [
+        _key(scope, one.template)
+        | {"at": one.turn, "version": one.version, "content": one.content, "failure": one.failure}
+        for one in outcomes
+    ]
+    scope.execute_many(statement, rows)
+
+
+def put_in_use(scope: Scope, chosen: Sequence[Stored]) -> None:
+    scope.execute_many(
+        _SET_TEMPLATE, [_key(scope, one.template) | {"wrapper_turn": one.turn} for one in chosen]
+    )
+
+
+def in_use(scope: Scope, template_ids: Sequence[str]) -> dict[str, Stored]:
+    t = templates.c
+    its_wrapper = and_(_w.collection_id == t.collection_id, _w.template_id == t.id, _w.turn == t.wrapper_turn)
+    query = (
+        select(_w.template_id, _w.turn, _w.version, _w.content, _w.failure)
+        .join_from(templates, wrappers, its_wrapper)
+        .where(t.collection_id == scope.collection, t.id.in_(template_ids))
+    )
+    return {row.template_id: Stored(*row) for row in scope.execute(query)}
+
+
+def _key(scope: Scope, template: str) -> dict[str, Any]:
+    return {"collection": scope.collection, "template": template}
