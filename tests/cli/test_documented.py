@@ -9,7 +9,7 @@ import pytest
 
 import unstencil as library
 from unstencil.cli import main
-from unstencil.cli.root import ENTRY_POINT_GROUP
+from unstencil.cli.addons import ENTRY_POINT_GROUP
 
 COMMANDS = [*main.commands, *sorted(entry_points(group=ENTRY_POINT_GROUP).names)]
 

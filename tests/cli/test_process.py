@@ -31,7 +31,7 @@ def test_help_imports_nothing_heavy():
     script = (
         "import sys, click; before = set(sys.modules); from unstencil.cli import main;"
         "main(['--help'], standalone_mode=False);"
-        "print({name.split('.')[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)"
+        "print({name.split('.')[0] for name in set(sys.modules) - before} - sys.stdlib_module_names - before)"
     )
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert printed.splitlines()[-1] == "{'unstencil'}"

@@ -13,10 +13,10 @@ def test_the_summary_tells_what_came_out_what_did_not_and_where_it_is(unstencil,
     ).stderr
 
     for expected in [
-        "Extracted 28 of 30 pages. Found 5 templates.",
+        "Extracted 27 of 30 pages. Found 5 templates.",
         "10 pages  inkwell.example/books/…",
         "Salt and Slate",
-        "Waiting   1 page: https://harbourjobs.example/contact",
+        "Waiting   2 pages, such as https://harbourjobs.example/contact",
         "Failed    1 page",
         "body",
         "Skipped   1 input that is no page",

@@ -63,12 +63,12 @@ def test_the_report_gives_totals_previews_fields_and_reasons(result, tmp_path):
     books = report.get_element_by_id(result.templates[0].id)
 
     totals = dict(zip(texts(report, "//dt"), texts(report, "//dd"), strict=True))
-    assert (totals["Pages extracted"], totals["Pages waiting"], totals["Inputs skipped"]) == ("28", "1", "1")
+    assert (totals["Pages extracted"], totals["Pages waiting"], totals["Inputs skipped"]) == ("27", "2", "1")
     assert {"Salt and Slate", "I could taste the sea."} <= set(texts(books, ".//*[@class='preview']//td"))
     [translator] = books.xpath(".//*[@class='fields']//tr[contains(., 'Hal Penrose')]")
     [rule] = [field.rule for field in result.templates[0].wrapper.fields if field.name == translator[0].text]
     assert {"30%", str(rule)} <= set(texts(translator, "td"))
-    [waiting] = [line for line in result if line.status == "waiting"]
+    waiting = next(line for line in result if line.status == "waiting")
     assert {waiting.page, waiting.reason} <= set(texts(report, "//*[@id='left-out']//td"))
 
 

@@ -16,8 +16,6 @@ def extract(
     sources: Sequence[str], *, output: str | None, store: str | None, workers: int | None, all_fields: bool
 ) -> None:
     folder = None if output is None else open_output(Path(output))
-    if folder:
-        sources = folder.leave_out_of(sources)
     with progress_bar() as show:
         result = api.extract(sources, store=store, workers=workers, all_fields=all_fields, on_progress=show)
     with result:

@@ -1,24 +1,18 @@
 """What every command shares: how it is found, and how it ends."""
 
-from __future__ import annotations
-
 import io
 import os
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from unstencil.cli import addons
 from unstencil.cli.wording import printable
 from unstencil.errors import UnstencilError
-
-if TYPE_CHECKING:
-    from importlib.metadata import EntryPoints
-
-ENTRY_POINT_GROUP = "unstencil.commands"
 
 # As a shell reports a death by SIGINT, SIGPIPE or SIGTERM.
 _INTERRUPTED = 130
@@ -48,13 +42,11 @@ class RootCommand(click.Group):
             ctx.exit(_PIPE_CLOSED)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if command := super().get_command(ctx, cmd_name):
-            return command
-        return next((point.load() for point in _entry_points().select(name=cmd_name)), None)
+        return super().get_command(ctx, cmd_name) or addons.load(cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         rows = [(name, command.get_short_help_str(70)) for name, command in self.commands.items()]
-        further = sorted(_entry_points().names - self.commands.keys())
+        further = sorted(addons.names() - self.commands.keys())
         with formatter.section("Commands"):
             formatter.write_dl(rows + [(name, f"See `unstencil {name} --help`.") for name in further])
 
@@ -79,9 +71,3 @@ def _tidy_on_sigterm() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGTERM, previous)
-
-
-def _entry_points() -> EntryPoints:
-    from importlib.metadata import entry_points  # Slow to import, and the built-in commands do without it.
-
-    return entry_points(group=ENTRY_POINT_GROUP)

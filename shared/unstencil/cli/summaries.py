@@ -116,7 +116,7 @@ def _template(template: Template) -> RenderableType:
     block = _grid(_rest())
     title = [(template.id, "bold cyan"), (counted(template.pages, "page"), "bold"), (location(template), "")]
     block.add_row(Text("  ").join(Text(printable(text), style) for text, style in title))
-    rows = _grid(Column(width=0), Column(style="green", width=16, no_wrap=True), _rest())
+    rows = _grid(Column(width=0), Column(style="green", width=20, no_wrap=True), _rest())
     columns = TableProfile.of(template.table, _SAMPLED_ROWS).columns
     for column in columns[:_FIELDS]:
         rows.add_row(

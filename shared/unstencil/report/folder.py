@@ -7,7 +7,6 @@ hashes lets the next run tell its predecessor's files, which it may replace or r
 import hashlib
 import itertools
 import json
-import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -40,13 +39,6 @@ class OutputFolder:
     def own_files(self) -> list[Path]:
         """What an earlier run wrote here."""
         return [self.path / name for name in self._read_manifest()]
-
-    def leave_out_of(self, sources: Iterable[str]) -> list[str]:
-        """The sources without our own files, which `extract . -o out` would read as pages the second time."""
-        ours = {file.resolve() for file in self.own_files()}
-        holders = {parent for file in ours for parent in file.parents}
-        with self._explained():
-            return [path for source in sources for path in _without(source, ours, holders) or [source]]
 
     @contextmanager
     def staging(self) -> Iterator[Path]:
@@ -106,15 +98,6 @@ class OutputFolder:
             yield
         except OSError as error:
             raise OutputError(f"Cannot write results to {self.path}: {error.strerror or error}.") from error
-
-
-def _without(source: str, files: set[Path], holders: set[Path]) -> list[str]:
-    """A folder that holds one of `files`, at any depth, is replaced by its other entries."""
-    if not Path(source).is_dir() or Path(source).resolve() not in holders:
-        return [source]
-    entries = sorted(entry.path for entry in os.scandir(source) if not entry.name.startswith("."))
-    others = (entry for entry in entries if Path(entry).resolve() not in files)
-    return [path for entry in others for path in _without(entry, files, holders)]
 
 
 def _stays_inside(name: str) -> bool:
