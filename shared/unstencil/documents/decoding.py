@@ -95,7 +95,7 @@ def _decode_mixed(body: bytes, content_type: str | None, url: str | None) -> str
     declarations = _declarations(body, content_type)
     legacy = next((name for name in declarations if name != "utf-8"), None)
     says_utf8 = declarations[:1] == ["utf-8"]
-    if share >= (_MORE_THAN_CHANCE if says_utf8 or not legacy else _NEARLY_ALL):
+    if (_MORE_THAN_CHANCE if says_utf8 or not legacy else _NEARLY_ALL) <= share < 1:
         return text
     encoding = legacy or _guess(body, url)
     if says_utf8 and share >= _MORE_THAN_SINGLE_BYTE_CHANCE and encoding not in _DOUBLE_BYTE:

@@ -51,7 +51,7 @@ def _entries(folder: str) -> Iterator[str | Skipped | Unreadable]:
 
 def _not_crawled(folder: Path, entries: list[str]) -> dict[str, str]:
     """The entries that unstencil or a mirroring tool wrote, which would otherwise pass for pages."""
-    found = {}
+    found: dict[str, str] = {}
     if "pages.jsonl" in entries and _PAGE_LINE.match(_head(folder / "pages.jsonl")):
         found |= dict.fromkeys(_OUTPUT_FILES, "earlier output")
     if "hts-cache" in entries and b"HTTrack Website Copier" in _head(folder / "index.html"):

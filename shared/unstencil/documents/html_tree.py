@@ -11,27 +11,26 @@ from unstencil.documents import faults
 from unstencil.documents.document import Element
 from unstencil.documents.limits import PARSER_DEPTH, Limits
 
-_ATTRIBUTES = rb"""(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?)*+"""
-_MISREAD = (
-    rb"(?P<end>/(?:body|html)(?=[\s/>])[^>]*+>)|(?P<br>/br\s*>)"
-    rb"|(?P<void>wbr|source|embed|track|keygen|bgsound)(?=[\s/>])" + _ATTRIBUTES + rb">"
-)
+_ATTRIBUTES = rb"""(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+"""
+_VOID = rb"(?:wbr|source|embed|track|keygen|bgsound)"
+_MISREAD = rb"(?:/(?:body|html|br)|" + _VOID + rb")(?=[\s/>])"
 # Two classes before the alternatives make this twice as quick as a plain search for them.
-_SUSPECT = re.compile(rb"<(?=[/wWsSeEtTkKbB][bBhHoOmMrReEgG])(?i:" + _MISREAD + rb")")
-_OPAQUE = (
-    rb"!--(?:-?>|.*?(?:--!?>|\Z))"
-    rb"|(?P<raw>script|style|textarea|title|xmp|iframe)(?=[\s/>])"
-    + _ATTRIBUTES
-    + rb"(?:(?<=/)>|.*?(?:</(?P=raw)|\Z))"
-    rb"|[a-z]" + _ATTRIBUTES
+_SUSPECT = re.compile(rb"<(?=[/wWsSeEtTkKbB][bBhHoOmMrReEgG])(?i:(%b)%b>?)" % (_MISREAD, _ATTRIBUTES))
+_RAW_TEXT = rb"|".join(
+    rb"%b(?=[\s/>])%b(?:(?<=/)>|(?:[^<]++|<(?!/%b))*+)" % (tag, _ATTRIBUTES, tag)
+    for tag in (b"script", b"style", b"textarea", b"title", b"xmp", b"iframe")
 )
-_TOKEN = re.compile(rb"<(?:" + _MISREAD + rb"|" + _OPAQUE + rb")", re.IGNORECASE | re.DOTALL)
-_ENDING = re.compile(rb"(?:\s|</(?:body|html)\s*>|<!--.*?-->)*+\Z", re.IGNORECASE | re.DOTALL)
+_COMMENT = rb"!--(?:-?>|.*?(?:--!?>|\Z))"
+# All that is read rightly, then the next tag that is not.
+_UP_TO_MISREAD = re.compile(
+    rb"(?:[^<]++|<(?!%b)(?:%b|%b|[a-z]%b|))*+(?:(<(%b)%b>)|.*)"
+    % (_MISREAD, _COMMENT, _RAW_TEXT, _ATTRIBUTES, _MISREAD, _ATTRIBUTES),
+    re.IGNORECASE | re.DOTALL,
+)
+_ENDING = re.compile(rb"(?:\s++|</(?:body|html)\s*>|<!--.*?-->){0,50}+\s*+\Z", re.IGNORECASE | re.DOTALL)
 _SELF_CLOSED = (b'"/>', b"'/>", b" />", b"<wbr/>")
 _UNSETTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _QUOTED = re.compile(rb""""[^"]*"|'[^']*'""")
-_CHEAP_ATTRIBUTES = 2**17
-"""A page of fewer bytes parses within a second, however many attributes it has."""
 _HEAD_CONTENT = frozenset({"base", "link", "meta", "noscript", "script", "style", "template", "title"})
 
 
@@ -70,22 +69,29 @@ def _mended(source: bytes) -> bytes:
     Most pages need nothing, which one quick search shows. The others are gone through tag by tag, so
     that the same characters in a script, a comment or an attribute stay as they are.
     """
+    last = 0
     for suspect in _SUSPECT.finditer(source):
-        if suspect["end"] and _ENDING.match(source, suspect.start()):
+        if suspect[1].startswith(b"/") and _ENDING.match(source, suspect.start()):
             break
-        if not (suspect["void"] and suspect[0].endswith(_SELF_CLOSED)):
-            return _TOKEN.sub(_mend, source)
-    return source
+        if _mend(suspect[0], suspect[1]) != suspect[0]:
+            last = suspect.end()
+    return _UP_TO_MISREAD.sub(_mend_last_tag, source[:last]) + source[last:] if last else source
 
 
-def _mend(token: re.Match[bytes]) -> bytes:
-    if token["void"]:
-        return token[0] if token[0].endswith(_SELF_CLOSED) else token[0][:-1] + b" />"
-    return b"" if token["end"] else b"<br>" if token["br"] else token[0]
+def _mend_last_tag(stretch: re.Match[bytes]) -> bytes:
+    tag = stretch[1]
+    return stretch[0][: -len(tag)] + _mend(tag, stretch[2]) if tag else stretch[0]
+
+
+def _mend(tag: bytes, name: bytes) -> bytes:
+    if name.startswith(b"/"):
+        return b"<br>" if name.lower() == b"/br" else b""
+    return tag if tag.endswith(_SELF_CLOSED) else tag[:-1] + b" />"
 
 
 def _check_attributes(source: bytes, limit: int) -> None:
-    if len(source) < min(_CHEAP_ATTRIBUTES, 16 * limit):
+    # So many attributes make a long stretch with no `<`, which probing finds without reading the page.
+    if all(source.find(b"<", start, start + limit) >= 0 for start in range(0, len(source) - limit, limit)):
         return
     for tag in re.finditer(rb"<[a-zA-Z][^<>]{%d,}+" % (2 * limit), source):
         if len(_QUOTED.sub(b" ", tag[0]).split()) - 1 > limit:

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 
 from unstencil.documents import faults
-from unstencil.documents.compression import inflate, is_plain, unbrotli
+from unstencil.documents.compression import decompressed, inflate, is_plain, unbrotli
 from unstencil.documents.decoding import guess_text
 from unstencil.documents.streams import Stream
 
@@ -44,16 +44,18 @@ def read_response_head(stream: Stream) -> tuple[int, dict[str, str]]:
 
 
 def response_body(stream: Stream, headers: dict[str, str]) -> Stream:
-    """The body without its chunks, and without the compressions that only a header can tell.
+    """The body without the chunks and compressions that its headers name.
 
-    Crawlers often store a decoded body under its original headers, so each header is checked against the bytes.
+    Crawlers often store a decoded body under its first headers, so each is checked against the bytes.
     """
     transfer = headers.get("transfer-encoding", "").lower()
     if "chunked" in transfer and _CHUNK_SIZE.match(stream.peek(256)):
         stream = Stream(_dechunk(stream))
     codings = re.findall(r"\w+", f"{headers.get('content-encoding', '').lower()},{transfer}")
     for coding in reversed(codings[:4]):
-        if coding in ("br", "deflate") and not is_plain(stream.peek(512)):
+        if coding in ("gzip", "zstd"):
+            stream = decompressed(stream) or stream
+        elif coding in ("br", "deflate") and not is_plain(stream.peek(512)):
             stream = Stream(unbrotli(stream) if coding == "br" else _undeflate(stream))
     return stream
 

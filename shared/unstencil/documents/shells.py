@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from unstencil.documents.document import Element
 
@@ -15,12 +16,17 @@ _STATE = re.compile(r"""[{\[,]\s*\\?["'][\w@$-]+\\?["']\s*:|__\w+__\s*=|JSON\.pa
 def is_shell(root: Element) -> bool:
     """Whether the page loads a script, shows nothing, and embeds no data."""
     body = next(root.iterchildren("body"), None)
-    if body is not None and _shows_something(body):
+    if body is not None and (_has_links(body) or _shows_something(body)):
         return False
     scripts = list(root.iter("script"))
     return any(script.get("src") for script in scripts) and not any(
         _STATE.search(script.text or "") for script in scripts
     )
+
+
+def _has_links(body: Element) -> bool:
+    """Settles nearly every page at once. A link or two may be a shell's advice to turn scripts on."""
+    return next(islice(body.iter("a"), 2, None), None) is not None
 
 
 def _shows_something(body: Element) -> bool:
