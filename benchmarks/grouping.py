@@ -44,7 +44,6 @@ ABLATIONS = {
     "damping of prose": {"prose": 1.0},
     "cap on a channel's share": {"share_cap": 1.0},
     "paths of nameless elements": {"path_steps": 0, "xml_path_steps": 0},
-    "body classes, meta names, ids": {"body_classes": 0.0, "meta_names": 0.0, "ids": 0.0},
 }
 
 
@@ -172,9 +171,8 @@ def report_wholeness(pages: Encoded) -> None:
 
 
 def report_speed(samples: list[Sample]) -> None:
-    """CPU time, on pages whose start tags have mostly been seen before, as in a crawl."""
     spent: Counter[tuple[bool, str]] = Counter()
-    for sample in samples[::4]:
+    for sample in samples:
         if document := read(sample.path):
             parser = (etree.HTMLParser if document.is_html else etree.XMLParser)(
                 encoding="utf-8", recover=True

@@ -106,7 +106,7 @@ class TemplateIndex(Generic[Id]):
                 continue
             # If either has grown or gone since this was proposed, it is only proposed afresh.
             if other in self and self[one].pages + self[other].pages == pages:
-                merge = self._unite(one, other)
+                merge: Merge[Id] = self._unite(one, other)
                 one = merge.survivor
                 absorbed.setdefault(one, []).extend((merge.absorbed, *absorbed.pop(merge.absorbed, ())))
             for proposal in self._proposals([one]):

@@ -47,7 +47,11 @@ class Outline:
 def _last_descendants(parents: Indices) -> Indices:
     last = np.arange(len(parents))
     np.maximum.at(last, parents, last.copy())
-    # From last children to their last children, doubling the stride: 11 rounds for a depth of 2,000.
-    while not np.array_equal(further := last[last], last):
-        last = further
-    return last
+    return follow(last)
+
+
+def follow(pointers: Indices) -> Indices:
+    """Where each chain of pointers ends. The stride doubles, so a chain of 2,000 takes 11 rounds."""
+    while not np.array_equal(further := pointers[pointers], pointers):
+        pointers = further
+    return pointers

@@ -1,7 +1,6 @@
 """What each element is, as far as its own start tag tells.
 
 A site uses the same few hundred start tags on every page, so each is described once and remembered.
-The loops over elements are `map` and `zip`, which run no Python code for a tag that is known.
 """
 
 from __future__ import annotations
@@ -9,12 +8,9 @@ from __future__ import annotations
 import re
 import struct
 from collections.abc import Callable, Sequence
-from itertools import repeat
-from operator import attrgetter
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
-from lxml import etree
 from numpy.typing import NDArray
 
 from unstencil.documents import Element
@@ -25,14 +21,13 @@ Tokens: TypeAlias = NDArray[np.void]
 TOKEN = np.dtype(
     [
         ("code", "<u8"),  # its tag, with its class or else the names of its attributes
-        ("id", "<u8"),  # 0 if it has none that lasts
+        ("id", "<u8"),  # 0 unless its id may stand in for a class
         ("has_class", "?"),
-        ("named_by_id", "?"),
         ("prose", "?"),
         ("boilerplate", "?"),
     ]
 )
-_pack = struct.Struct("<QQ????").pack
+_pack = struct.Struct("<QQ???").pack
 
 _BOILERPLATE_TAG = re.compile("head|nav|header|footer|aside|script|style|svg|noscript|select|template|iframe")
 _BOILERPLATE_NAME = re.compile("(?<!u)nav|menu|footer|header|sidebar|cookie|modal")  # not "unavailable"
@@ -45,7 +40,8 @@ _LAYOUT_TAG = re.compile("div|main|form|table|td|[uo]l")
 _PASSING_ATTRIBUTE = re.compile("data-|aria-|on|_ng|(?:class|id|style)$")
 
 _Key = TypeVar("_Key")
-_StartTag: TypeAlias = tuple[str, str, str, tuple[str, ...]]
+_StartTag: TypeAlias = tuple[Any, str | None, str | tuple[str, ...]]
+"""The tag, the id, and the classes or else the names of the attributes."""
 
 
 class _Memo(dict[_Key, bytes]):
@@ -67,37 +63,33 @@ class _Memo(dict[_Key, bytes]):
 
 
 def _describe_html(start_tag: _StartTag) -> bytes:
-    tag, classes, id, attributes = start_tag
-    name, id_name = class_name(classes), stable(id)
-    kept = [] if name else sorted(a for a in attributes if not _PASSING_ATTRIBUTE.match(a))
+    tag, id, marks = start_tag
+    classes, attributes = (marks, ()) if isinstance(marks, str) else ("", marks)
+    name = class_name(classes)
+    id_name = id and not name and _LAYOUT_TAG.fullmatch(tag) and stable(id)
+    kept = sorted(attribute for attribute in attributes if not _PASSING_ATTRIBUTE.match(attribute))
     return _pack(
         code(f"{tag}.{name} {' '.join(kept)}"),
         code(f"#{id_name}") if id_name else 0,
         name,
-        id_name and not name and _LAYOUT_TAG.fullmatch(tag),
-        not name and _PROSE_TAG.fullmatch(tag),
-        _BOILERPLATE_TAG.fullmatch(tag) or _BOILERPLATE_NAME.search(f"{classes} {id}".lower()),
+        not name and not id_name and _PROSE_TAG.fullmatch(tag),
+        _BOILERPLATE_TAG.fullmatch(tag) or _BOILERPLATE_NAME.search(f"{classes} {id or ''}".lower()),
     )
 
 
-def _describe_xml(tag: str) -> bytes:
+def _describe_xml(tag: Any) -> bytes:
     # A format's namespace changes with its version, and many writers leave it out.
-    return _pack(code(f"<{tag.rpartition('}')[2]}>"), 0, False, False, False, False)
+    return _pack(code(f"<{tag.rpartition('}')[2]}>"), 0, False, False, False)
 
 
-_html_token = _Memo(_describe_html).__getitem__
-_xml_token = _Memo(_describe_xml).__getitem__
-_get: Callable[..., Any] = etree._Element.get
+_HTML = _Memo(_describe_html)
+_XML = _Memo(_describe_xml)
 
 
 def tokens(elements: Sequence[Element], is_html: bool) -> Tokens:
     """A `TOKEN` for each element."""
-    tags = map(attrgetter("tag"), elements)
-    if is_html:
-        classes = map(_get, elements, repeat(b"class"), repeat(""))
-        ids = map(_get, elements, repeat(b"id"), repeat(""))
-        attributes = map(tuple, map(etree._Element.keys, elements))
-        described = map(_html_token, zip(tags, classes, ids, attributes, strict=True))
+    if is_html:  # names in bytes spare lxml from encoding them for each element
+        described = [_HTML[e.tag, e.get(b"id"), e.get(b"class") or tuple(e.keys())] for e in elements]
     else:
-        described = map(_xml_token, tags)
+        described = [_XML[e.tag] for e in elements]
     return np.frombuffer(b"".join(described), TOKEN)

@@ -25,6 +25,9 @@ class Weights:
     prose: float = 0.5
     """Paragraphs, emphasis and links with no class are chosen by the page's author, not by its template."""
 
+    named_share: float = 0.25
+    """With fewer of its channels named than this, a template is made of plain tags: prose is damped less."""
+
     path_steps: int = 8
     """An element with no name is known by this many ancestors at most, or up to one that has a name."""
 
@@ -36,15 +39,6 @@ class Weights:
 
     rhythm: float = 0.4
     """The frequencies above zero tell a part that comes once from one that recurs all along the page."""
-
-    body_classes: float = 0.25
-    """Content management systems name the template in the classes of `<body>`."""
-
-    meta_names: float = 0.2
-    """Each kind of page declares its own kinds of metadata (`article:author`, `product:price`)."""
-
-    ids: float = 0.2
-    """Ids name a template's sections, but some are made from headings, so together they count for little."""
 
 
 DEFAULT_WEIGHTS = Weights()
