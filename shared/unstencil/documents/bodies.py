@@ -19,7 +19,7 @@ def unpacked(stream: Stream, limits: Limits) -> Stream:
 
 
 def too_nested(limits: Limits) -> faults.Fault:
-    reason = f"it is packed more than {limits.nesting} times over; unpack it first, or raise the limit"
+    reason = f"it is packed over {limits.nesting} layers deep; unpack it, or raise UNSTENCIL_MAX_NESTING"
     return faults.Fault("too_nested", reason)
 
 

@@ -26,7 +26,9 @@ def not_markup(kind: str) -> Fault:
 
 
 def too_large(limit: int) -> Fault:
-    return Fault("too_large", f"the page is over the limit of {limit:,} bytes; split it, or raise the limit")
+    return Fault(
+        "too_large", f"the page is over {limit:,} bytes; split it, or raise UNSTENCIL_MAX_PAGE_BYTES"
+    )
 
 
 def too_deep(limit: int) -> Fault:

@@ -95,7 +95,7 @@ def _check_attributes(source: bytes, limit: int) -> None:
         return
     for tag in re.finditer(rb"<[a-zA-Z][^<>]{%d,}+" % (2 * limit), source):
         if len(_QUOTED.sub(b" ", tag[0]).split()) - 1 > limit:
-            reason = f"an element has more than {limit:,} attributes; mend the tag, or raise the limit"
+            reason = f"an element has over {limit:,} attributes; mend it, or raise UNSTENCIL_MAX_ATTRIBUTES"
             raise faults.Fault("too_many_attributes", reason)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from unstencil.documents import bodies, faults
 from unstencil.documents.decoding import well_formed
-from unstencil.documents.limits import DEFAULT_LIMITS, Limits
+from unstencil.documents.limits import Limits, configured_limits
 from unstencil.documents.streams import Stream
 from unstencil.model import Page, Unreadable
 
@@ -17,7 +17,7 @@ PAGE_SHAPE = '{"url": "...", "body": "..."}'
 _MILLISECONDS_FROM = 10**11
 
 
-def page_from_json(obj: object, name: str, *, limits: Limits = DEFAULT_LIMITS) -> Page | Unreadable:
+def page_from_json(obj: object, name: str, *, limits: Limits | None = None) -> Page | Unreadable:
     """The page that a JSON object holds. `name` says where it came from, and names it if it has no URL."""
     if not isinstance(obj, dict):
         return _bad_record("the record is not a JSON object").of(name)
@@ -26,7 +26,7 @@ def page_from_json(obj: object, name: str, *, limits: Limits = DEFAULT_LIMITS) -
     try:
         if not isinstance(record.get("url"), str | None):
             raise _bad_record('the record\'s "url" is not a string')
-        body = _body(record, limits)
+        body = _body(record, limits or configured_limits())
     except faults.Fault as fault:
         return fault.of(url or name)
     return Page(body, url, _text(record.get("content_type")), _time(record.get("fetched_at")), name)

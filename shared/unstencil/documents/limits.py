@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, fields, replace
+from functools import cache
+
+from unstencil.errors import UnstencilError
 
 PARSER_DEPTH = 2048
 """libxml2 goes no deeper, whatever it is asked."""
@@ -28,4 +32,18 @@ class Limits:
             raise ValueError(f"The depth limit cannot be above {PARSER_DEPTH}.")
 
 
-DEFAULT_LIMITS = Limits()
+@cache
+def configured_limits() -> Limits:
+    """The defaults, under `UNSTENCIL_MAX_PAGE_BYTES` and its like, which reach every worker and service."""
+    limits = Limits()
+    for limit in fields(Limits):
+        variable = f"UNSTENCIL_MAX_{limit.name.upper()}"
+        if value := os.environ.get(variable):
+            try:
+                limits = replace(limits, **{limit.name: int(value)})
+            except ValueError:
+                most = f" to {PARSER_DEPTH}" if limit.name == "depth" else " up"
+                raise UnstencilError(
+                    f"{variable} must be a whole number from 1{most}, not {value!r}."
+                ) from None
+    return limits

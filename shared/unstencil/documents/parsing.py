@@ -9,7 +9,7 @@ from unstencil.documents.addresses import base_of, site_of
 from unstencil.documents.decoding import to_utf8
 from unstencil.documents.document import Document, Element
 from unstencil.documents.html_tree import html_tree
-from unstencil.documents.limits import DEFAULT_LIMITS, PARSER_DEPTH, Limits
+from unstencil.documents.limits import PARSER_DEPTH, Limits, configured_limits
 from unstencil.documents.shells import is_shell
 from unstencil.documents.xml_tree import xml_tree
 from unstencil.errors import PageError
@@ -25,8 +25,9 @@ _DOCTYPE = re.compile(rb"(?i)<!doctype\s+([^\s>\[]+)")
 _XML_NAME = re.compile(r"(?i)\.(?:xml|rss|atom)(?:\.\w{2,3})?$")
 
 
-def parse(page: Page, *, limits: Limits = DEFAULT_LIMITS) -> Document:
+def parse(page: Page, *, limits: Limits | None = None) -> Document:
     """Decode and parse a page, or raise `PageError`."""
+    limits = limits or configured_limits()
     try:
         source = _source(page, limits)
         root, is_html = _tree(source, page, limits)
@@ -47,7 +48,7 @@ def _source(page: Page, limits: Limits) -> bytes:
     source = to_utf8(page.body, page.content_type, page.url)
     # Counted before parsing, since it is the tree that takes the memory.
     if len(source) > limits.elements and _count_tags(source) > limits.elements:
-        reason = f"the page has more than {limits.elements:,} elements; split it, or raise the limit"
+        reason = f"the page has over {limits.elements:,} elements; split it, or raise UNSTENCIL_MAX_ELEMENTS"
         raise faults.Fault("too_many_elements", reason)
     return source
 

@@ -15,7 +15,7 @@ from unstencil.documents import bodies, faults, kinds, names
 from unstencil.documents.decoding import well_formed
 from unstencil.documents.folders import walk
 from unstencil.documents.json_pages import PAGE_SHAPE
-from unstencil.documents.limits import DEFAULT_LIMITS, Limits
+from unstencil.documents.limits import Limits, configured_limits
 from unstencil.documents.reader import Reader
 from unstencil.documents.streams import Stream
 from unstencil.errors import SourceError
@@ -29,7 +29,7 @@ _SHOWN = 3
 """How many sources or kinds a message names."""
 
 
-def read_sources(sources: Iterable[Source], *, limits: Limits = DEFAULT_LIMITS) -> Iterator[Input]:
+def read_sources(sources: Iterable[Source], *, limits: Limits | None = None) -> Iterator[Input]:
     """Everything that the sources hold, streamed and always in the same order.
 
     Raises `SourceError` for a missing path (if `sources` is a sequence, before anything is yielded) and,
@@ -41,7 +41,7 @@ def read_sources(sources: Iterable[Source], *, limits: Limits = DEFAULT_LIMITS) 
     paths: list[str] = []
     skipped: Counter[str] = Counter()
     found = False
-    with closing(Reader(limits)) as reader:
+    with closing(Reader(limits or configured_limits())) as reader:
         for position, source in enumerate(sources, 1):
             if isinstance(source, str | os.PathLike) and len(paths) <= _SHOWN:
                 paths.append(
@@ -58,11 +58,11 @@ def read_sources(sources: Iterable[Source], *, limits: Limits = DEFAULT_LIMITS) 
 
 
 def read_stream(
-    stream: BinaryIO, name: str, content_type: str | None = None, *, limits: Limits = DEFAULT_LIMITS
+    stream: BinaryIO, name: str, content_type: str | None = None, *, limits: Limits | None = None
 ) -> Iterator[Input]:
     """Everything that one open stream holds. It need not be able to seek, and is left open."""
     expected = kinds.expected_kind(name, content_type)
-    with closing(Reader(limits)) as reader:
+    with closing(Reader(limits or configured_limits())) as reader:
         yield from reader.read(Stream.of(stream.read), name, content_type=content_type, expected=expected)
 
 
