@@ -6,6 +6,7 @@ a new line. `one_line` turns that into a finished value.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Container
 
 from lxml import etree
@@ -25,6 +26,13 @@ UNSEEN_TAGS = frozenset("script style template noscript svg iframe datalist rp r
 
 _BREAK = "\0"  # No parsed text can hold it.
 
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
+
+
+def collapse(text: str) -> str:
+    """The text with single spaces between its words, and without characters that take no room."""
+    return " ".join((text if text.isascii() else _INVISIBLE.sub("", text)).split())
+
 
 def one_line(text: str) -> str:
     return text.replace("\n", " ")
@@ -33,7 +41,7 @@ def one_line(text: str) -> str:
 def text_of(element: Element) -> str:
     """All the text within an element."""
     if not len(element):
-        return " ".join((element.text or "").split())
+        return collapse(element.text or "")
     return _lines(_pieces(element))
 
 
@@ -72,8 +80,14 @@ def _pieces(root: Element) -> list[str]:
         if event == "start":
             pieces.append(element.text or "")
         elif element is not root:
-            pieces.append(element.tail or "")
+            pieces.append(element.tail or _between_links(element))
     return pieces
+
+
+def _between_links(element: Element) -> str:
+    """Links that touch are kept apart by style sheets, as in tags and breadcrumbs."""
+    following = element.getnext() if element.tag == "a" else None
+    return " " if following is not None and following.tag == "a" else ""
 
 
 def _gap(element: Element) -> str:
@@ -86,5 +100,4 @@ def _gap(element: Element) -> str:
 
 
 def _lines(pieces: list[str]) -> str:
-    lines = (" ".join(line.split()) for line in "".join(pieces).split(_BREAK))
-    return "\n".join(filter(None, lines))
+    return "\n".join(filter(None, map(collapse, "".join(pieces).split(_BREAK))))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from unstencil.documents import Element
-from unstencil.documents.text import BLOCK_TAGS, UNSEEN_TAGS, text_of
+from unstencil.documents.text import BLOCK_TAGS, UNSEEN_TAGS, collapse, text_of
 from unstencil.wrappers.paths import Marker
 
 MAX_LABEL_LENGTH = 80
@@ -89,7 +89,7 @@ _CAPTIONS = frozenset({"td", "th", "dt", "label", "b", "strong", "h2", "h3", "h4
 
 def _words(text: str | None) -> str:
     """The text, unless it is only a bullet or a separator."""
-    words = " ".join(text.split()) if text else ""
+    words = collapse(text) if text else ""
     return words if words.strip(_AROUND_LABEL) else ""
 
 

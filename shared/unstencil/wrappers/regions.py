@@ -33,6 +33,7 @@ class Cut(NamedTuple):
 
 def cut_out(text: str, cuts: Iterable[Cut]) -> str:
     """The region that the cuts leave, or "" if the text lacks one of their marks."""
+    text = tidy(text)
     for cut in cuts:
         text = tidy(_narrow(text, cut))
     return text

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from unstencil.documents import Element
 from unstencil.documents.links import absolute, image_address
-from unstencil.documents.text import one_line, own_text, text_after, text_of
+from unstencil.documents.text import collapse, one_line, own_text, text_after, text_of
 from unstencil.model import Value
 from unstencil.wrappers.elements import Run, Scope
 from unstencil.wrappers.grids import grid_of
@@ -58,7 +58,7 @@ class Rule(NamedTuple):
         if self.read == "following-text":
             return tidy(text_after(element, self.until))
         value = image_address(element) if self.read == "image" else element.get(self.read[1:], "")
-        return absolute(value, base) if self.read in ADDRESS_READS else " ".join(value.split())
+        return absolute(value, base) if self.read in ADDRESS_READS else collapse(value)
 
 
 class RecordRule(NamedTuple):

@@ -39,6 +39,7 @@ _DATE = (
 )
 
 PIECES: dict[str, re.Pattern[str]] = {
+    "line": re.compile(r".+"),
     "number": re.compile(NUMBER),
     "money": re.compile(_MONEY),
     "date": re.compile(rf"(?<!\w)(?:{_DATE})(?!\d)"),

@@ -21,10 +21,10 @@ from unstencil.wrappers.induction.slots import Branch, Child, Siblings
 from unstencil.wrappers.matching import follow
 from unstencil.wrappers.paths import Marker, Step
 
-_IGNORED_TAGS = UNSEEN_TAGS - {"iframe"} | {"br", "hr", "wbr", "select", "textarea", "colgroup", "source"}
+_IGNORED_TAGS = UNSEEN_TAGS - {"iframe"} | {"br", "hr", "wbr", "textarea", "colgroup", "source"}
 _MAX_PLACES = 12
 _MIN_AGREEMENT = 0.9
-_PROSE_SHARE = 0.5
+_PROSE_SHARE = 0.4
 """Authors write prose freely, so what recurs within it must be on this share of the pages to be a slot."""
 
 
@@ -32,13 +32,19 @@ class Aligner:
     """Sorts the children of some parents, given with their units, into branches."""
 
     def __init__(
-        self, parents: Sequence[tuple[int, Scope]], census: Census, openings: Openings, *, prose: bool = False
+        self,
+        parents: Sequence[tuple[int, Scope]],
+        census: Census,
+        openings: Openings,
+        *,
+        prose: bool = False,
+        in_prose: bool = False,
     ) -> None:
         self._parents = [scope for _, scope in parents]
         self._census = census
         self._openings = openings
         self._prose = prose
-        self._min_support = max(census.min_support, _PROSE_SHARE * census.size if prose else 0)
+        self._min_support = max(census.min_support, _PROSE_SHARE * census.size if in_prose else 0)
         self._children = Siblings(
             Child(number, unit, element)
             for number, (unit, scope) in enumerate(parents)
@@ -71,7 +77,7 @@ class Aligner:
         unlabelled = Siblings(child for child in group if child.element not in labels)
         while len(unlabelled) > 0.5 * len(labels) and (repeat := find_repeat(unlabelled, self._census)):
             if not (self._prose and tag == "p"):
-                yield from self._repeated(tag, repeat, unlabelled)
+                yield from self._repeated(tag, repeat)
             group, unlabelled = group.without(repeat.children), unlabelled.without(repeat.children)
         taken: list[Marker] = []
         for branch in self._by_marker(tag, group, labels):
@@ -83,13 +89,14 @@ class Aligner:
         if group and not (self._prose and group.repeating > 0):
             yield from self._by_contents(tag, group, taken)
 
-    def _repeated(self, tag: str, repeat: Branch, group: Siblings) -> Iterator[Branch]:
+    def _repeated(self, tag: str, repeat: Branch) -> Iterator[Branch]:
         yield repeat
         if len(repeat.children) <= _MAX_PLACES * len(repeat.children.counts) and differ_by_place(
             repeat.children
         ):
-            yield from self._by_marker(tag, repeat.children, {})
-            yield from self._by_place(repeat.steps[0], repeat.children, _MIN_AGREEMENT)
+            marked = self._by_marker(tag, repeat.children, {})
+            for branch in (*marked, *self._by_place(repeat.steps[0], repeat.children, 0.7)):
+                yield branch._replace(is_item=True)
 
     def _by_marker(self, tag: str, group: Siblings, labels: dict[Element, Label]) -> Iterator[Branch]:
         """Children that bear a marker which none of their siblings does."""

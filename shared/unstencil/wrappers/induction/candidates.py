@@ -24,16 +24,12 @@ class Trait(Flag):
     """Several values, each of which is a candidate too."""
     PART = auto()
     """One of several values that a separator or their shapes tell apart."""
-    FRAGMENT = auto()
-    """Words from the middle of a sentence."""
     UNCUT = auto()
     """Still holds words that all its values share."""
     UNITLESS = auto()
     """A number without the unit that follows it."""
     CELL = auto()
     """The whole of a table's cell."""
-    BY_PLACE = auto()
-    """One item of a list, by its place."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +56,8 @@ class Candidate:
     """For each unit, the texts that the rule reads there, still in lines."""
     position: float
     """Where it stands in a unit, counted in elements."""
-    name: str | None = None
-    """What a cut has shown it to be."""
+    aspect: str | None = None
+    """Which part of its slot's value this is, in a word."""
     echoes: list[Candidate] = field(default_factory=list)
     """Other places that hold the same values."""
 
@@ -70,12 +66,17 @@ class Candidate:
         return [text.replace("\n", " ") for texts in self.texts for text in texts]
 
     @cached_property
+    def examples(self) -> list[str]:
+        """Some different texts, still in lines."""
+        return list(dict.fromkeys(text for texts in self.texts for text in texts))[:60]
+
+    @cached_property
     def fill(self) -> float:
         return sum(map(bool, self.texts)) / len(self.texts)
 
     @cached_property
     def distinct(self) -> int:
-        return len({tuple(texts) for texts in self.texts if texts})
+        return len({frozenset(texts) for texts in self.texts if texts})
 
     @cached_property
     def length(self) -> float:
@@ -89,13 +90,15 @@ class Candidate:
     def is_text(self) -> bool:
         return self.rule.read.endswith("text")
 
-    def narrowed(self, cuts: Iterable[Cut], traits: Trait = Trait.NONE, name: str | None = None) -> Candidate:
+    def narrowed(
+        self, cuts: Iterable[Cut], traits: Trait = Trait.NONE, aspect: str | None = None
+    ) -> Candidate:
         """A candidate for a region of this one's text."""
         cuts = tuple(cuts)
         texts = [[region for text in texts if (region := cut_out(text, cuts))] for texts in self.texts]
         rule = self.rule._replace(cuts=self.rule.cuts + cuts)
-        traits |= self.traits & ~(Trait.COMPOSITE | Trait.UNCUT)
-        return replace(self, rule=rule, traits=traits, texts=texts, name=name or self.name, echoes=[])
+        traits |= self.traits & ~(Trait.UNCUT | (Trait.CELL if traits else Trait.NONE))
+        return replace(self, rule=rule, traits=traits, texts=texts, aspect=aspect or self.aspect, echoes=[])
 
 
 def measure(

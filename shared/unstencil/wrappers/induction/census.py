@@ -40,8 +40,9 @@ class Member(NamedTuple):
 class Census:
     """Counts the markers of a sample, to tell those of the template from those of single pages."""
 
-    def __init__(self, units: Sequence[Scope]) -> None:
+    def __init__(self, units: Sequence[Scope], *, within_records: bool = False) -> None:
         self.units = units
+        self.within_records = within_records
         self.size = len(units)
         self.min_support = min(self.size, max(2, round(_MIN_SHARE * self.size)))
         """On fewer units than this, a thing is taken to be an accident."""
@@ -63,6 +64,11 @@ class Census:
         if found not in self._chosen:
             self._chosen[found] = tuple(sorted((m for m in found if m in self._stable), key=preference))
         return self._chosen[found]
+
+    def is_name_of(self, marker: Marker, elements: Sequence[Element]) -> bool:
+        """Whether these elements, and no others, bear a marker that can be relied on."""
+        bearers = [member.element for member in self._places.get((name_of(elements[0]), marker), ())]
+        return self._may_lead(marker) and bearers == list(elements)
 
     def _count(self, unit: int, scope: Scope) -> None:
         for position, element in enumerate(descendants_of(scope)):

@@ -12,10 +12,14 @@ from unstencil.wrappers.induction.census import Census
 from unstencil.wrappers.induction.cutting import regions_of
 from unstencil.wrappers.induction.echoes import merge_echoes
 from unstencil.wrappers.induction.naming import Namer
-from unstencil.wrappers.induction.ranking import NOISE_BELOW, Context, heading_of, score
+from unstencil.wrappers.induction.overlaps import resolve_overlaps
+from unstencil.wrappers.induction.ranking import NOISE_BELOW, Context, heading_of, link_of, score
+from unstencil.wrappers.induction.slots import Zone
 from unstencil.wrappers.value_types import infer_type
 
 _MAX_NOISE = 150
+_MAX_LEADING = 20
+_LEADING_FROM = 4.0
 
 
 class Column(NamedTuple):
@@ -25,7 +29,12 @@ class Column(NamedTuple):
 
     @property
     def is_noise(self) -> bool:
-        return self.score < NOISE_BELOW and not self.candidate.traits & Trait.CELL
+        traits = self.candidate.traits
+        if traits & Trait.CELL and not traits & (
+            Trait.PART | Trait.UNITLESS
+        ):  # A table keeps all its columns.
+            return bool(traits & Trait.COMPOSITE) and self.candidate.shape == "prose"
+        return self.score < NOISE_BELOW
 
 
 def choose_columns(
@@ -37,10 +46,28 @@ def choose_columns(
     ]
     measured = measure(proposals, census.units, bases, positions)
     candidates = merge_echoes([region for each in measured for region in regions_of(each) if region.values])
-    context = Context(heading_of(candidates, titles), titles)
+    candidates = resolve_overlaps(candidates)
+    heading = heading_of(candidates, titles)
+    context = Context(heading, titles, link_of(candidates, heading))
     columns = [Column(each, score(each, context), each is context.heading) for each in candidates]
     columns.sort(key=lambda column: (column.is_noise, -column.score, column.candidate.position))
     return columns[: sum(not column.is_noise for column in columns) + _MAX_NOISE]
+
+
+def in_reading_order(columns: Sequence[Column]) -> list[Column]:
+    """The best columns stand as they do on the page, after the heading. The others follow by their worth."""
+    best = [
+        column for column in columns[:_MAX_LEADING] if column.score >= _LEADING_FROM and not column.is_noise
+    ]
+    leading = sorted(
+        best,
+        key=lambda column: (
+            not column.is_heading,
+            column.candidate.slot.zone is Zone.METADATA,
+            column.candidate.position,
+        ),
+    )
+    return leading + [column for column in columns if column not in leading]
 
 
 def as_fields(columns: Sequence[Column], namer: Namer) -> dict[Candidate, Field]:

@@ -55,7 +55,10 @@ def _preference(candidate: Candidate) -> tuple[Any, ...]:
         round(candidate.fill * 25),
         slot.zone is Zone.CONTENT and candidate.is_text,
         not any(cut.operation != "strip" for cut in rule.cuts[1:]) and not candidate.traits & Trait.PART,
-        rule.take == "all" and max(map(len, candidate.texts)) > 1,
+        not candidate.traits & Trait.UNCUT,
+        (rule.take == "all" and max(map(len, candidate.texts)) > 1)
+        != (candidate.shape == "money" and rule.take == "all"),
+        not slot.is_item,
         not any(step.nth for step in rule.path),
         candidate.shape == "money",
         slot.tag == "h1",

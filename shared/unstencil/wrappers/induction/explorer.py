@@ -10,37 +10,39 @@ from statistics import fmean
 from lxml import etree
 
 from unstencil.documents import Element
-from unstencil.wrappers.elements import Run, name_of
+from unstencil.wrappers.elements import Run, children_of, name_of
 from unstencil.wrappers.induction.alignment import Aligner
 from unstencil.wrappers.induction.candidates import ListProposal, Proposal, Trait
 from unstencil.wrappers.induction.census import Census, Key, Member
 from unstencil.wrappers.induction.labels import Emphasis, Label, Openings
 from unstencil.wrappers.induction.likeness import spread, text_count
 from unstencil.wrappers.induction.reads import attribute_proposals, is_prose, text_proposals
-from unstencil.wrappers.induction.slots import Branch, Slot, Zone
+from unstencil.wrappers.induction.slots import Branch, Child, Siblings, Slot, Zone
+from unstencil.wrappers.induction.labelled import labelled_rows
 from unstencil.wrappers.induction.tables import MAX_LABELLED_WIDTH, table_proposal
 from unstencil.wrappers.induction.zones import Zones
 from unstencil.wrappers.matching import follow
-from unstencil.wrappers.paths import Step
+from unstencil.wrappers.paths import Path, Step
 from unstencil.wrappers.rules import RecordRule, Rule
 
 _MAX_STEPS = 40
 _MAX_SLOTS = 3000
 _MIN_TEXTS_IN_RECORD = 1.6
+_MAX_TEXTS_UNDER_PLAIN_LABEL = 4
 _LONG_LIST = 8
 """So many links are a list of their own, each with its address; fewer are one field with several values."""
 
 
 class Explorer:
-    """Explores pages, or, given `within_records`, the records of one list."""
+    """Explores the pages of one template, or the records of one list."""
 
-    def __init__(self, census: Census, *, is_html: bool, within_records: bool = False) -> None:
+    def __init__(self, census: Census, *, is_html: bool) -> None:
         self.proposals: list[Proposal] = []
         self.lists: list[ListProposal] = []
         self.slots: list[Slot] = []
         self._census = census
         self._is_html = is_html
-        self._within_records = within_records
+        self._within_records = census.within_records
         self._openings = Openings()
         self._zones = Zones()
         self._pending: list[Slot] = []
@@ -90,8 +92,9 @@ class Explorer:
         self.slots.append(slot)
         self.proposals += attribute_proposals(slot, self._census, is_html=self._is_html)
         if slot.tag == "table" and not self._within_records and (table := table_proposal(slot)):
-            self.lists.append(table)
-            if len(table.columns) > MAX_LABELLED_WIDTH:
+            is_wide = len(table.columns) > MAX_LABELLED_WIDTH
+            if is_wide or not self._has_labelled_rows(slot):
+                self.lists.append(table)
                 self._closed.update(slot.elements)
                 return
         prose = not slot.in_prose and is_prose(slot, self._census)
@@ -99,9 +102,21 @@ class Explorer:
         self.proposals += text_proposals(slot, prose=prose, cell=is_cell)
         if any(map(len, slot.elements)) and len(slot.path) < _MAX_STEPS:
             slot = replace(slot, in_prose=slot.in_prose or prose)
-            self._branch_out(slot, Aligner(slot.members, self._census, self._openings, prose=prose))
+            self._branch_out(
+                slot, Aligner(slot.members, self._census, self._openings, prose=prose, in_prose=slot.in_prose)
+            )
         if prose:
             self._closed.update(slot.elements)
+
+    def _has_labelled_rows(self, table: Slot) -> bool:
+        rows = Siblings(
+            Child(number, unit, row)
+            for number, (unit, each) in enumerate(table.members)
+            for row in children_of(each)
+        )
+        if any(cell.get("rowspan") for cell in table.members[0].element.iter("td", "th")):
+            return False
+        return len(labelled_rows(rows, self._openings, len(table.members))) > 0.5 * len(rows)
 
     def _is_fixed(self, slot: Slot) -> bool:
         """Menus, footers and long texts that are the same on every page need no closer look."""
@@ -128,15 +143,17 @@ class Explorer:
             return slot
         if all(opening.alone for opening in openings):
             return replace(slot, label=None) if slot.label and slot.label.text == text else slot
-        if emphasis == Emphasis.PLAIN and slot.label:
+        if emphasis == Emphasis.PLAIN and (
+            slot.label or text_count(slot.elements[0]) > _MAX_TEXTS_UNDER_PLAIN_LABEL
+        ):
             return slot
         return replace(slot, label=Label(text, emphasis), section=_section_under(slot, text))
 
     def _branch_out(self, slot: Slot, aligner: Aligner) -> None:
         branches = list(aligner.branches())
-        heir = self._heir(slot, branches)
+        heirs = self._heirs(slot, branches)
         for branch in reversed(branches):
-            label = branch.label or (slot.label if heir is None or branch is heir else None)
+            label = branch.label or (slot.label if any(branch is heir for heir in heirs) else None)
             child = Slot(
                 slot.path + branch.steps,
                 [Member(each.unit, each.element) for each in branch.children],
@@ -144,6 +161,7 @@ class Explorer:
                 label,
                 _section_under(slot, label.text if label else None),
                 slot.many or branch.repeated,
+                slot.is_item or branch.is_item,
                 slot.in_prose,
             )
             if branch.until is not None:
@@ -154,45 +172,52 @@ class Explorer:
             else:
                 self._push(child, None if child.many else self._landmark_of(child))
 
-    def _heir(self, slot: Slot, branches: list[Branch]) -> Branch | None:
-        """Of several branches under a label, only the first after it is what the label names. None: all are."""
+    def _heirs(self, slot: Slot, branches: list[Branch]) -> list[Branch]:
+        """The branches that a slot's label names: all if there is one value, else at most the first."""
         if not slot.label:
-            return None
-        values = [
-            b
-            for b in branches
-            if self._openings[b.children.children[0].element].text != slot.label.text
-            or not self._openings[b.children.children[0].element].alone
-        ]
-        values = [b for b in values if any(text_count(each, 1) for each in spread(b.children.elements, 5))]
+            return []
+        values = [branch for branch in branches if self._holds_value(branch, slot.label)]
         if len(values) < 2:
-            return None
-        first = min(values, key=lambda b: self._census.position.get(b.children.children[0].element, 0))
+            return branches
+        first = min(values, key=lambda branch: self._census.position.get(branch.children.elements[0], 0))
         return (
-            first
-            if slot.label.emphasis == Emphasis.EXPLICIT or slot.tag == "tr" or first.repeated
-            else Branch((), first.children)
+            [first]
+            if slot.label.emphasis == Emphasis.EXPLICIT or slot.tag in ("tr", "td") or first.repeated
+            else []
         )
+
+    def _holds_value(self, branch: Branch, label: Label) -> bool:
+        openings = [self._openings[element] for element in spread(branch.children.elements, 5)]
+        if branch.is_item or all(each.alone and each.text == label.text for each in openings):
+            return False
+        return any(text_count(element, 1) for element in spread(branch.children.elements, 5))
 
     def _add_list(self, slot: Slot, branch: Branch) -> bool:
         """Propose repeated siblings as a list, unless they are the several values of one field."""
         if self._within_records:
             return False
-        if slot.tag == "tr" and any(table.slot.path == slot.path[:-1] for table in self.lists):
-            return True
         if not branch.starts_runs and not self._are_records(slot):
             return False
         if self._is_html:
             slot = replace(slot, zone=self._zones[slot.members[0].element])
-        if not self._is_fixed(slot):
+        if not self._is_fixed(slot) and not self._closed.issuperset(slot.elements):
+            slot = replace(slot, path=self._short_path(slot))
             self.lists.append(
                 ListProposal(RecordRule(slot.path, "runs" if branch.starts_runs else "elements"), slot)
             )
         return True
 
+    def _short_path(self, slot: Slot) -> Path:
+        """Records that have a marker all to themselves are found wherever they stand."""
+        first = slot.members[0].element
+        for marker in self._census.markers(first):
+            if self._census.is_name_of(marker, slot.elements):
+                return (Step("descendant", name_of(first), marker),)
+        return slot.path
+
     def _are_records(self, slot: Slot) -> bool:
         elements = spread(slot.elements, 30)
-        if self._hold_records(slot):
+        if slot.tag == "option" or self._hold_records(slot):
             return False
         has_link = all(each.tag == "a" or each.find(".//a") is not None for each in elements)
         per_unit = len(slot.members) / len({member.unit for member in slot.members})
@@ -215,6 +240,11 @@ class Explorer:
         shelf = replace(slot, members=list(spread(slot.members, 20)))
         total = sum(text_count(each, 500) for each in shelf.elements)
         for _ in range(4):
+            if (
+                shelf.tag in ("ul", "ol")
+                and sum(text_count(each, 500) for each in shelf.elements) >= 0.95 * total
+            ):
+                return True
             if total < 4 * len(shelf.members):
                 return False
             if shelf.tag == "table":
@@ -259,4 +289,5 @@ class Explorer:
 
 
 def _section_under(slot: Slot, label: str | None) -> str | None:
-    return slot.label.text if slot.label and slot.label.text != label else slot.section
+    is_heading = slot.label and slot.label.text != label and slot.label.emphasis > Emphasis.PLAIN
+    return slot.label.text if slot.label and is_heading else slot.section

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from statistics import fmean
 
 from unstencil.documents import Element
-from unstencil.documents.text import BLOCK_TAGS, text_of
+from unstencil.documents.text import BLOCK_TAGS, INLINE_TAGS, text_of
 from unstencil.wrappers.elements import name_of
 from unstencil.wrappers.induction.labels import Emphasis, Label, Opening, Openings, recurring_labels
 from unstencil.wrappers.induction.likeness import kind_of, likeness, spread, text_count
@@ -24,6 +24,7 @@ def labelled_rows(group: Siblings, openings: Openings, parents: int) -> dict[Ele
     """The siblings that hold both a label and its value, each with the label."""
     rows = [(child, opening) for child in group if (opening := openings[child.element]).text]
     labels = recurring_labels([(child.parent, _as_row(opening)) for child, opening in rows], parents)
+    labels = {text: label for text, label in labels.items() if label.emphasis > Emphasis.PLAIN}
     found = Siblings(child for child, opening in rows if opening.text in labels)
     pairs = {(child.parent, openings[child.element].text) for child in found}
     if len(pairs) < 0.7 * len(found):
@@ -51,7 +52,9 @@ def label_segments(children: Siblings, openings: Openings, parents: int) -> tupl
     covered: list[Child] = []
     stops = sorted({tag for tag, _ in segments})
     for (tag, label), found in segments.items():
-        branches += _branches_after(Step("child", tag, label=label.text), label, found, stops, covered)
+        branch, used = _branches_after(Step("child", tag, label=label.text), label, found, stops)
+        branches += [branch] if branch else []
+        covered += used
     return branches, covered
 
 
@@ -71,20 +74,20 @@ def _are_records(rows: list[Element], openings: Openings) -> bool:
 
 
 def _standing_labels(children: Siblings, openings: Openings, parents: int) -> dict[Element, Label]:
+    """The children that are a label and nothing more."""
     kinds: dict[object, list[Child]] = defaultdict(list)
     if len(children) > len(children.counts) or any(map(_has_tail, children.elements)):
         for child in children:
-            kinds[kind_of(child.element)].append(child)
+            opening = openings[child.element]
+            if opening.text and opening.alone and _may_stand(child.element, opening, openings):
+                kinds[kind_of(child.element)].append(child)
     found: dict[Element, Label] = {}
     for same in kinds.values():
-        texts = [(child, opening) for child in same if (opening := openings[child.element]).text]
-        alone = [
-            (child, each) for child, each in texts if each.alone and _may_stand(child.element, each, openings)
-        ]
-        labels = recurring_labels([(child.parent, opening) for child, opening in alone], parents)
-        plain = all(label.emphasis == Emphasis.PLAIN for label in labels.values())
-        if not plain or (len(labels) > 1 and len(alone) > 1.5 * parents):
-            found |= {child.element: labels[each.text] for child, each in alone if each.text in labels}
+        labels = recurring_labels([(child.parent, openings[child.element]) for child in same], parents)
+        for child in same:
+            label = labels.get(openings[child.element].text)
+            if label and label.emphasis > Emphasis.PLAIN:
+                found[child.element] = label
     return found
 
 
@@ -110,44 +113,39 @@ def _segments(family: list[Child], labels: dict[Element, Label]) -> list[list[Ch
 
 
 def _branches_after(
-    step: Step, label: Label, segments: list[list[Child]], stops: list[str], covered: list[Child]
-) -> list[Branch]:
+    step: Step, label: Label, segments: list[list[Child]], stops: list[str]
+) -> tuple[Branch | None, list[Child]]:
+    """The value after a label is the next element if that is all of it, and else a region across siblings."""
     starts = Siblings(segment[0] for segment in segments)
-    covered += starts
-    values = [_value_part(segment) for segment in segments]
-    bare = sum(
-        _has_tail(segment[0].element) or any(map(_has_tail, (c.element for c in value)))
-        for segment, value in zip(segments, values, strict=True)
-    )
-    several = sum(
-        len(value) > 1 and kind_of(value[0].element) == kind_of(value[1].element) for value in values
-    )
-    branches = []
-    if bare or several > 0.1 * len(segments):
-        inline = step.tag not in BLOCK_TAGS and not any(_breaks_first(segment) for segment in segments)
+    lines = [_first_line(segment) for segment in segments]
+    bare = sum(any(_has_tail(child.element) for child in line) for line in lines)
+    several = sum(len(line) > 2 and kind_of(line[1].element) == kind_of(line[2].element) for line in lines)
+    nexts = [line[1] for line in lines if len(line) > 1 and line[1].element.tag != "br"]
+    if bare + several > 0.1 * len(segments):
         until = {*stops, *(_HEADINGS[: _HEADINGS.index(step.tag)] if step.tag in _HEADINGS else ())}
-        until |= {"br", "p", "div", "hr"} if inline else set()
-        branches.append(Branch((step,), starts, label, until=tuple(sorted(until))))
-    if bare < 0.5 * len(segments):
-        firsts = [
-            segment[1] for segment in segments if len(segment) > 1 and not _has_tail(segment[0].element)
-        ]
-        for tag, _ in Counter(name_of(child.element) for child in firsts).most_common(1):
-            if tag != "br" and not (several > 0.5 * len(segments) and text_count(firsts[0].element) > 1):
-                chosen = Siblings(child for child in firsts if name_of(child.element) == tag)
-                branches += (
-                    []
-                    if several > 0.1 * len(segments)
-                    else [Branch((step, Step("next", tag)), chosen, label)]
-                )
-                covered += chosen
-    return branches
+        if step.tag in INLINE_TAGS and not any(map(_breaks_first, segments)):
+            until |= {"br", "p", "div", "hr"}
+        # Records and containers after the label are looked into as well.
+        plain = all(text_count(child.element) < 2 for child in nexts)
+        inside = (
+            [child for line in lines for child in line[1:]] if plain and step.tag not in INLINE_TAGS else []
+        )
+        return Branch((step,), starts, label, until=tuple(sorted(until))), [*starts, *inside]
+    if not nexts:
+        return None, starts.children
+    tag = Counter(name_of(child.element) for child in nexts).most_common(1)[0][0]
+    values = Siblings(child for child in nexts if name_of(child.element) == tag)
+    return Branch((step, Step("next", tag)), values, label), [*starts, *values]
 
 
-def _value_part(segment: list[Child]) -> list[Child]:
-    """What follows the label on its own line."""
-    ends = (number for number, child in enumerate(segment) if number > 1 and child.element.tag == "br")
-    return segment[1 : next(ends, None)]
+def _first_line(segment: list[Child]) -> list[Child]:
+    """The label, and what follows it before a line break."""
+    ends = (
+        n
+        for n, child in enumerate(segment)
+        if child.element.tag == "br" and (n > 1 or _has_tail(segment[0].element))
+    )
+    return segment[: next(ends, None)]
 
 
 def _breaks_first(segment: list[Child]) -> bool:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum
+from itertools import islice
 from typing import NamedTuple
 
 from unstencil.documents import Element
@@ -15,6 +16,7 @@ _LABEL_TAGS = frozenset({"dt", "th", "label"})
 _EMPHASIS_TAGS = frozenset({"b", "strong", "h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"})
 _NO_LABEL_TAGS = frozenset({"a", "button", "option", "h1", "title"})
 _LABEL_CLASS = re.compile(r"(?i)label|key\b|term\b|caption|title|head")
+_MAX_WORDS = 5
 _LETTER = re.compile(r"[^\W\d_]")
 _CLOSED = re.compile(r"\s*(?:[:：]|[-–—]\s*$)")
 
@@ -55,7 +57,10 @@ class Openings(dict[Element, Opening]):
         holder, opening = opening_of(element)
         text = as_label(opening)
         rest = _text_after(element, text) if text else ""
-        self[element] = Opening(text, _emphasis(element, holder, text, rest), not rest.strip(":：-–— "))
+        chain = _chain(holder, element)
+        alone = not rest.strip(":：-–— ")
+        is_own = alone or holder is element or _opens_whole(chain[-2], text)
+        self[element] = Opening(text, _emphasis(chain, text, rest) if is_own else Emphasis.NONE, alone)
         return self[element]
 
 
@@ -70,7 +75,7 @@ def recurring_labels(openings: Sequence[tuple[int, Opening]], parents: int) -> d
     several = len(openings) > len({parent for parent, _ in openings})
     in_company = several and recurring >= _MAJORITY * len(openings)
     return {
-        text: Label(text, emphasis)
+        text: Label(text, max(emphasis, Emphasis.STRESSED) if in_company else emphasis)
         for _, (text, emphasis, _) in candidates
         if in_company or spread[text] >= max(2, _MIN_SHARE[emphasis] * parents)
     }
@@ -86,16 +91,35 @@ def _text_after(element: Element, label: str) -> str:
     return text.partition(label.replace(" ", ""))[2] if label.replace(" ", "") in text else text
 
 
-def _emphasis(element: Element, holder: Element, text: str, rest: str) -> Emphasis:
-    if not _LETTER.search(text):
-        return Emphasis.NONE
-    chain = [holder]
-    while chain[-1] is not element and (parent := chain[-1].getparent()) is not None:
+def _chain(inner: Element, outer: Element) -> list[Element]:
+    """The elements from the inner one up to the outer."""
+    chain = [inner]
+    while chain[-1] is not outer and (parent := chain[-1].getparent()) is not None:
         chain.append(parent)
+    return chain
+
+
+def _opens_whole(first: Element, label: str) -> bool:
+    """A table's first label is not the table's: it has its value beside it, or fellow labels after it."""
+    if _text_after(first, label).strip(":：-–— "):
+        return False
+    return not any(
+        fellow.tag in _LABEL_TAGS or "".join(fellow.itertext()).rstrip().endswith((":", "："))
+        for fellow in islice(first.itersiblings(first.tag), 3)
+    )
+
+
+def _emphasis(chain: list[Element], text: str, rest: str) -> Emphasis:
     tags = {link.tag for link in chain}
-    if tags & _NO_LABEL_TAGS and not (tags & _LABEL_TAGS or rest in (":", "：")):
+    if not _LETTER.search(text) or (
+        tags & _NO_LABEL_TAGS and not (tags & _LABEL_TAGS or rest in (":", "："))
+    ):
         return Emphasis.NONE
-    if tags & _LABEL_TAGS or _CLOSED.match(rest or element.tail or ""):
+    if tags & _LABEL_TAGS:
         return Emphasis.EXPLICIT
-    stressed = tags & _EMPHASIS_TAGS or _LABEL_CLASS.search(holder.get("class", ""))
+    if text.count(" ") >= _MAX_WORDS:
+        return Emphasis.PLAIN
+    if _CLOSED.match(rest or chain[-1].tail or ""):
+        return Emphasis.EXPLICIT
+    stressed = tags & _EMPHASIS_TAGS or _LABEL_CLASS.search(chain[0].get("class", ""))
     return Emphasis.STRESSED if stressed else Emphasis.PLAIN

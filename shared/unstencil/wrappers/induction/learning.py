@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from unstencil.documents import Document
 from unstencil.model import MIN_PAGES_TO_LEARN
 from unstencil.wrappers.induction.census import Census
-from unstencil.wrappers.induction.columns import as_fields, choose_columns
+from unstencil.wrappers.induction.columns import as_fields, choose_columns, in_reading_order
 from unstencil.wrappers.induction.continuity import succeed
 from unstencil.wrappers.induction.echoes import essence
 from unstencil.wrappers.induction.explorer import Explorer
@@ -38,7 +38,8 @@ def induce(documents: Sequence[Document], *, previous: Wrapper | None = None) ->
     proposals = explorer.proposals if len(distinct) >= MIN_PAGES_TO_LEARN else []
     titles = [essence([document.root.findtext("head/title") or ""]) for document in distinct]
     columns = choose_columns(proposals, census, [document.base for document in distinct], titles)
-    fields = tuple(as_fields(columns, namer).values())
+    named = as_fields(columns, namer)
+    fields = tuple(named[column.candidate] for column in in_reading_order(columns))
     lists = tuple(learn_lists(explorer.lists, distinct, namer))
     landmarks = _landmarks(explorer.slots, census.size) if proposals else ()
     wrapper = Wrapper(fields, lists, landmarks, pages=len(documents))

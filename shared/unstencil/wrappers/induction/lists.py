@@ -72,8 +72,8 @@ def _learn(
     if len(found) < 3:
         return None
     sample = spread(found, _MAX_RECORDS)
-    census = Census([record for record, _ in sample])
-    explorer = Explorer(census, is_html=documents[0].is_html, within_records=True)
+    census = Census([record for record, _ in sample], within_records=True)
+    explorer = Explorer(census, is_html=documents[0].is_html)
     explorer.explore(proposal.columns)
     columns = choose_columns(explorer.proposals, census, [base for _, base in sample])
     if all(column.is_noise for column in columns):

@@ -63,6 +63,8 @@ class Namer:
         whole = [each for each in places(column) if not each.traits & Trait.PART]
         if is_heading and not column.traits & Trait.CELL and self._is_html:
             yield "title"
+        if column.rule.read == "image" or (column.rule.read == "@href" and self._census.within_records):
+            yield _READ_WORDS[column.rule.read] + "s" * (column.rule.take == "all")
         for each in whole:
             yield from (_qualified(idea, each) for idea in _stated_names(each, Emphasis.STRESSED))
         if column.shape in _SHAPE_WORDS and not column.traits & Trait.PART:
@@ -111,7 +113,7 @@ def slug(text: str) -> str:
     words = "".join(
         sign if sign.isalnum() or unicodedata.category(sign)[0] == "M" else " " for sign in text
     ).split()
-    name = "_".join(words)
+    name = "_".join(dict.fromkeys(words) if len(words) < 5 else words)
     return (
         name if len(name) <= _MAX_LENGTH else name[: _MAX_LENGTH + 1].rpartition("_")[0] or name[:_MAX_LENGTH]
     )
@@ -138,10 +140,8 @@ def _stated_names(column: Candidate, least: Emphasis) -> Iterator[str]:
 def _qualified(name: str, column: Candidate) -> str:
     """A name that says which side of the named thing this is."""
     read = column.rule.read
-    if column.traits & Trait.UNITLESS:
-        return f"{name} {column.name}"
-    if column.traits & Trait.PART:
-        return f"{name} {_SHAPE_WORDS.get(column.shape) or _FALLBACKS.get(column.shape, 'part')}"
+    if column.traits & (Trait.PART | Trait.UNITLESS):
+        return f"{name} {column.aspect or _SHAPE_WORDS.get(column.shape) or _FALLBACKS.get(column.shape, 'part')}"
     if read.startswith("@data-"):
         return read.removeprefix("@data-")
     if (
@@ -151,4 +151,4 @@ def _qualified(name: str, column: Candidate) -> str:
     ):
         return name
     word = _READ_WORDS.get(read) or read[1:].rpartition("}")[2]
-    return name if word in name or "url" in name else f"{name} {word}"
+    return name if "url" in name else f"{name} {word}"

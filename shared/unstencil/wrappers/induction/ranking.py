@@ -6,14 +6,23 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from unstencil.documents.text import text_of
 from unstencil.wrappers.induction.candidates import Candidate, Trait
 from unstencil.wrappers.induction.echoes import essence
 from unstencil.wrappers.induction.labels import Emphasis
 from unstencil.wrappers.induction.slots import Zone
-from unstencil.wrappers.rules import ADDRESS_READS
 
 NOISE_BELOW = 2.0
 
+_OBSCURITY = {
+    "image": 0.2,
+    "@href": 0.2,
+    "@datetime": 0.1,
+    "@class": 0.2,
+    "@src": 0.3,
+    "@content": 0.35,
+    "text": 0.6,
+}
 _NEAR = 120
 """The distance from the heading, in elements, at which nearness has fallen to about a third."""
 
@@ -25,6 +34,8 @@ class Context(NamedTuple):
     """The column that names the page or the record."""
     titles: Sequence[str]
     """The essence of each page's `<title>`. Records have none."""
+    link: Candidate | None = None
+    """The link that leads from a record to its own page."""
 
 
 def places(column: Candidate) -> list[Candidate]:
@@ -111,13 +122,38 @@ def is_main_text(column: Candidate, context: Context) -> float:
 
 
 def unseen(column: Candidate, context: Context) -> float:
-    """Attributes are mostly machinery. Pictures, links to other sites and metadata are the exceptions."""
+    """Attributes are mostly machinery. Pictures, links and some metadata are the exceptions."""
     if any(each.is_text and each.slot.zone is not Zone.METADATA for each in places(column)):
         return 0
-    read = column.rule.read
-    if read in ("image", "@datetime", "@class") or not context.titles and read == "@href":
-        return 0.4
-    return 0.6 if read in ("@content", "@href", "text") else 1
+    return min(_OBSCURITY.get(each.rule.read, 1) for each in places(column))
+
+
+def idle_link(column: Candidate, context: Context) -> float:
+    """A link is data if it leads somewhere of its own, not back to this page or on to what its text names."""
+    if column.rule.read != "@href" or any(each.slot.zone is Zone.METADATA for each in places(column)):
+        return 0
+    if column.values[0].startswith("mailto:"):
+        return "?" in column.values[0]
+    if not context.titles:  # A record has one link that matters: that of its heading, or its first.
+        return column is not context.link
+    texts = {text_of(element) for element in column.slot.elements}
+    if (
+        len(texts) > 2
+        or column.rule.take == "all"
+        or sum("?" in each for each in column.values) > len(column.values) / 2
+    ):
+        return 1
+    names = context.heading.texts if context.heading else [[] for _ in column.texts]
+    pairs = [
+        (essence(name)[:8], essence(links))
+        for name, links in zip(names, column.texts, strict=True)
+        if name and links
+    ]
+    return (
+        sum(name in link for name, link in pairs) > 0.6 * len(pairs)
+        and len({each.split("/")[2:3] and each.split("/")[2] or "" for each in column.values if "//" in each})
+        < 3
+    )
 
 
 def off_subject(column: Candidate, context: Context) -> float:
@@ -127,11 +163,9 @@ def off_subject(column: Candidate, context: Context) -> float:
 
 def said_better_elsewhere(column: Candidate, context: Context) -> float:
     """The same words are in other columns, more cleanly cut."""
-    if column.traits & Trait.CELL:
-        return 0
-    if all(each.traits & Trait.COMPOSITE for each in places(column)):
+    if column.traits & Trait.COMPOSITE:
         return 1
-    return 0.6 * all(each.traits & (Trait.UNCUT | Trait.COMPOSITE) for each in places(column))
+    return 0.7 * bool(column.traits & Trait.UNCUT)
 
 
 def derived(column: Candidate, context: Context) -> float:
@@ -139,9 +173,16 @@ def derived(column: Candidate, context: Context) -> float:
     return all(each.traits & (Trait.PART | Trait.UNITLESS) for each in places(column))
 
 
+def one_of_a_list(column: Candidate, context: Context) -> float:
+    """An item that is known only by its place comes after the values that have a name."""
+    return all(each.slot.is_item for each in places(column))
+
+
 def within_prose(column: Candidate, context: Context) -> float:
-    """The links and emphases of a text are in the column that holds the text."""
-    return all(each.slot.in_prose and not each.slot.label for each in places(column))
+    """The links and emphases of a text are in the column that holds the text. Its lists and sections stand out."""
+    if column.traits & Trait.PROSE or column.slot.label or (column.slot.tag == "li" and column.is_text):
+        return 0
+    return all(each.slot.in_prose for each in places(column))
 
 
 def is_machinery(column: Candidate, context: Context) -> float:
@@ -163,11 +204,13 @@ SIGNALS: dict[Callable[[Candidate, Context], float], float] = {
     near_heading: 1.5,
     has_telling_shape: 1.0,
     is_main_text: 0.8,
-    unseen: -3.0,
+    unseen: -4.5,
+    idle_link: -4.0,
     off_subject: -4.0,
-    said_better_elsewhere: -3.5,
+    said_better_elsewhere: -5.5,
     derived: -0.5,
     within_prose: -3.0,
+    one_of_a_list: -1.0,
     is_machinery: -3.0,
 }
 
@@ -197,6 +240,20 @@ def heading_of(columns: Sequence[Candidate], titles: Sequence[str]) -> Candidate
     ]
     best = max(worded, key=merit, default=None)
     return best if best and merit(best) > 0.3 else None
+
+
+def link_of(columns: Sequence[Candidate], heading: Candidate | None) -> Candidate | None:
+    """The link that differs for most records, and of those the one nearest to the heading."""
+    links = [each for each in columns if each.rule.read == "@href" and each.rule.take == "first"]
+    origin = heading.position if heading else 0
+    return min(
+        links,
+        key=lambda link: (
+            -round(3 * link.distinct / len(link.texts)),
+            min(abs(each.position - origin) for each in places(link)),
+        ),
+        default=None,
+    )
 
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})

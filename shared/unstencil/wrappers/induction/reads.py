@@ -11,11 +11,11 @@ from lxml import etree
 
 from unstencil.documents import Element
 from unstencil.documents.text import INLINE_TAGS, UNSEEN_TAGS, text_of
-from unstencil.wrappers.elements import children_of
+from unstencil.wrappers.elements import as_label, children_of, opening_of
 from unstencil.wrappers.induction.candidates import Proposal, Trait
 from unstencil.wrappers.induction.census import Census
 from unstencil.wrappers.induction.labels import Emphasis
-from unstencil.wrappers.induction.likeness import spread, text_count
+from unstencil.wrappers.induction.likeness import kind_of, spread, text_count
 from unstencil.wrappers.induction.slots import Slot
 from unstencil.wrappers.regions import Cut, tidy
 from unstencil.wrappers.rules import Rule
@@ -27,8 +27,10 @@ _VALUE_ATTRIBUTES = frozenset(
 _MACHINERY = re.compile(
     r"data-.*(?:src|srcset|sizes|hash|nonce|token|track|width|height|index|toggle|target)"
 )
+_GAUGE = re.compile(r"(?i)rating|rate|stars?\b|score|grade|level|status|stock|flag")
 _PROSE_TAGS = frozenset({"p", "blockquote", "pre"})
 _PROSE_PARTS = _PROSE_TAGS | INLINE_TAGS | {"br", "ul", "ol", "h2", "h3", "h4", "h5", "h6"}
+_NEVER_PROSE = frozenset({"html", "head", "body", "ul", "ol", "table", "tr", "dl", "select"})
 _MIN_PROSE_LENGTH = 100
 _MAX_LINE_LENGTH = 300
 _ONE_VALUE = ("money", "date", "time", "number", "measure", "phone")
@@ -37,24 +39,19 @@ _ONE_VALUE = ("money", "date", "time", "number", "measure", "phone")
 def is_prose(slot: Slot, census: Census) -> bool:
     """Whether the slot holds running text that an author wrote, as opposed to parts that the template lays out."""
     elements = spread(slot.elements, 12)
-    if slot.tag in ("body", "html", "head", "ul", "ol", "table", "tr", "dl") or not any(map(len, elements)):
+    if slot.tag in _NEVER_PROSE or not any(map(len, elements)):
         return False
     free = [_free_text(element, census) for element in elements]
-    if fmean(free) < _MIN_PROSE_LENGTH or any(
-        element.find(".//h1") is not None
-        for element in elements[:1] * all(element.find(".//h1") is not None for element in elements)
-    ):
+    if fmean(free) < _MIN_PROSE_LENGTH or all(element.find(".//h1") is not None for element in elements):
         return False
-    shares = [length / (_length(element) or 1) for length, element in zip(free, elements, strict=True)]
+    share = fmean(length / (_length(element) or 1) for length, element in zip(free, elements, strict=True))
     builds = {tuple(child.tag for child in element) for element in elements}
-    one_kind = all(tag in _PROSE_TAGS | INLINE_TAGS | {"br"} for build in builds for tag in build)
-    return fmean(shares) >= 0.5 and (
-        len(builds) > min(2, len(elements) / 3) or (one_kind and fmean(shares) > 0.9)
-    )
+    only_text = all(tag in _PROSE_TAGS | INLINE_TAGS | {"br"} for build in builds for tag in build)
+    return share >= 0.5 and (len(builds) > min(2, len(elements) / 3) or (only_text and share > 0.9))
 
 
 def text_proposals(slot: Slot, *, prose: bool, cell: bool) -> Iterator[Proposal]:
-    rule = Rule(slot.path, cuts=_label_cut(slot), take="all" if slot.many else "first")
+    rule = Rule(slot.path, cuts=_label_cut(slot, prose=prose), take="all" if slot.many else "first")
     elements = spread(slot.elements, 30)
     traits = Trait.CELL if cell else Trait.NONE
     if prose:
@@ -65,7 +62,7 @@ def text_proposals(slot: Slot, *, prose: bool, cell: bool) -> Iterator[Proposal]
     labelled = 1 if rule.cuts else 0
     mixed = sum(own == 1 and count > 0 for own, count in zip(runs, parts, strict=True))
     own = mixed >= 0.3 * len(elements) and not labelled and max(runs) <= 1 + 2 * (mixed > 0.8 * len(elements))
-    own = own and not _is_sentence(elements)
+    own = own and not _is_sentence(elements) and usual_shape(map(text_of, elements))[0] not in _ONE_VALUE
     if own:
         yield Proposal(rule._replace(read="own-text"), slot)
     if cell or any(runs) or (max(parts) > 1 and _is_line(elements)) or _is_labelled_value(slot, elements):
@@ -107,6 +104,8 @@ def _class_cut(elements: Sequence[Element]) -> Cut | None:
     classes = [element.get("class", "").split() for element in spread(elements, 60)]
     if not all(len(names) == len(classes[0]) > 1 and names[:-1] == classes[0][:-1] for names in classes):
         return None
+    if not _GAUGE.search(" ".join(classes[0])):
+        return None
     variety = len({names[-1] for names in classes})
     if not 1 < variety <= max(3, len(classes) / 2) or any(
         text_count(each, 1) for each in spread(elements, 5)
@@ -115,12 +114,18 @@ def _class_cut(elements: Sequence[Element]) -> Cut | None:
     return Cut("after", " ", -1)
 
 
-def _label_cut(slot: Slot) -> tuple[Cut, ...]:
-    if slot.label and all(
-        slot.label.text in text_of(each)[: len(slot.label.text) + 4] for each in spread(slot.elements, 2)
+def _label_cut(slot: Slot, *, prose: bool) -> tuple[Cut, ...]:
+    """A slot that holds its own label is read without it. A text keeps a heading that its author typed."""
+    if not slot.label:
+        return ()
+    elements = spread(slot.elements, 30 if prose else 4)
+    opened = [opening_of(element) for element in elements]
+    labelled = [holder for holder, text in opened if as_label(text) == slot.label.text]
+    if prose and (
+        len(labelled) < len(elements) or len({tuple(map(kind_of, (h, h.getparent()))) for h in labelled}) > 1
     ):
-        return (Cut("after", slot.label.text),)
-    return ()
+        return ()
+    return (Cut("strip", slot.label.text),) if len(labelled) >= 0.5 * len(elements) else ()
 
 
 def _is_labelled_value(slot: Slot, elements: Sequence[Element]) -> bool:

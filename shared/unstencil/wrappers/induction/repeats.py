@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import fmean
 
 from unstencil.documents.text import text_of
@@ -12,8 +12,9 @@ from unstencil.wrappers.induction.census import Census, preference
 from unstencil.wrappers.induction.likeness import kind_of, likeness, spread, text_count
 from unstencil.wrappers.induction.slots import Branch, Child, Siblings
 from unstencil.wrappers.induction.vocabulary import is_generated, meaningful_words
+from unstencil.wrappers.induction.zones import is_trail
 from unstencil.wrappers.paths import Marker, Step
-from unstencil.wrappers.shapes import shape_of
+from unstencil.wrappers.shapes import usual_shape
 
 MIN_LIKENESS = 0.7
 _MIN_REPEATING = 0.1
@@ -24,7 +25,7 @@ _MAX_PLACES = 6
 
 def find_repeat(group: Siblings, census: Census) -> Branch | None:
     """The largest part of some siblings of one tag that is a list."""
-    if group.repeating < _MIN_REPEATING:
+    if group.repeating == 0:
         return None
     tag = name_of(group.children[0].element)
     bearers = marker_bearers(group, census)
@@ -81,16 +82,25 @@ def marker_bearers(group: Siblings, census: Census) -> dict[Marker, list[Child]]
 def differ_by_place(group: Siblings) -> bool:
     """Whether the first, second and later siblings hold different kinds of thing, as in a breadcrumb trail."""
     families = spread(group.by_parent(), 30)
-    if len(families) < 3:
+    first = families[0][0].element
+    if len(families) < 3 or first.tag == "option":
         return False
-    places = [[text_of(each[place].element) for each in families if place < len(each)] for place in range(3)]
-    places = [texts for texts in places if len(texts) >= 0.8 * len(families)]
-    if len(places) < 2:
-        return False
-    if len(set(places[0])) == 1 and len(set(places[1]) | set(places[-1])) > 1:
+    if any(map(is_trail, islice(first.iterancestors(), 3))):
         return True
-    usual = [Counter(map(shape_of, texts)).most_common(1)[0] for texts in places]
-    return any(a != b and min(m, n) >= 0.7 * len(families) for (a, m), (b, n) in pairwise(usual))
+    places = [[text_of(each[place].element) for each in families if place < len(each)] for place in range(3)]
+    usual = [
+        Counter(map(_habit, texts)).most_common(1)[0] for texts in places if len(texts) >= 0.8 * len(families)
+    ]
+    steady = [habit if count >= 0.8 * len(families) else None for habit, count in usual]
+    shapes = [usual_shape(texts) for texts in places[: len(usual)]]
+    return any(a and b and a != b for a, b in pairwise(steady)) or any(
+        a != b and min(m, n) >= 0.8 for (a, m), (b, n) in pairwise(shapes)
+    )
+
+
+def _habit(text: str) -> str:
+    """The word with which a text begins, if more follows."""
+    return text.partition(" ")[0] if " " in text and not text[0].isdigit() else ""
 
 
 def _belong(group: Siblings, marked: Siblings) -> bool:
@@ -101,10 +111,14 @@ def _belong(group: Siblings, marked: Siblings) -> bool:
 
 
 def _is_list(part: Siblings, census: Census) -> bool:
-    if part.repeating < _MIN_REPEATING or _named_apart(part, census):
-        return False
     elements = part.elements
     is_item = elements[0].tag in _LIST_ITEMS
+    if part.repeating == 0 or _named_apart(part, census):
+        return False
+    if (
+        part.repeating <= _MIN_REPEATING
+    ):  # Mostly one, as a film has one director: a list only if it is of items.
+        return (is_item or elements[0].tag == "a") and likeness(elements) > 0.9
     if likeness(elements) < (MIN_LIKENESS - 0.1 if is_item else MIN_LIKENESS):
         return False
     usual, times = Counter(part.counts.values()).most_common(1)[0]

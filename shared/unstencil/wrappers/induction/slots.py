@@ -34,6 +34,7 @@ class Slot:
     """The nearest heading or label further up."""
     many: bool = False
     """Whether a unit may fill the slot more than once."""
+    is_item: bool = False
     in_prose: bool = False
 
     @property
@@ -94,6 +95,8 @@ class Branch(NamedTuple):
     children: Siblings
     label: Label | None = None
     repeated: bool = False
+    is_item: bool = False
+    """The children are one place of a list that is a branch too."""
     starts_runs: bool = False
     """Each child is the first of a run of siblings, and each run is a record."""
     until: tuple[str, ...] | None = None

@@ -13,14 +13,14 @@ STATE_CLASS = re.compile(
 
 LAYOUT_WORDS = frozenset(
     """align area around auto between big black block blue body bold border bordered bottom box btn button
-    capitalize card cell center centered clear clearfix col cols column columns container content contents
+    capitalize card cell class center centered clear clearfix col cols column columns container content contents
     dark data default desktop display div element elementor end entry field fixed flex float floatleft
     floatright fluid font full gap gray green grey grid group grow half hidden hide holder icon info inline
     inner italic item items justify large layout left light list main medium middle mobile module muted
     none normal nowrap offset one only outer pad padding page panel plain post primary pull push quarter
     red relative responsive right rounded row screen secondary section semibold shadow show single small
     space span start sticky striped style table tablet text third thirds three tile top two txt uppercase
-    val value view visible white whole wide widget width wrap wrapper""".split()
+    val value view visible white whole wide widget width woocommerce lazy lazyload size trigger wrap wrapper""".split()
 )
 """Words that say how something looks or where it stands, but not what it is."""
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice, pairwise
+
 from lxml import etree
 
 from unstencil.documents import Element
@@ -58,7 +60,17 @@ def _named_zone(element: Element) -> Zone | None:
         return None if next(element.iterancestors("article"), None) is not None else Zone.FURNITURE
     if element.tag in _FURNITURE_TAGS or element.get("role") in _FURNITURE_ROLES or words & FURNITURE_WORDS:
         return Zone.FURNITURE
-    return None
+    return Zone.FURNITURE if _is_pager(element) else None
+
+
+def _is_pager(element: Element) -> bool:
+    """A short row of links to consecutive numbers."""
+    if not 3 <= len(element) <= 30 or element.tag in ("tr", "table", "tbody"):
+        return False
+    texts = ["".join(link.itertext()).strip() for link in islice(element.iterfind("a"), 30)]
+    texts = texts or [(link.text or "").strip() for link in element.iterfind("*/a")]
+    numbers = [int(text) for text in texts if text.isdecimal() and len(text) < 4]
+    return len(numbers) >= len(texts) - 4 and sum(b - a in (1, 2) for a, b in pairwise(numbers)) >= 2
 
 
 def _within_trail(element: Element) -> bool:

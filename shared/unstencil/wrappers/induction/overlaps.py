@@ -1,0 +1,77 @@
+"""Columns that add nothing to the others: shortened copies, and strings of values that have columns already."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from unstencil.wrappers.induction.candidates import Candidate, Trait
+from unstencil.wrappers.induction.echoes import essence
+from unstencil.wrappers.induction.likeness import spread
+from unstencil.wrappers.induction.slots import Zone
+
+_UNITS_COMPARED = 8
+_AGREEMENT = 0.7
+_ELLIPSES = ("...", "…", "[…]", "[...]")
+_MIN_COVERED = 0.7
+_DERIVED = Trait.PART | Trait.UNITLESS | Trait.UNCUT
+
+
+def resolve_overlaps(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Fold shortened copies into their originals, and mark the columns that others cover as composite."""
+    units = spread(range(len(candidates[0].texts)), _UNITS_COMPARED) if candidates else ()
+    readable = [each for each in candidates if each.distinct > 1 and each.shape != "address"]
+    keys = {each: [essence(each.texts[unit]) for unit in units] for each in readable}
+    for candidate in readable:
+        if _may_be_shortened(candidate) and (original := _original(candidate, keys)):
+            original.echoes += [candidate, *candidate.echoes]
+            del keys[candidate]
+    for candidate in keys:
+        if _is_covered(candidate, keys):
+            candidate.traits |= Trait.COMPOSITE
+    return [each for each in candidates if each in keys or each not in readable]
+
+
+def _may_be_shortened(candidate: Candidate) -> bool:
+    if candidate.slot.zone is Zone.METADATA and candidate.length > 60:
+        return True
+    return sum(value.endswith(_ELLIPSES) for value in candidate.values) > 0.1 * len(candidate.values)
+
+
+def _original(copy: Candidate, keys: dict[Candidate, list[str]]) -> Candidate | None:
+    openings = [key[: min(40, len(key) - 1)] for key in keys[copy]]
+    for other, theirs in keys.items():
+        if other is not copy and other.length >= copy.length - 3 and not other.traits & Trait.COMPOSITE:
+            pairs = [opening in key[:80] for opening, key in zip(openings, theirs, strict=True) if opening]
+            if pairs and sum(pairs) >= _AGREEMENT * len(pairs):
+                return other
+    return None
+
+
+def _is_covered(whole: Candidate, keys: dict[Candidate, list[str]]) -> bool:
+    """Whether most of a column's text is the values of other columns, that are not merely cut from it."""
+    if whole.traits & (Trait.PROSE | Trait.COMPOSITE) or whole.shape not in ("words", "prose"):
+        return False
+    ours = [(place, key) for place, key in enumerate(keys[whole]) if key]
+    parts = [
+        theirs
+        for other, theirs in keys.items()
+        if other.is_text
+        and not other.traits & (_DERIVED | Trait.COMPOSITE)
+        and other.rule.path != whole.rule.path
+        and sum(2 < len(theirs[place]) < len(key) and theirs[place] in key for place, key in ours)
+        >= _AGREEMENT * len(ours)
+    ]
+    if not ours or not parts:
+        return False
+    if whole.slot.zone is Zone.METADATA and whole.shape == "words":
+        return True
+    return len(parts) > 1 and sum(
+        _covered(key, [part[place] for part in parts]) for place, key in ours
+    ) >= _MIN_COVERED * len(ours)
+
+
+def _covered(text: str, parts: list[str]) -> float:
+    rest = text
+    for part in sorted(filter(None, parts), key=len, reverse=True):
+        rest = rest.replace(part, "", 1)
+    return 1 - len(rest) / len(text)

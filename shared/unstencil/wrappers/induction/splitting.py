@@ -1,0 +1,128 @@
+"""Several values in one text: between separators, in brackets, or told apart only by their shapes."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from unstencil.wrappers.induction.candidates import Candidate, Trait
+from unstencil.wrappers.regions import Cut
+from unstencil.wrappers.shapes import PIECES, shape_of, usual_shape
+
+COMMON = 0.9
+"""The share of a column's values that must have something for it to be the template's."""
+BRACKETS = {"(": ")", "[": "]", "（": "）", "【": "】", "「": "」", "“": "”"}
+INDIVISIBLE = ("money", "date", "time", "number", "phone", "address", "email", "code")
+
+_MAX_PARTS = 5
+_STRONG_SEPARATORS = ("\n", " | ", "｜", " · ", " • ", " » ", " › ", " > ")
+_WEAK_SEPARATORS = (" - ", " – ", " — ", " / ", "; ", " @ ", ", ", "、")
+_RANGE = re.compile(rf"(?:{PIECES['money'].pattern})( ?[-–—] ?)(?=\D{{0,4}}\d)")
+_BRACKETED = re.compile(r"\([^()]*\)")
+
+
+class Region(NamedTuple):
+    cuts: list[Cut]
+    aspect: str | None = None
+
+
+def split(candidate: Candidate) -> list[Candidate]:
+    """The parts of a candidate, by the first way of dividing it that suits nearly all its values."""
+    values = candidate.examples
+    if _most(PIECES["money"].match(value) for value in values):
+        regions = _amounts(values)
+    elif candidate.shape in (*INDIVISIBLE, "measure") or len(values) < 3:
+        regions = []
+    else:
+        regions = (
+            _separated(values, _STRONG_SEPARATORS)
+            or _bracketed(values)
+            or _separated(values, _WEAK_SEPARATORS)
+            or _shaped(values)
+        )
+    return [candidate.narrowed(region.cuts, Trait.PART, region.aspect) for region in regions]
+
+
+def _amounts(values: Sequence[str]) -> list[Region]:
+    """The ends of a range of prices, or a price that is followed by more."""
+    dashes = Counter(match[1] for value in values if (match := _RANGE.match(value)))
+    for dash, _ in dashes.most_common(1):
+        return [Region([Cut("before", dash)], "min"), Region([Cut("after", dash)], "max")]
+    if _most(shape_of(value) == "money" for value in values):
+        return []
+    several = sum(len(PIECES["money"].findall(value)) > 1 for value in values) > 0.3 * len(values)
+    return [Region([Cut("take", "money", nth)], "amount") for nth in ((1, 2) if several else (1,))]
+
+
+def _bracketed(values: Sequence[str]) -> list[Region]:
+    for opening, closing in BRACKETS.items():
+        if _most(opening in value[1:] and value.endswith(closing) for value in values):
+            inside = [Cut("after", opening, -1), Cut("strip", closing, -1)]
+            return [Region([Cut("before", opening, -1)]), Region(inside, "note")]
+    return []
+
+
+def _separated(values: Sequence[str], separators: Sequence[str]) -> list[Region]:
+    outside = [PIECES["date"].sub("", _BRACKETED.sub("", value)) for value in values]
+    for separator in separators:
+        if _most(separator in value for value in outside):
+            rows = [value.split(separator) for value in values if separator in value]
+            if regions := _between(rows, separator):
+                return regions
+    return []
+
+
+def _between(rows: list[list[str]], separator: str) -> list[Region]:
+    """Each part between separators. Where their number varies, the spare ones go with the loosest part."""
+    count = sorted(map(len, rows))[len(rows) // 10]
+    is_steady = _most(len(row) == count for row in rows)
+    rows = [row for row in rows if len(row) >= count]
+    alike = len({usual_shape(row[place] for row in rows)[0] for place in range(-count, 0)}) == 1
+    if count > _MAX_PARTS or (alike and not is_steady and separator in _WEAK_SEPARATORS):
+        return []  # A plain enumeration.
+    inner = [[Cut("after", separator, n), Cut("before", separator)] for n in range(1, count - 1)]
+    forward = [[Cut("before", separator)], *inner, [Cut("after", separator, count - 1)]]
+    if separator == "\n":  # Spare lines come last, as the country does in an address.
+        return [Region([Cut("take", "line", n)], f"line {n}") for n in range(1, count + 1)]
+    if _regularity(rows, range(1 - count, 0)) > _regularity(rows, range(count - 1)):
+        inner = [[Cut("after", separator, -n), Cut("before", separator)] for n in range(count - 1, 1, -1)]
+        return list(
+            map(Region, [[Cut("before", separator, 1 - count)], *inner, [Cut("after", separator, -1)]])
+        )
+    return list(map(Region, forward))
+
+
+def _regularity(rows: list[list[str]], places: range) -> float:
+    """How well some places keep to one shape each, and to few values."""
+    columns = [[row[place] for row in rows] for place in places]
+    return sum(usual_shape(column)[1] - len(set(column)) / len(rows) / 2 for column in columns)
+
+
+def _shaped(values: Sequence[str]) -> list[Region]:
+    """A date or a price among words, or a place with its postcode, as in "Elsby ON 40213"."""
+    for kind in ("date", "money"):
+        if _most(len(PIECES[kind].findall(value)) == 1 for value in values):
+            return [Region([Cut("take", kind)])]
+    numbers = [
+        found[0]
+        for value in values
+        if len(value) <= 40 and len(found := PIECES["number"].findall(value)) == 1
+    ]
+    digits, count = Counter(map(len, numbers)).most_common(1)[0] if numbers else (0, 0)
+    if digits < 4 or count < 0.8 * len(values):
+        return []
+    kinds = [
+        kind
+        for kind in ("words", "capitals")
+        if sum(bool(PIECES[kind].search(each)) for each in values) > count / 2
+    ]
+    return [Region([Cut("take", kind)], "name" if kind == "words" else "code") for kind in kinds] + [
+        Region([Cut("take", "number")], "number")
+    ]
+
+
+def _most(tests: Iterable[object]) -> bool:
+    results = list(map(bool, tests))
+    return sum(results) >= COMMON * len(results)
