@@ -16,6 +16,7 @@ demo: $(VENV)/.installed ## Extract the example crawl, or CRAWL=path, into demo-
 	$(BIN)/unstencil extract "$(call home,$(CRAWL))" -o "$(call home,$(OUT))"
 
 test: lint ## Lint, check types and import rules, and run every test
+	sh .ci/install-servers
 	$(BIN)/pytest
 
 lint: $(VENV)/.installed-dev ## Only the static checks

@@ -61,3 +61,12 @@ def test_a_public_name_exists_and_is_documented(checkout, name):
 def test_the_readme_links_to_every_page_of_the_docs_and_to_no_other(checkout):
     linked = re.findall(r"\]\(docs/([^)#]+\.md)", (checkout / "README.md").read_text(encoding="utf-8"))
     assert set(linked) == {path.name for path in (checkout / "docs").glob("*.md")}
+
+
+def test_the_readmes_python_example_gives_the_rows_that_it_shows(checkout, monkeypatch, capsys):
+    readme = (checkout / "README.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(checkout)
+    exec(re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1], {})
+
+    shown = re.findall(r"^\| ([^|]+) \| [^|]+ \| (£\S+) \|", readme, re.MULTILINE)
+    assert capsys.readouterr().out.splitlines()[:2] == [f"{title} {price}" for title, price in shown]

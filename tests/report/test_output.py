@@ -65,7 +65,7 @@ def test_the_report_gives_totals_previews_fields_and_reasons(result, tmp_path):
     totals = dict(zip(texts(report, "//dt"), texts(report, "//dd"), strict=True))
     assert (totals["Pages extracted"], totals["Pages waiting"], totals["Inputs skipped"]) == ("27", "2", "1")
     assert {"Salt and Slate", "I could taste the sea."} <= set(texts(books, ".//*[@class='preview']//td"))
-    [translator] = books.xpath(".//*[@class='fields']//tr[contains(., 'Hal Penrose')]")
+    [translator] = books.xpath("div[1]//*[@class='fields']//tr[contains(., 'Hal Penrose')]")
     [rule] = [field.rule for field in result.templates[0].wrapper.fields if field.name == translator[0].text]
     assert {"30%", str(rule)} <= set(texts(translator, "td"))
     waiting = next(line for line in result if line.status == "waiting")
@@ -113,3 +113,17 @@ def test_a_run_in_which_every_page_failed_still_gets_a_report(tmp_path):
         report = write(result, tmp_path)
 
     assert "blank.html" in texts(report, "//*[@id='left-out']//td")
+
+
+def test_a_template_whose_pages_were_all_fetched_again_is_named_by_its_site(tmp_path):
+    fetches = [
+        unstencil.Page(body, url="https://shop.example/", fetched_at=time)
+        for body, time in [
+            ("<table>" + "<tr><td>a<td>b" * 9, "2025-01-01T00:00:00Z"),
+            ("<form><fieldset><label><input></label></fieldset></form>", "2025-02-01T00:00:00Z"),
+        ]
+    ]
+    with unstencil.extract(fetches) as result:
+        report = write(result, tmp_path)
+
+    assert sorted(texts(report, "//*[@id='templates']//tbody/tr/td[2]")) == ["shop.example", "shop.example/"]

@@ -18,6 +18,13 @@ _workers = click.option(
 _all_fields = click.option("--all-fields", is_flag=True, help="Keep the fields and lists judged to be noise.")
 
 
+def _not_empty(ctx: click.Context, option: click.Parameter, value: str | None) -> str | None:
+    # An unset shell variable would otherwise stand for the current folder.
+    if value == "":
+        raise click.BadParameter("it is empty.")
+    return value
+
+
 def _examples(*lines: str, sources: bool = True) -> str:
     # Click leaves a paragraph that starts with \b unwrapped.
     examples = "\b\nExamples:\n" + "\n".join(f"  {line}" for line in lines)
@@ -48,11 +55,13 @@ def main() -> None:
     "--output",
     metavar="DIR",
     type=click.Path(),
+    callback=_not_empty,
     help="Write pages.jsonl, CSV tables, wrappers and report.html here, and nothing to standard output.",
 )
 @click.option(
     "--store",
     metavar="PATH_OR_URL",
+    callback=_not_empty,
     help="Add to this store, and reuse its templates and wrappers. With -o, the whole store is written out.",
 )
 @_workers
@@ -92,7 +101,13 @@ def group(sources: tuple[str, ...], workers: int | None) -> None:
 )
 @_sources
 @click.option(
-    "-o", "--output", metavar="WRAPPER.json", type=click.Path(), required=True, help="The file to write."
+    "-o",
+    "--output",
+    metavar="WRAPPER.json",
+    type=click.Path(),
+    callback=_not_empty,
+    required=True,
+    help="The file to write.",
 )
 @click.option(
     "--kind",

@@ -156,6 +156,8 @@ def _problem_note(problem: Problem) -> tuple[Text, Text]:
     page, reason = problem.examples[0]
     pages = counted(problem.pages, "page") + (", such as " if problem.pages > 1 else ": ")
     note = Text(f"{pages}{printable(shown(page))}\n").append(printable(shown(reason)), "dim")
+    if problem.pages_with_lists:
+        note.append(f"\nLists were extracted from {counted(problem.pages_with_lists, 'page')} all the same.")
     return Text(problem.status.capitalize(), _COLOURS[problem.status]), note
 
 

@@ -27,9 +27,11 @@ def shown(value: Value | None) -> str:
 def location(template: Template) -> str:
     """Where the template's pages are, such as `shop.example/books/…`, which tells more than its id."""
     pages = _first_pages(template)
+    if not pages:  # Each of its URLs was fetched again later, and now has another template.
+        return shown(template.site)
     place = pages[0] if len(pages) == 1 else f"{_common_folder(pages)}…"
     if place == "…":
-        return shown(template.site or f"{pages[0]}, …" if pages else "")
+        return shown(template.site or f"{pages[0]}, …")
     return shown(f"{template.site} · {place}" if template.site and template.site not in place else place)
 
 

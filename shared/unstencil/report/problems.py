@@ -13,6 +13,8 @@ class Problem:
     status: str
     code: str
     pages: int = 0
+    pages_with_lists: int = 0
+    """A page that waits for its fields may already have given its lists."""
     examples: list[tuple[str, str]] = field(default_factory=list)
     """The first few pages, each with its reason."""
 
@@ -28,6 +30,8 @@ class Problems:
         cause = (status, line.code or "")
         problem = self._by_cause.setdefault(cause, Problem(*cause))
         problem.pages += 1
+        if status == "waiting" and isinstance(line, PageLine) and any(line.lists.values()):
+            problem.pages_with_lists += 1
         if len(problem.examples) < _EXAMPLES:
             problem.examples.append((line.page, line.reason or ""))
 
