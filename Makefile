@@ -43,7 +43,8 @@ home = $(if $(filter ~/%,$(firstword $1)),$(subst ^~/,$(HOME)/,^$1),$1)
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
 	  "unstencil needs Python 3.11 or newer. Name one, as in: make demo PYTHON=python3.12")'
-	$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
+	@echo "Creating $(VENV) ..."
+	@$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
 
 $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing unstencil into $(VENV) ..."

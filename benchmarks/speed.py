@@ -94,6 +94,13 @@ def measure(job: Job, repeat: int) -> str:
     return " | ".join(map(str, [f"| `{job.name}`", *cells])) + " |"
 
 
+def start_up_seconds(scratch: Path) -> float:
+    """On a small corpus this is most of the time, and the multiples say little about a page's cost."""
+    page = scratch / "tiny.html"
+    page.write_text("<html><body><p>One page.</p></body></html>")
+    return min(command_seconds([["group", page]]) for _ in range(3))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
@@ -108,6 +115,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for job in plan(pages, Path(scratch), workers):
             print(measure(job, options.repeat), flush=True)
+        print(f"\nOf each call, start-up takes about {start_up_seconds(Path(scratch)):.2f} s.")
 
 
 if __name__ == "__main__":
