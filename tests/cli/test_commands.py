@@ -155,6 +155,7 @@ def test_an_error_is_one_line_that_names_its_cause(unstencil, books, arguments, 
     [
         ["extract"],
         ["exctract", "."],
+        ["extract", ".", "-o", ""],
         ["group", ".", "--workers", "0"],
         ["learn", "."],
         ["apply", "book.json"],
