@@ -9,9 +9,9 @@ from functools import partial
 
 from unstencil.api.arguments import OnProgress, Sources, quietly, read
 from unstencil.api.results import Lines
-from unstencil.model import Page, PageLine, Progress, Summary
-from unstencil.pipeline.extract import load_wrapper
-from unstencil.pipeline.failures import Failure, guarded
+from unstencil.model import PageLine, Progress, Summary
+from unstencil.pipeline.applier import apply_to_page
+from unstencil.pipeline.failures import Failure
 from unstencil.pipeline.pool import worker_count
 from unstencil.pipeline.streaming import map_pages
 from unstencil.wrappers import Wrapper
@@ -28,13 +28,10 @@ def apply(
     """Apply a wrapper, or the one in a file, to pages. The work is done as the lines are read."""
     content = (wrapper if isinstance(wrapper, Wrapper) else Wrapper.load(wrapper)).to_json()
     summary = Summary()
-    batches = map_pages(partial(_apply, content, all_fields), read(sources), worker_count(workers), summary)
+    batches = map_pages(
+        partial(apply_to_page, content, all_fields), read(sources), worker_count(workers), summary
+    )
     return Lines(_lines(batches, summary, on_progress or quietly), summary)
-
-
-def _apply(content: str, all_fields: bool, page: Page) -> PageLine | Failure:
-    wrapper = load_wrapper(content)
-    return guarded(lambda: wrapper.apply(page, all_fields=all_fields))
 
 
 def _lines(

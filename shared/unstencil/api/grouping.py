@@ -31,16 +31,20 @@ def group(
         for batch in batches:
             placed = grouper.place([outcome for _, outcome in batch])
             for (name, _), outcome in zip(batch, placed, strict=True):
-                failed = isinstance(outcome, Failure)
-                print(json.dumps([name, None, *outcome] if failed else [name, outcome]), file=spool)
-                summary.count(*("failed", outcome[0]) if failed else ("grouped", None))
+                line = (
+                    GroupLine(name, None, *outcome)
+                    if isinstance(outcome, Failure)
+                    else GroupLine(name, outcome)
+                )
+                print(json.dumps([line.page, line.template, line.code, line.reason]), file=spool)
+                summary.count("grouped" if line.template else "failed", line.code)
             report(Progress("grouping", summary.pages))
-        lines = _settled(spool, grouper.settle())
+        lines = _settled(spool, grouper)
         report(Progress("grouping", summary.pages, summary.pages))
         return Lines(lines, summary, resources.pop_all())
 
 
-def _settled(spool: IO[str], survivors: dict[str, str]) -> Generator[GroupLine]:
+def _settled(spool: IO[str], grouper: Grouper) -> Generator[GroupLine]:
     spool.seek(0)
     for name, template, *failure in map(json.loads, spool):
-        yield GroupLine(name, survivors.get(template, template), *failure)
+        yield GroupLine(name, template and grouper.resolve(template), *failure)

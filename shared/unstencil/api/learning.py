@@ -28,7 +28,7 @@ def learn(
     if not sample:
         raise WrapperError("No wrapper can be learnt: none of the pages could be read.")
     wrapper = induce([parse(page) for page in sample])
-    if wrapper.fields or wrapper.lists:
+    if not all(column.noise for column in wrapper.fields) or not all(one.noise for one in wrapper.lists):
         return wrapper
     if len(sample) < MIN_PAGES_TO_LEARN:
         raise WrapperError(

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from typing import NamedTuple
 
 from unstencil.documents import Document, parse
 from unstencil.model import MIN_PAGES_TO_LEARN, Page
+from unstencil.pipeline.applier import load_wrapper
 from unstencil.pipeline.batches import batched
 from unstencil.pipeline.failures import Failure, guarded
 from unstencil.store import pages, placements, records, work, wrappers
@@ -67,12 +67,6 @@ def save(scope: Scope, results: Mapping[int, Extracted]) -> None:
         if (standings[id].template, standings[id].wrapper_turn) == (record.template_id, wrapper_turn)
     }
     records.save(scope, current)
-
-
-@lru_cache(maxsize=64)
-def load_wrapper(content: str) -> Wrapper:
-    """A wrapper compiles on first use, so those in steady use are kept."""
-    return Wrapper.from_json(content, "a stored wrapper")
 
 
 def extract_page(stored: Stored, page: Page | Document, joined_turn: int, all_fields: bool) -> Extracted:

@@ -1,4 +1,4 @@
-"""Placing and settling with no store, for when only the groups are wanted."""
+"""Placing with no store, for when only the groups are wanted."""
 
 from __future__ import annotations
 
@@ -29,17 +29,21 @@ class Grouper:
     def __init__(self) -> None:
         self._indexes: dict[bytes, TemplateIndex[str]] = defaultdict(TemplateIndex)
         self._ids: set[str] = set()
+        self._merged_into: dict[str, str] = {}
 
     def place(self, batch: Sequence[Encoded | Failure]) -> list[str | Failure]:
         """Each page's template so far. Failures pass through."""
         arrivals = [Arrival(n, *one) for n, one in enumerate(batch) if not isinstance(one, Failure)]
         template_of: dict[int, str] = {}
         for partition, members in by_partition(arrivals).items():
-            template_of |= (placed := place(self._indexes[partition], members, self._ids.__contains__))
-            self._ids.update(placed.values())
+            placed = place(self._indexes[partition], members, self._ids.__contains__)
+            self._ids.update(placed.template_of.values(), placed.merged_into.values())
+            self._merged_into |= placed.merged_into
+            template_of |= placed.template_of
         return [one if isinstance(one, Failure) else template_of[n] for n, one in enumerate(batch)]
 
-    def settle(self) -> dict[str, str]:
-        """Merge templates. Returns the survivor of each that is merged away."""
-        merges = (index.merge(sorted(centroid.id for centroid in index)) for index in self._indexes.values())
-        return {merge.absorbed: merge.survivor for partition in merges for merge in partition}
+    def resolve(self, template: str) -> str:
+        """What a template has become, after all the merges so far."""
+        while template in self._merged_into:
+            template = self._merged_into[template]
+        return template

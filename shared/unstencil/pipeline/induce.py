@@ -9,6 +9,7 @@ from functools import partial
 from unstencil.documents import Document, parse
 from unstencil.model import MIN_PAGES_TO_LEARN, Page
 from unstencil.pipeline import extract
+from unstencil.pipeline.applier import load_wrapper
 from unstencil.pipeline.extract import Extracted
 from unstencil.pipeline.failures import Failure, guarded, log
 from unstencil.store import collections, pages, placements, work, wrappers
@@ -78,7 +79,7 @@ def _induce(sample: Sequence[Page], previous: Wrapper | None) -> tuple[int, str,
 
 
 def _wrapper(stored: Stored | None) -> Wrapper | None:
-    return extract.load_wrapper(stored.content) if stored and stored.content else None
+    return load_wrapper(stored.content) if stored and stored.content else None
 
 
 def _commit(store: Store, piece: Work, learnt: _Learnt) -> list[Ticket]:

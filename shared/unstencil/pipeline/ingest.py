@@ -40,10 +40,14 @@ def seal(store: Store, job: Job) -> list[Ticket]:
     with store.write(job.collection) as scope:
         if jobs.get(scope, job.id).last_turn is not None:
             return []
-        turn = collections.next_turn(scope)
-        jobs.seal(scope, job, turn)
-        work.add(scope, "settle", job.id, turn, [Subject(all_fields=job.all_fields)], held=True)
-        return work.release_next_turn(scope)
+        return request_settling(scope, job)
+
+
+def request_settling(scope: Scope, job: Job) -> list[Ticket]:
+    turn = collections.next_turn(scope)
+    jobs.seal(scope, job, turn)
+    work.add(scope, "settle", job.id, turn, [Subject(all_fields=job.all_fields)], held=True)
+    return work.release_next_turn(scope)
 
 
 def _start(scope: Scope, job: Job, new: dict[int, Page | Unreadable], known: list[int]) -> list[Ticket]:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from unstencil.errors import StoreError
 from unstencil.model import Input, Progress, Skipped
 from unstencil.pipeline import extract
-from unstencil.pipeline.ingest import ingest, seal
+from unstencil.pipeline.ingest import ingest, request_settling, seal
 from unstencil.pipeline.pool import SMALL_PAGES
 from unstencil.pipeline.runner import Runner, running
-from unstencil.store import collections, jobs, placements, work
+from unstencil.store import collections, jobs, placements, templates, work
 from unstencil.store.database import Store
 from unstencil.store.jobs import Job
 
@@ -66,10 +67,22 @@ class LocalJob:
         with self._store.read(self.job.collection) as scope:
             ours = work.backlog(scope, self.job.last_turn)
             written = collections.feed_position(scope) - self._feed_start
-            # A later job, run at the same time, may have taken over some of our pages by a merge.
-            finished = not ours and not (work.backlog(scope) and jobs.has_pending(scope, self.job.id))
         self._show(ours["place"].pages if "place" in ours else 0, written)
-        return finished
+        return not ours and self._all_answered()
+
+    def _all_answered(self) -> bool:
+        """A merge by another run may have moved our pages. If that run has stalled, settle them here."""
+        with self._store.write(self.job.collection) as scope:
+            if not jobs.has_pending(scope, self.job.id):
+                return True
+            if not work.backlog(scope):
+                if not templates.changed_since(scope, collections.settled_turn(scope)):
+                    raise StoreError(
+                        f"The store {self._store.name} is damaged: the work on some pages is lost."
+                    )
+                request_settling(scope, self.job)
+                self.job = jobs.get(scope, self.job.id)
+        return False
 
     def _show(self, unplaced: int, written: int) -> None:
         total = self.job.received

@@ -1,12 +1,13 @@
-"""The placing stage: each page of a batch joins its nearest template, or starts one."""
+"""The placing stage: each page of a batch joins its nearest template or starts one, and close ones merge."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from unstencil.grouping import TemplateIndex
+from unstencil.grouping import Centroid, Merge, TemplateIndex
 from unstencil.pipeline.indexes import Indexes, changing_templates
 from unstencil.pipeline.naming import template_id
 from unstencil.store import placements, signatures, templates, work
@@ -23,6 +24,12 @@ class Arrival(NamedTuple):
     encoding: Encoding
 
 
+class Placed(NamedTuple):
+    template_of: dict[int, str]
+    merged_into: dict[str, str]
+    """Templates from earlier batches that are now part of another."""
+
+
 def run(store: Store, piece: Work) -> list[Ticket]:
     with changing_templates(store, piece) as indexes:
         scope = indexes.scope
@@ -33,7 +40,7 @@ def run(store: Store, piece: Work) -> list[Ticket]:
         ]
         template_of: dict[int, str] = {}
         for partition, members in by_partition(arrivals).items():
-            template_of |= _place_stored(indexes, partition, members)
+            template_of |= _place_stored(indexes, partition, members, piece.turn)
         placements.save(scope, template_of, piece.turn)
         return work.release_next_turn(scope)
 
@@ -46,29 +53,54 @@ def by_partition(arrivals: Sequence[Arrival]) -> dict[bytes, list[Arrival]]:
 
 
 def place(
-    index: TemplateIndex[str], members: Sequence[Arrival], taken: Callable[[str], bool]
-) -> dict[int, str]:
+    index: TemplateIndex[str],
+    members: Sequence[Arrival],
+    taken: Callable[[str], bool],
+    seniority: Callable[[str], int] = lambda _id: 0,
+) -> Placed:
     """Place pages of one partition. A new template is named after the page that starts it."""
-    named: set[str] = set()
+    new: set[str] = set()
 
     def new_id(position: int) -> str:
         founder = members[position]
-        id = template_id(founder.encoding.partition + founder.digest, lambda id: id in named or taken(id))
-        named.add(id)
+        id = template_id(founder.encoding.partition + founder.digest, lambda id: id in new or taken(id))
+        new.add(id)
         return id
 
     placed = index.place(
         [one.encoding.vector for one in members], [one.encoding.is_html for one in members], new_id
     )
-    return {one.id: template for one, template in zip(members, placed.templates, strict=True)}
+    into = dict(_keep_senior_ids(index, index.merge(placed.changed), seniority))
+    template_of = {one.id: into.get(id, id) for one, id in zip(members, placed.templates, strict=True)}
+    # Nobody has seen a template that came and went within the batch, so it needs no alias.
+    return Placed(template_of, {id: keeper for id, keeper in into.items() if id not in new})
 
 
-def _place_stored(indexes: Indexes, partition: bytes, members: list[Arrival]) -> dict[int, str]:
-    index = indexes.of(partition)
-    template_of = place(index, members, lambda id: templates.resolve(indexes.scope, id) is not None)
-    sites: dict[str, str | None] = {}
+def _keep_senior_ids(
+    index: TemplateIndex[str], merges: Iterable[Merge[str]], seniority: Callable[[str], int]
+) -> Iterator[tuple[str, str]]:
+    """Each template that is gone, with the id that it now goes by."""
+    united: dict[str, list[str]] = {}
+    for merge in merges:
+        united.setdefault(merge.survivor, [merge.survivor]).append(merge.absorbed)
+    for survivor, ids in united.items():
+        if (keeper := max(ids, key=seniority)) != survivor:
+            whole = index[survivor]
+            index.discard(survivor)
+            index.put(Centroid(keeper, whole.total, whole.pages, whole.is_html))
+        yield from ((id, keeper) for id in ids if id != keeper)
+
+
+def _place_stored(indexes: Indexes, partition: bytes, members: list[Arrival], turn: int) -> dict[int, str]:
+    scope, index = indexes.scope, indexes.of(partition)
+    # Of merged templates, the one with the best wrapper keeps its id, since users rely on its names.
+    seniority = partial(templates.sampled, scope)
+    placed = place(index, members, lambda id: templates.resolve(scope, id) is not None, seniority)
+    sites: dict[str, str | None] = dict.fromkeys(placed.merged_into.values())
     for member in members:
-        template = template_of[member.id]
+        template = placed.template_of[member.id]
         sites[template] = sites.get(template) or member.encoding.site
     indexes.save(partition, (index[id] for id in sites), sites)
-    return template_of
+    for absorbed, keeper in placed.merged_into.items():
+        templates.absorb(scope, absorbed, keeper, turn)
+    return placed.template_of

@@ -1,4 +1,4 @@
-"""The settling stage, at the end of a job: merge templates, then plan what to learn and what to extract.
+"""The settling stage, at the end of a job: plan what to learn and what to extract.
 
 Every choice is made here, in turn, from the pages placed so far. The stages that follow only carry the
 choices out, so their timing does not change the result.
@@ -6,14 +6,11 @@ choices out, so their timing does not change the result.
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from unstencil.grouping import Centroid
 from unstencil.pipeline import extract, sampling
 from unstencil.pipeline.batches import batched
-from unstencil.pipeline.indexes import Indexes, changing_templates
 from unstencil.store import collections, placements, templates, work, wrappers
 from unstencil.store.database import Scope, Store
 from unstencil.store.work import Subject, Ticket, Work
@@ -27,12 +24,10 @@ class _Lesson(NamedTuple):
 
 
 def run(store: Store, piece: Work) -> list[Ticket]:
-    with changing_templates(store, piece) as indexes:
-        scope = indexes.scope
+    with store.write(piece.collection) as scope:
         if not work.finish(scope, piece):
             return []
         since = collections.settled_turn(scope)
-        _merge(indexes, since, piece.turn)
         tickets = _plan_learning(scope, piece, since)
         # A template that is being learnt has all its pages extracted when that ends.
         learning = work.templates_being_learnt(scope)
@@ -40,32 +35,6 @@ def run(store: Store, piece: Work) -> list[Ticket]:
         tickets += extract.plan(scope, piece.job, piece.turn, ready, all_fields=piece.subject.all_fields)
         collections.mark_settled(scope, piece.turn)
         return tickets + work.release_next_turn(scope)
-
-
-def _merge(indexes: Indexes, since: int, turn: int) -> None:
-    changed = defaultdict(list)
-    for template in templates.changed_since(indexes.scope, since):
-        changed[template.partition].append(template.id)
-    for partition, ids in changed.items():
-        absorbed = defaultdict(list)
-        for merge in indexes.of(partition).merge(ids):
-            absorbed[merge.survivor].append(merge.absorbed)
-        for survivor, others in absorbed.items():
-            _unite(indexes, partition, [survivor, *others], turn)
-
-
-def _unite(indexes: Indexes, partition: bytes, ids: list[str], turn: int) -> None:
-    """Of merged templates, the one with the best wrapper keeps its id, since users rely on its names."""
-    index = indexes.of(partition)
-    merged = index[ids[0]]
-    keeper = max(ids, key=lambda id: templates.sampled(indexes.scope, id))
-    if keeper != merged.id:
-        index.discard(merged.id)
-        index.put(Centroid(keeper, merged.total, merged.pages, merged.is_html))
-    indexes.save(partition, [index[keeper]], {})
-    for id in ids:
-        if id != keeper:
-            templates.absorb(indexes.scope, id, keeper, turn)
 
 
 def _plan_learning(scope: Scope, piece: Work, since: int) -> list[Ticket]:

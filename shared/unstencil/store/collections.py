@@ -44,7 +44,7 @@ def next_turn(scope: Scope) -> int:
 
 
 def settled_turn(scope: Scope) -> int:
-    """Pages that joined their template after this turn may still be moved by a merge."""
+    """Nothing has yet been planned for the pages that joined their template after this turn."""
     return int(_get(scope, collections.c.settled_turn))
 
 

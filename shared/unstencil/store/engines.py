@@ -37,6 +37,8 @@ def _file_url(path: str) -> URL:
     if path in ("", ":memory:"):
         raise StoreError(f"The store has no file's name. {_EXPECTED}")
     file = Path(path).expanduser().absolute()
+    if file.is_file() and file.stat().st_size == 1:  # SQLite would take it for empty, and write over it.
+        raise StoreError(f"{path} is not an unstencil store: it is no SQLite file.")
     if file.is_dir():
         raise StoreError(f"The store {path} is a folder. Name a file, such as {Path(path, 'store.db')}.")
     return URL.create("sqlite", database=str(file))

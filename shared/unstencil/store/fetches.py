@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from unstencil.model import Page, Unreadable
 from unstencil.store import blobs
+
+_POSITION = re.compile(r"\(page \d+\)|stdin:\d+")
+"""Names that only give a place in the input. Such a page is no newer fetch of the last run's namesake."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +36,8 @@ class Fetch:
         key = short_hash(
             name, digest.hex(), isinstance(input.body, str), input.content_type, input.fetched_at
         )
-        # Pages with no name at all are not one another's older fetches.
-        return cls(input, key, short_hash(name) if name else key, digest, body)
+        is_address = name is not None and not _POSITION.fullmatch(name)
+        return cls(input, key, short_hash(name) if is_address else key, digest, body)
 
     def page_key(self, repeat: int) -> bytes:
         """The key of the page that this fetch is, after its job has had `repeat` others just like it."""

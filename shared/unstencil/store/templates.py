@@ -37,7 +37,6 @@ class Listed(NamedTuple):
 
 class Changed(NamedTuple):
     id: str
-    partition: bytes
     sampled: int
 
 
@@ -101,7 +100,7 @@ def shapes_since(scope: Scope, partition: bytes, turn: int) -> Iterator[tuple[st
 
 def changed_since(scope: Scope, turn: int) -> list[Changed]:
     """The live templates that gained pages after a turn, by id."""
-    query = select(_t.id, _t.partition_key, _t.sampled).where(
+    query = select(_t.id, _t.sampled).where(
         _t.collection_id == scope.collection, _t.turn > turn, _t.merged_into.is_(None)
     )
     return sorted(Changed(*row) for row in scope.execute(query))
@@ -109,7 +108,7 @@ def changed_since(scope: Scope, turn: int) -> list[Changed]:
 
 def sampled(scope: Scope, id: str) -> int:
     query = select(_t.sampled).where(_t.collection_id == scope.collection, _t.id == id)
-    return int(scope.execute(query).scalar_one())
+    return int(scope.execute(query).scalar() or 0)
 
 
 def largest_first(scope: Scope) -> list[Listed]:
