@@ -7,7 +7,7 @@ a new line. `one_line` turns that into a finished value.
 from __future__ import annotations
 
 import re
-from collections.abc import Container
+from collections.abc import Callable, Iterable
 
 from lxml import etree
 
@@ -53,15 +53,15 @@ def own_text(element: Element) -> str:
     return _lines(pieces)
 
 
-def text_after(element: Element, until: Container[str]) -> str:
-    """The text that follows an element in its parent, up to a sibling with one of the tags `until`."""
-    pieces = [element.tail or ""]
-    for sibling in element.itersiblings():
-        if sibling.tag in until:
+def text_between(first: str | None, siblings: Iterable[Element], stops: Callable[[Element], bool]) -> str:
+    """A region across nodes: some text, and the siblings that follow it up to one that `stops` it."""
+    pieces = [first or ""]
+    for sibling in siblings:
+        if stops(sibling):
             break
         if sibling.tag not in UNSEEN_TAGS:
             pieces += _pieces(sibling)
-        pieces.append(sibling.tail or "")
+        pieces.append(sibling.tail or _between_links(sibling))
     return _lines(pieces)
 
 

@@ -48,6 +48,7 @@ class _FieldEntry(_Entry):
     until: tuple[str, ...] = ()
     cuts: tuple[tuple[Operation, _Text, int], ...] = ()
     take: Take = "first"
+    split: str = ""
     type: tuple[Kind, str] | None = None
     fill: float = 1.0
     noise: bool = False
@@ -138,10 +139,9 @@ def _check_unique(entries: Iterable[_FieldEntry | _ListEntry]) -> None:
 
 
 def _field_entry(field: Field) -> _FieldEntry:
-    path, read, until, cuts, take = field.rule
-    return _FieldEntry(
-        field.id, field.name, format_path(path), read, until, cuts, take, field.type, field.fill, field.noise
-    )
+    rule: dict[str, Any] = field.rule._asdict()
+    rule |= {"path": format_path(field.rule.path), "until": tuple(map(str, field.rule.until))}
+    return _FieldEntry(field.id, field.name, **rule, type=field.type, fill=field.fill, noise=field.noise)
 
 
 def _list_entry(records: RecordList) -> _ListEntry:
@@ -167,7 +167,8 @@ def _field(entry: _FieldEntry) -> Field:
         raise ValueError(f"the field {entry.name!r} has a cut that means nothing")
     if value_type and value_type.notation not in ("", *NOTATIONS[value_type.kind]):
         raise ValueError(f"the field {entry.name!r} has the unknown notation {value_type.notation!r}")
-    rule = Rule(parse_path(entry.path), entry.read, entry.until, cuts, entry.take)
+    until = tuple(step for text in entry.until for step in parse_path(text))
+    rule = Rule(parse_path(entry.path), entry.read, until, cuts, entry.take, entry.split)
     return Field(entry.id, entry.name, rule, entry.fill, value_type, entry.noise)
 
 

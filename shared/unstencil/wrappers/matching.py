@@ -55,6 +55,13 @@ def follow(step: Step, scope: Scope, labels: dict[Element, str]) -> list[Element
     return _narrow(step, found, labels)
 
 
+def passes(step: Step, element: Element) -> bool:
+    """Whether an element passes a step's tests, wherever it stands."""
+    if step.tag not in ("*", name_of(element)) or (step.marker and not bears(element, step.marker)):
+        return False
+    return bool(_narrow(step, [element], {}))
+
+
 def descendants_of(scope: Scope, tags: Sequence[str] = ()) -> Iterator[Element]:
     if isinstance(scope, Run):
         return (element for child in dict.fromkeys(scope.children) for element in child.iter(tags or None))

@@ -7,14 +7,15 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from unstencil.documents import Element
 from unstencil.documents.links import absolute, image_address
-from unstencil.documents.text import collapse, one_line, own_text, text_after, text_of
+from unstencil.documents.text import collapse, one_line, own_text, text_between, text_of
 from unstencil.model import Value
 from unstencil.wrappers.elements import Run, Scope
 from unstencil.wrappers.grids import grid_of
-from unstencil.wrappers.paths import Path, format_path
+from unstencil.wrappers.matching import passes
+from unstencil.wrappers.paths import Path, Step, format_path
 from unstencil.wrappers.regions import Cut, cut_out, tidy
 
-Take: TypeAlias = Literal["first", "all", "joined"]
+Take: TypeAlias = Literal["first", "all"]
 Layout: TypeAlias = Literal["elements", "runs", "table", "table-under-first-row"]
 
 READS = ("text", "own-text", "following-text", "image")
@@ -27,16 +28,19 @@ class Rule(NamedTuple):
 
     path: Path
     read: str = "text"
-    until: tuple[str, ...] = ()
-    """The tags of the siblings at which `following-text` stops."""
+    until: tuple[Step, ...] = ()
+    """The children at which `text` stops, or the siblings at which `following-text` does."""
     cuts: tuple[Cut, ...] = ()
     take: Take = "first"
+    split: str = ""
+    """The separator between the several values of one text, for a rule that takes all."""
 
     def __str__(self) -> str:
         parts = [format_path(self.path)]
         parts += [self.read] if self.read != "text" else []
-        parts += [f"until {', '.join(self.until)}"] if self.until else []
+        parts += [f"until {', '.join(map(str, self.until))}"] if self.until else []
         parts += map(str, self.cuts)
+        parts += [f"split {self.split!r}"] if self.split else []
         parts += [self.take] if self.take != "first" else []
         return " | ".join(parts)
 
@@ -44,21 +48,28 @@ class Rule(NamedTuple):
         """The value in the elements that the path reached. It is empty if there is none."""
         if self.take == "first":
             return one_line(self.text(elements[0], base)) if elements else ""
-        texts = [one_line(text) for element in elements if (text := self.text(element, base))]
-        return texts if self.take == "all" else " ".join(texts)
+        return [item for element in elements for item in self.items(one_line(self.text(element, base)))]
+
+    def items(self, text: str) -> list[str]:
+        return list(filter(None, map(str.strip, text.split(self.split) if self.split else [text])))
 
     def text(self, element: Element, base: str | None) -> str:
         """What the rule reads from one element, still in lines."""
-        text = text_of(element) if self.read == "text" else self._read(element, base)
+        text = text_of(element) if self.read == "text" and not self.until else self._read(element, base)
         return cut_out(text, self.cuts) if self.cuts else text
 
     def _read(self, element: Element, base: str | None) -> str:
         if self.read == "own-text":
             return tidy(own_text(element))
         if self.read == "following-text":
-            return tidy(text_after(element, self.until))
+            return tidy(text_between(element.tail, element.itersiblings(), self._stops))
+        if self.read == "text":
+            return tidy(text_between(element.text, element, self._stops))
         value = image_address(element) if self.read == "image" else element.get(self.read[1:], "")
         return absolute(value, base) if self.read in ADDRESS_READS else collapse(value)
+
+    def _stops(self, element: Element) -> bool:
+        return any(passes(step, element) for step in self.until)
 
 
 class RecordRule(NamedTuple):

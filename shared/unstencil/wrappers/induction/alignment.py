@@ -22,6 +22,7 @@ from unstencil.wrappers.matching import follow
 from unstencil.wrappers.paths import Marker, Step
 
 _IGNORED_TAGS = UNSEEN_TAGS - {"iframe"} | {"br", "hr", "wbr", "textarea", "colgroup", "source"}
+_PROSE_FLOW = frozenset({"p", "h2", "h3", "h4", "h5", "h6", "blockquote"})
 _MAX_PLACES = 12
 _MIN_AGREEMENT = 0.9
 _PROSE_SHARE = 0.4
@@ -76,7 +77,7 @@ class Aligner:
         labels = labelled_rows(group, self._openings, len(self._parents))
         unlabelled = Siblings(child for child in group if child.element not in labels)
         while len(unlabelled) > 0.5 * len(labels) and (repeat := find_repeat(unlabelled, self._census)):
-            if not (self._prose and tag == "p"):
+            if not self._prose or tag not in _PROSE_FLOW:
                 yield from self._repeated(tag, repeat)
             group, unlabelled = group.without(repeat.children), unlabelled.without(repeat.children)
         taken: list[Marker] = []

@@ -26,6 +26,8 @@ class Trait(Flag):
     """One of several values that a separator or their shapes tell apart."""
     UNCUT = auto()
     """Still holds words that all its values share."""
+    OVERCUT = auto()
+    """Lacks shared words that seem to belong to it."""
     UNITLESS = auto()
     """A number without the unit that follows it."""
     CELL = auto()

@@ -6,17 +6,20 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from statistics import median
 
 from unstencil.wrappers.elements import as_label
 from unstencil.wrappers.induction.candidates import Candidate, Trait
 from unstencil.wrappers.induction.labels import Emphasis, Label
 from unstencil.wrappers.induction.slots import Zone
-from unstencil.wrappers.induction.splitting import BRACKETS, COMMON, INDIVISIBLE, split
-from unstencil.wrappers.regions import Cut
+from unstencil.wrappers.induction.splitting import BRACKETS, COMMON, INDIVISIBLE, enumerated, split
+from unstencil.wrappers.regions import Cut, tidy
 from unstencil.wrappers.shapes import CURRENCY
 
 _MAX_SPLIT_LENGTH = 200
 _MAX_LABEL_LENGTH = 30
+_MIN_DISTINCT = 5
+"""Fewer values than this may well share a word by chance."""
 _READABLE_ATTRIBUTES = ("@content", "@title", "@alt", "@aria-label")
 
 # Text is cut only between these tokens: by characters, the "978" that starts every ISBN would be template.
@@ -47,9 +50,11 @@ def _cleaned_and_split(candidate: Candidate, depth: int) -> Iterator[Candidate]:
     *others, clean = _cleaned(candidate)
     yield from (*others, clean)
     is_single = clean.rule.take == "first" and not clean.traits & Trait.COMPOSITE
-    if depth and is_single and clean.length <= _MAX_SPLIT_LENGTH:
+    if items := enumerated(clean):
+        yield items
+    elif depth and is_single and clean.length <= _MAX_SPLIT_LENGTH:
         for part in split(clean):
-            if part.distinct > 1 or (part.values and part.shape == "words" and part.length <= 3):
+            if part.distinct > 1 or (part.values and part.aspect == "code"):
                 yield from _cleaned_and_split(part, depth - 1)
 
 
@@ -75,20 +80,44 @@ def _line_label(line: str) -> str:
 
 
 def _cleaned(candidate: Candidate) -> list[Candidate]:
-    """The candidate less what all its values begin and end with, after itself if those words may be data."""
+    """The candidate with and without what all its values begin and end with. The last is the one to split."""
     prefix, suffix = _shared_edges(candidate)
-    cuts = [Cut("strip", edge.strip(), nth) for edge, nth in ((prefix, 1), (suffix, -1)) if edge.strip()]
-    clean = candidate.narrowed(cuts) if cuts else candidate
-    if not cuts or clean.fill < COMMON * candidate.fill:
-        return [candidate]
-    if clean.shape == "number" and not prefix:
-        return [candidate, replace(clean, traits=clean.traits | Trait.UNITLESS, aspect=suffix.strip())]
-    set_off = all(_SET_OFF.search(edge) for edge in (prefix[-3:], suffix[:3]) if edge.strip())
+    sure = [
+        edge if _SET_OFF.search(near) else "" for edge, near in ((prefix, prefix[-3:]), (suffix, suffix[:3]))
+    ]
+    clean = _stripped(candidate, *sure, Emphasis.EXPLICIT)
+    bare = _stripped(candidate, prefix, suffix, Emphasis.PLAIN) if sure != [prefix, suffix] else clean
+    if bare is clean or bare is candidate:
+        return [clean]
+    if bare.shape == "number" and not prefix:
+        return [replace(bare, traits=bare.traits | Trait.UNITLESS, aspect=suffix.strip()), clean]
+    if _is_one_value(bare):
+        return [replace(clean, traits=clean.traits | Trait.UNCUT), bare]
+    return [replace(bare, traits=bare.traits | Trait.OVERCUT), clean]
+
+
+def _stripped(candidate: Candidate, prefix: str, suffix: str, emphasis: Emphasis) -> Candidate:
+    """The candidate without the edges. Unless it has a label already, the prefix becomes that."""
+    cuts = [Cut("strip", mark, nth) for edge, nth in ((prefix, 1), (suffix, -1)) if (mark := tidy(edge))]
+    stripped = candidate.narrowed(cuts) if cuts else candidate
+    if not cuts or stripped.fill < COMMON * candidate.fill:
+        return candidate
     words = as_label(prefix.strip("([#"))
-    if not clean.slot.label and 1 < len(words) <= _MAX_LABEL_LENGTH and clean.slot.zone is not Zone.METADATA:
-        label = Label(words, Emphasis.EXPLICIT if set_off else Emphasis.PLAIN)
-        clean = replace(clean, slot=replace(clean.slot, label=label))
-    return [clean] if set_off else [replace(candidate, traits=candidate.traits | Trait.UNCUT), clean]
+    if (
+        candidate.slot.label
+        or not 1 < len(words) <= _MAX_LABEL_LENGTH
+        or candidate.slot.zone is Zone.METADATA
+    ):
+        return stripped
+    return replace(stripped, slot=replace(stripped.slot, label=Label(words, emphasis)))
+
+
+def _is_one_value(bare: Candidate) -> bool:
+    """Whether what is left of a phrase is a value, such as a date or a name, and not half a sentence."""
+    if bare.shape in INDIVISIBLE or bare.shape == "measure":
+        return True
+    is_name = median(text.count(" ") + 5 * text.count("\n") for text in bare.examples) < 2
+    return is_name and bare.distinct >= _MIN_DISTINCT
 
 
 def _shared_edges(candidate: Candidate) -> tuple[str, str]:
@@ -97,11 +126,6 @@ def _shared_edges(candidate: Candidate) -> tuple[str, str]:
         return "", ""
     prefix = _common_edge(values, 1)
     suffix = _common_edge([value.removeprefix(prefix) for value in values], -1)
-    if candidate.shape == "prose":  # Sentences may well open alike.
-        prefix, suffix = (
-            edge if _SET_OFF.search(near) else ""
-            for edge, near in ((prefix, prefix[-3:]), (suffix, suffix[:3]))
-        )
     return _balanced(prefix, suffix, values[0].removeprefix(prefix).removesuffix(suffix))
 
 

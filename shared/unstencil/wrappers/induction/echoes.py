@@ -9,8 +9,11 @@ from typing import Any
 
 from unstencil.wrappers.induction.candidates import Candidate, Trait
 from unstencil.wrappers.induction.slots import Zone
+from unstencil.wrappers.rules import ADDRESS_READS
 
 _AGREEMENT = 0.9
+_FILE_NAME = re.compile(r"/([^/?#]{8,}?)(?:[-_]\d+x\d*|_[a-z]+)?\.(?:jpe?g|png|webp|gif|avif)(?:$|\?)")
+_SCHEME = re.compile(r"^(?:tel:|mailto:|https?://(?:www\.)?)")
 _SIGNS = re.compile(r"[\W_]+")
 
 
@@ -19,7 +22,12 @@ def merge_echoes(candidates: Sequence[Candidate]) -> list[Candidate]:
     kept: list[Candidate] = []
     holders: dict[tuple[int, str], list[Candidate]] = defaultdict(list)
     for candidate in sorted(candidates, key=_preference, reverse=True):
-        keys = [(unit, essence(texts)) for unit, texts in enumerate(candidate.texts) if texts]
+        key_of = (
+            _address_essence
+            if candidate.rule.read in ADDRESS_READS or candidate.shape == "address"
+            else essence
+        )
+        keys = [(unit, key_of(texts)) for unit, texts in enumerate(candidate.texts) if texts]
         shared = Counter(holder for key in keys for holder in holders.get(key, ()))
         same = (holder for holder, count in shared.most_common() if count >= _AGREEMENT * len(keys))
         if original := next((holder for holder in same if _may_merge(holder, candidate)), None):
@@ -35,6 +43,14 @@ def essence(texts: Sequence[str]) -> str:
     """A value without its case and punctuation, which differ between the places that show it."""
     text = "".join(texts)
     return _SIGNS.sub("", text[:400]).casefold() + str(len(text) // 200) * (len(text) > 400) or text
+
+
+def _address_essence(addresses: Sequence[str]) -> str:
+    """One file is often addressed in several ways and sizes, so a telling file name stands for the address."""
+    names = [_FILE_NAME.search(address) for address in addresses]
+    return essence(
+        [name[1] if name else _SCHEME.sub("", each) for name, each in zip(names, addresses, strict=True)]
+    )
 
 
 def _may_merge(holder: Candidate, echo: Candidate) -> bool:
@@ -55,7 +71,7 @@ def _preference(candidate: Candidate) -> tuple[Any, ...]:
         round(candidate.fill * 25),
         slot.zone is Zone.CONTENT and candidate.is_text,
         not any(cut.operation != "strip" for cut in rule.cuts[1:]) and not candidate.traits & Trait.PART,
-        not candidate.traits & Trait.UNCUT,
+        not candidate.traits & (Trait.UNCUT | Trait.OVERCUT),
         (rule.take == "all" and max(map(len, candidate.texts)) > 1)
         != (candidate.shape == "money" and rule.take == "all"),
         not slot.is_item,

@@ -16,7 +16,8 @@ from unstencil.wrappers.induction.candidates import ListProposal, Proposal, Trai
 from unstencil.wrappers.induction.census import Census, Key, Member
 from unstencil.wrappers.induction.labels import Emphasis, Label, Openings
 from unstencil.wrappers.induction.likeness import spread, text_count
-from unstencil.wrappers.induction.reads import attribute_proposals, is_prose, text_proposals
+from unstencil.wrappers.induction.reads import attribute_proposals, text_proposals
+from unstencil.wrappers.induction.prose import is_prose, prose_proposal
 from unstencil.wrappers.induction.slots import Branch, Child, Siblings, Slot, Zone
 from unstencil.wrappers.induction.labelled import labelled_rows
 from unstencil.wrappers.induction.tables import MAX_LABELLED_WIDTH, table_proposal
@@ -99,7 +100,11 @@ class Explorer:
                 return
         prose = not slot.in_prose and is_prose(slot, self._census)
         is_cell = self._within_records and len(slot.path) == 1 and slot.path[0].tag == "*"
-        self.proposals += text_proposals(slot, prose=prose, cell=is_cell)
+        self.proposals += (
+            [prose_proposal(slot, self._census, cell=is_cell)]
+            if prose
+            else text_proposals(slot, cell=is_cell)
+        )
         if any(map(len, slot.elements)) and len(slot.path) < _MAX_STEPS:
             slot = replace(slot, in_prose=slot.in_prose or prose)
             self._branch_out(
@@ -165,7 +170,12 @@ class Explorer:
                 slot.in_prose,
             )
             if branch.until is not None:
-                rule = Rule(child.path, "following-text", branch.until, take="all" if slot.many else "first")
+                rule = Rule(
+                    child.path,
+                    "following-text",
+                    tuple(Step("descendant", tag) for tag in branch.until),
+                    take="all" if slot.many else "first",
+                )
                 self.proposals.append(Proposal(rule, child, Trait.NONE))
             elif branch.repeated and self._add_list(child, branch):
                 self._closed.update(child.elements)
@@ -194,7 +204,7 @@ class Explorer:
 
     def _add_list(self, slot: Slot, branch: Branch) -> bool:
         """Propose repeated siblings as a list, unless they are the several values of one field."""
-        if self._within_records:
+        if self._within_records or (slot.in_prose and fmean(map(text_count, spread(slot.elements, 20))) < 2):
             return False
         if not branch.starts_runs and not self._are_records(slot):
             return False

@@ -10,8 +10,10 @@ from itertools import islice
 from statistics import fmean
 from typing import TypeVar
 
+from lxml import etree
+
 from unstencil.documents import Element
-from unstencil.documents.text import UNSEEN_TAGS
+from unstencil.documents.text import UNSEEN_TAGS, text_of
 from unstencil.wrappers.induction.vocabulary import STATE_CLASS
 
 T = TypeVar("T")
@@ -52,6 +54,12 @@ def likeness(elements: Sequence[Element]) -> float:
 def text_count(element: Element, limit: int = 12) -> int:
     """How many separate texts an element holds, up to a limit."""
     return sum(1 for _ in islice((text for text in element.itertext() if _has_word(text)), limit))
+
+
+def text_length(element: Element) -> int:
+    if next(element.iter("script", "style"), None) is not None:
+        return len(text_of(element))
+    return len(" ".join(etree.tostring(element, method="text", encoding="unicode", with_tail=False).split()))
 
 
 _has_word = re.compile(r"\w").search

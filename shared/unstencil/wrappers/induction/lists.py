@@ -76,7 +76,9 @@ def _learn(
     explorer = Explorer(census, is_html=documents[0].is_html)
     explorer.explore(proposal.columns)
     columns = choose_columns(explorer.proposals, census, [base for _, base in sample])
-    if all(column.is_noise for column in columns):
+    if not any(
+        column.candidate.is_text or not documents[0].is_html for column in columns if not column.is_noise
+    ):
         return None
     fields = as_fields(sorted(columns, key=_naming_order), Namer(census, is_html=documents[0].is_html))
     ordered = tuple(fields[column.candidate] for column in sorted(columns, key=_table_order))

@@ -76,6 +76,8 @@ class Namer:
             )
         for each in whole or [column]:
             yield from (_qualified(idea, each) for idea in self._guesses(each))
+        if column.slot.section and column.rule.take == "all" and column.is_text:
+            yield column.slot.section
         yield _READ_WORDS.get(column.rule.read) or _FALLBACKS.get(column.shape, "text")
 
     def _guesses(self, column: Candidate) -> Iterator[str]:
@@ -98,7 +100,7 @@ class Namer:
     def _marker_words(self, element: Element, reach: int) -> Iterator[str]:
         """What the classes and ids of an element, and then of its nearest ancestors, say it is."""
         for each in (element, *islice(element.iterancestors(), reach)):
-            for marker in self._census.markers(each):
+            for marker in self._census.markers(each) if each.tag not in ("body", "html") else ():
                 value = (marker.value or "").rpartition("__")[2]
                 if marker.attribute not in ("type", "role", "rel") and not is_generated(value):
                     if words := meaningful_words(value):
@@ -127,11 +129,15 @@ def _stated_names(column: Candidate, least: Emphasis) -> Iterator[str]:
     stated = element.get("itemprop") or (
         element.tag == "meta" and (element.get("property") or element.get("name"))
     )
-    if stated and not re.search(r"(?:data|label)\d$", stated):
+    if stated and "itemscope" not in element.attrib and not re.search(r"(?:data|label)\d$", stated):
         yield " ".join(words_in(_METADATA_PREFIX.sub("", stated)))
     if element.get("rel") == "canonical":
         yield "url"
-    if label and Emphasis.EXPLICIT > label.emphasis >= least:
+    if (
+        label
+        and Emphasis.EXPLICIT > label.emphasis >= least
+        and (len(label.text) > 2 or not label.text.isascii())
+    ):
         yield label.text
     if column.rule.read.startswith("@data-"):
         yield ""

@@ -13,7 +13,7 @@ _UNITS_COMPARED = 8
 _AGREEMENT = 0.7
 _ELLIPSES = ("...", "…", "[…]", "[...]")
 _MIN_COVERED = 0.7
-_DERIVED = Trait.PART | Trait.UNITLESS | Trait.UNCUT
+_DERIVED = Trait.PART | Trait.UNITLESS | Trait.UNCUT | Trait.OVERCUT
 
 
 def resolve_overlaps(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -32,7 +32,7 @@ def resolve_overlaps(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 
 def _may_be_shortened(candidate: Candidate) -> bool:
-    if candidate.slot.zone is Zone.METADATA and candidate.length > 60:
+    if candidate.length > 60 and (candidate.slot.zone is Zone.METADATA or candidate.rule.until):
         return True
     return sum(value.endswith(_ELLIPSES) for value in candidate.values) > 0.1 * len(candidate.values)
 
@@ -40,7 +40,11 @@ def _may_be_shortened(candidate: Candidate) -> bool:
 def _original(copy: Candidate, keys: dict[Candidate, list[str]]) -> Candidate | None:
     openings = [key[: min(40, len(key) - 1)] for key in keys[copy]]
     for other, theirs in keys.items():
-        if other is not copy and other.length >= copy.length - 3 and not other.traits & Trait.COMPOSITE:
+        if (
+            other is not copy
+            and other.length >= copy.length - 3
+            and not other.traits & (_DERIVED | Trait.COMPOSITE)
+        ):
             pairs = [opening in key[:80] for opening, key in zip(openings, theirs, strict=True) if opening]
             if pairs and sum(pairs) >= _AGREEMENT * len(pairs):
                 return other

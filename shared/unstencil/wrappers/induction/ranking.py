@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -55,7 +56,10 @@ def varies(column: Candidate, context: Context) -> float:
 
 def constant(column: Candidate, context: Context) -> float:
     """What never changes is the template's own text."""
-    return column.distinct == 1
+    if column.traits & Trait.PART:
+        return 0
+    commonest = Counter(map(frozenset, filter(None, column.texts))).most_common(1)[0][1]
+    return 1 if column.distinct == 1 else 0.4 * (commonest > 0.85 * column.fill * len(column.texts))
 
 
 def is_heading(column: Candidate, context: Context) -> float:
@@ -164,6 +168,8 @@ def off_subject(column: Candidate, context: Context) -> float:
 def said_better_elsewhere(column: Candidate, context: Context) -> float:
     """The same words are in other columns, more cleanly cut."""
     if column.traits & Trait.COMPOSITE:
+        return 1
+    if all(each.traits & Trait.OVERCUT for each in places(column)):
         return 1
     return 0.7 * bool(column.traits & Trait.UNCUT)
 

@@ -7,15 +7,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from lxml import etree
-
 from unstencil.documents import Element
 from unstencil.documents.text import INLINE_TAGS, UNSEEN_TAGS, text_of
-from unstencil.wrappers.elements import as_label, children_of, opening_of
+from unstencil.wrappers.elements import label_of
 from unstencil.wrappers.induction.candidates import Proposal, Trait
 from unstencil.wrappers.induction.census import Census
 from unstencil.wrappers.induction.labels import Emphasis
-from unstencil.wrappers.induction.likeness import kind_of, spread, text_count
+from unstencil.wrappers.induction.likeness import spread, text_count, text_length
 from unstencil.wrappers.induction.slots import Slot
 from unstencil.wrappers.regions import Cut, tidy
 from unstencil.wrappers.rules import Rule
@@ -28,50 +26,29 @@ _MACHINERY = re.compile(
     r"data-.*(?:src|srcset|sizes|hash|nonce|token|track|width|height|index|toggle|target)"
 )
 _GAUGE = re.compile(r"(?i)rating|rate|stars?\b|score|grade|level|status|stock|flag")
-_PROSE_TAGS = frozenset({"p", "blockquote", "pre"})
-_PROSE_PARTS = _PROSE_TAGS | INLINE_TAGS | {"br", "ul", "ol", "h2", "h3", "h4", "h5", "h6"}
-_NEVER_PROSE = frozenset({"html", "head", "body", "ul", "ol", "table", "tr", "dl", "select"})
-_MIN_PROSE_LENGTH = 100
 _MAX_LINE_LENGTH = 300
 _ONE_VALUE = ("money", "date", "time", "number", "measure", "phone")
 
 
-def is_prose(slot: Slot, census: Census) -> bool:
-    """Whether the slot holds running text that an author wrote, as opposed to parts that the template lays out."""
-    elements = spread(slot.elements, 12)
-    if slot.tag in _NEVER_PROSE or not any(map(len, elements)):
-        return False
-    free = [_free_text(element, census) for element in elements]
-    if fmean(free) < _MIN_PROSE_LENGTH or all(element.find(".//h1") is not None for element in elements):
-        return False
-    share = fmean(length / (_length(element) or 1) for length, element in zip(free, elements, strict=True))
-    builds = {tuple(child.tag for child in element) for element in elements}
-    only_text = all(tag in _PROSE_TAGS | INLINE_TAGS | {"br"} for build in builds for tag in build)
-    return share >= 0.5 and (len(builds) > min(2, len(elements) / 3) or (only_text and share > 0.9))
-
-
-def text_proposals(slot: Slot, *, prose: bool, cell: bool) -> Iterator[Proposal]:
-    rule = Rule(slot.path, cuts=_label_cut(slot, prose=prose), take="all" if slot.many else "first")
+def text_proposals(slot: Slot, *, cell: bool) -> Iterator[Proposal]:
+    """The whole text, where it reads as one value, and an element's own text, where its children are others."""
+    rule = Rule(slot.path, cuts=_label_cut(slot), take="all" if slot.many else "first")
     elements = spread(slot.elements, 30)
-    traits = Trait.CELL if cell else Trait.NONE
-    if prose:
-        yield Proposal(rule, slot, traits | Trait.PROSE)
+    runs = list(map(_own_runs, elements))
+    parts = [sum(map(_says_something, element)) - len(rule.cuts) for element in elements]
+    if not (
+        cell or any(runs) or (max(parts) > 1 and _is_line(elements)) or _is_labelled_value(slot, elements)
+    ):
         return
-    runs = [_own_runs(element) for element in elements]
-    parts = [sum(1 for child in element if _says_something(child)) for element in elements]
-    labelled = 1 if rule.cuts else 0
-    mixed = sum(own == 1 and count > 0 for own, count in zip(runs, parts, strict=True))
-    own = mixed >= 0.3 * len(elements) and not labelled and max(runs) <= 1 + 2 * (mixed > 0.8 * len(elements))
-    own = own and not _is_sentence(elements) and usual_shape(map(text_of, elements))[0] not in _ONE_VALUE
+    divisible = max(parts) > 0 and usual_shape(map(text_of, elements))[0] not in _ONE_VALUE
+    own = slot.tag == "body" or (divisible and not rule.cuts and _has_own_value(elements, runs, parts))
     if own:
         yield Proposal(rule._replace(read="own-text"), slot)
-    if cell or any(runs) or (max(parts) > 1 and _is_line(elements)) or _is_labelled_value(slot, elements):
-        several = own or (fmean(runs) < 0.5 and fmean(parts) > 1.5 + labelled)
-        if several and usual_shape(map(text_of, elements))[0] not in _ONE_VALUE:
-            traits |= Trait.COMPOSITE
-        if any(runs) and slot.tag == "body":
-            rule = rule._replace(read="own-text")
-        yield Proposal(rule, slot, traits)
+    if slot.tag != "body":
+        composite = own or (divisible and fmean(runs) < 0.5 and fmean(parts) > 1.5)
+        yield Proposal(
+            rule, slot, (Trait.CELL if cell else Trait.NONE) | (Trait.COMPOSITE if composite else Trait.NONE)
+        )
 
 
 def attribute_proposals(slot: Slot, census: Census, *, is_html: bool) -> Iterator[Proposal]:
@@ -90,6 +67,8 @@ def attribute_proposals(slot: Slot, census: Census, *, is_html: bool) -> Iterato
 
 
 def _holds_value(name: str, element: Element) -> bool:
+    if element.tag == "link":
+        return name == "href" and (element.get("rel") == "canonical" or "itemprop" in element.attrib)
     if name == "value":
         return element.get("type") != "hidden" or not re.search(
             "token|nonce|csrf|state", element.get("name", "").lower()
@@ -114,18 +93,18 @@ def _class_cut(elements: Sequence[Element]) -> Cut | None:
     return Cut("after", " ", -1)
 
 
-def _label_cut(slot: Slot, *, prose: bool) -> tuple[Cut, ...]:
-    """A slot that holds its own label is read without it. A text keeps a heading that its author typed."""
+def _label_cut(slot: Slot) -> tuple[Cut, ...]:
+    """A slot that holds its own label is read without it."""
     if not slot.label:
         return ()
-    elements = spread(slot.elements, 30 if prose else 4)
-    opened = [opening_of(element) for element in elements]
-    labelled = [holder for holder, text in opened if as_label(text) == slot.label.text]
-    if prose and (
-        len(labelled) < len(elements) or len({tuple(map(kind_of, (h, h.getparent()))) for h in labelled}) > 1
-    ):
-        return ()
-    return (Cut("strip", slot.label.text),) if len(labelled) >= 0.5 * len(elements) else ()
+    openings = [label_of(element) for element in spread(slot.elements, 4)]
+    return (Cut("strip", slot.label.text),) if 2 * openings.count(slot.label.text) >= len(openings) else ()
+
+
+def _has_own_value(elements: Sequence[Element], runs: list[int], parts: list[int]) -> bool:
+    """Whether one stretch of text stands beside the children, as a name beside its year, not around them."""
+    mixed = sum(own == 1 and count > 0 for own, count in zip(runs, parts, strict=True)) / len(elements)
+    return mixed >= 0.3 and (max(runs) == 1 or mixed > 0.8) and not _is_sentence(elements)
 
 
 def _is_labelled_value(slot: Slot, elements: Sequence[Element]) -> bool:
@@ -143,7 +122,7 @@ def _is_line(elements: Sequence[Element]) -> bool:
     inline = all(
         child.tag in INLINE_TAGS or not _says_something(child) for each in elements for child in each
     )
-    return inline and fmean(map(_length, elements)) <= _MAX_LINE_LENGTH
+    return inline and fmean(map(text_length, elements)) <= _MAX_LINE_LENGTH
 
 
 def _is_sentence(elements: Sequence[Element]) -> bool:
@@ -164,29 +143,3 @@ def _own_runs(element: Element) -> int:
 
 def _says_something(element: Element) -> bool:
     return element.tag not in UNSEEN_TAGS and any(not text.isspace() for text in element.itertext())
-
-
-def _free_text(element: Element, census: Census) -> int:
-    """The length of the text that is in no part with a name of its own."""
-    children = children_of(element)
-    names = Counter(marker for child in children for marker in census.markers(child))
-    own = sum(len(text.strip()) for text in (element.text, *(child.tail for child in element)) if text)
-    if not own and not any(child.tag in _PROSE_TAGS for child in children):
-        return 0
-    return own + sum(
-        _length(child)
-        for child in children
-        if child.tag in _PROSE_PARTS and not _is_named(child, names, census) and (own or child.tag != "a")
-    )
-
-
-def _is_named(child: Element, names: Counter[object], census: Census) -> bool:
-    return child.tag not in INLINE_TAGS and any(
-        names[marker] == 1 and (child.tag, marker) in census.landmarks for marker in census.markers(child)
-    )
-
-
-def _length(element: Element) -> int:
-    if any(True for _ in element.iter("script", "style")):
-        return len(text_of(element))
-    return len(" ".join(etree.tostring(element, method="text", encoding="unicode", with_tail=False).split()))

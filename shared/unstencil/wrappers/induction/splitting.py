@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from unstencil.documents.text import one_line
 from unstencil.wrappers.induction.candidates import Candidate, Trait
 from unstencil.wrappers.regions import Cut
 from unstencil.wrappers.shapes import PIECES, shape_of, usual_shape
@@ -17,8 +19,10 @@ BRACKETS = {"(": ")", "[": "]", "（": "）", "【": "】", "「": "」", "“":
 INDIVISIBLE = ("money", "date", "time", "number", "phone", "address", "email", "code")
 
 _MAX_PARTS = 5
+_MAX_PLACE_LENGTH = 40
 _STRONG_SEPARATORS = ("\n", " | ", "｜", " · ", " • ", " » ", " › ", " > ")
 _WEAK_SEPARATORS = (" - ", " – ", " — ", " / ", "; ", " @ ", ", ", "、")
+_LIST_SEPARATORS = (", ", " / ", " | ", "; ", "、")
 _RANGE = re.compile(rf"(?:{PIECES['money'].pattern})( ?[-–—] ?)(?=\D{{0,4}}\d)")
 _BRACKETED = re.compile(r"\([^()]*\)")
 
@@ -43,6 +47,27 @@ def split(candidate: Candidate) -> list[Candidate]:
             or _shaped(values)
         )
     return [candidate.narrowed(region.cuts, Trait.PART, region.aspect) for region in regions]
+
+
+def enumerated(candidate: Candidate) -> Candidate | None:
+    """A labelled value as a list, if it is one or more terms from a vocabulary, with commas between."""
+    if not candidate.slot.label or candidate.rule.take != "first" or candidate.traits & Trait.PART:
+        return None
+    for separator in _LIST_SEPARATORS:
+        rows = [value.split(separator) for value in candidate.values]
+        items = Counter(item for row in rows for item in row)
+        later = [item for row in rows for item in row[1:]]
+        if len(later) < 2 or Counter(map(len, rows)).most_common(1)[0][1] > COMMON * len(rows):
+            continue
+        are_terms = _most(shape_of(item) == "words" and item.count(" ") < 4 for item in items.elements())
+        firsts = {row[0] for row in rows}  # In a list, unlike an address, any term may come first.
+        if are_terms and sum(item in firsts for item in later) >= 0.2 * len(later):
+            rule = candidate.rule._replace(split=separator, take="all")
+            texts = [
+                [item for text in each for item in rule.items(one_line(text))] for each in candidate.texts
+            ]
+            return replace(candidate, rule=rule, texts=texts, echoes=[])
+    return None
 
 
 def _amounts(values: Sequence[str]) -> list[Region]:
@@ -101,26 +126,21 @@ def _regularity(rows: list[list[str]], places: range) -> float:
 
 
 def _shaped(values: Sequence[str]) -> list[Region]:
-    """A date or a price among words, or a place with its postcode, as in "Elsby ON 40213"."""
+    """A date, a price or a year among words, or a place with its postcode, as in "Elsby ON 40213"."""
     for kind in ("date", "money"):
         if _most(len(PIECES[kind].findall(value)) == 1 for value in values):
             return [Region([Cut("take", kind)])]
-    numbers = [
-        found[0]
-        for value in values
-        if len(value) <= 40 and len(found := PIECES["number"].findall(value)) == 1
-    ]
+    found = [PIECES["number"].findall(value) for value in values if len(value) <= _MAX_PLACE_LENGTH]
+    numbers = [each[0] for each in found if len(each) == 1 and each[0].isdecimal()]
     digits, count = Counter(map(len, numbers)).most_common(1)[0] if numbers else (0, 0)
     if digits < 4 or count < 0.8 * len(values):
         return []
-    kinds = [
-        kind
-        for kind in ("words", "capitals")
-        if sum(bool(PIECES[kind].search(each)) for each in values) > count / 2
-    ]
-    return [Region([Cut("take", kind)], "name" if kind == "words" else "code") for kind in kinds] + [
-        Region([Cut("take", "number")], "number")
-    ]
+    if _most(1800 <= int(number) <= 2100 for number in numbers):
+        return [Region([Cut("take", "number")], "year")]
+    regions = [Region([Cut("take", "words")], "name"), Region([Cut("take", "number")], "number")]
+    if sum(bool(PIECES["capitals"].search(value)) for value in values) > 0.2 * count:
+        regions.insert(1, Region([Cut("take", "capitals")], "code"))
+    return regions
 
 
 def _most(tests: Iterable[object]) -> bool:

@@ -12,7 +12,7 @@ STATE_CLASS = re.compile(
 """Classes that tell an element's state or place among its siblings, which differs from page to page."""
 
 LAYOUT_WORDS = frozenset(
-    """align area around auto between big black block blue body bold border bordered bottom box btn button
+    """align alternating area around auto between big black block blue body bold border bordered bottom box btn button
     capitalize card cell class center centered clear clearfix col cols column columns container content contents
     dark data default desktop display div element elementor end entry field fixed flex float floatleft
     floatright fluid font full gap gray green grey grid group grow half hidden hide holder icon info inline

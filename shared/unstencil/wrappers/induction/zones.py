@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from itertools import islice, pairwise
 
-from lxml import etree
-
 from unstencil.documents import Element
+from unstencil.wrappers.induction.likeness import text_length
 from unstencil.wrappers.induction.slots import Zone
 from unstencil.wrappers.induction.vocabulary import ASIDE_WORDS, FURNITURE_WORDS, words_in
 
@@ -82,10 +81,6 @@ def _is_main_part(element: Element) -> bool:
         return True
     if element.tag == "nav" or not len(element):
         return False
-    size = _size(element)
+    size = text_length(element)
     has_heading = any(heading.find("a") is None for heading in element.iter("h1"))
-    return has_heading or (size > 500 and size > _MAX_SHARE * _size(element.getroottree().getroot()))
-
-
-def _size(element: Element) -> int:
-    return len(b"".join(etree.tostring(element, method="text", encoding="utf-8", with_tail=False).split()))
+    return has_heading or (size > 500 and size > _MAX_SHARE * text_length(element.getroottree().getroot()))

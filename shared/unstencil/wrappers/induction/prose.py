@@ -1,0 +1,100 @@
+"""Running text that an author wrote. It is one value, whatever paragraphs, headings and links it holds."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+
+from unstencil.documents import Element
+from unstencil.documents.text import INLINE_TAGS
+from unstencil.wrappers.elements import as_label, name_of, opening_of
+from unstencil.wrappers.induction.candidates import Proposal, Trait
+from unstencil.wrappers.induction.census import Census
+from unstencil.wrappers.induction.likeness import kind_of, spread, text_length
+from unstencil.wrappers.induction.slots import Slot
+from unstencil.wrappers.paths import Step
+from unstencil.wrappers.regions import Cut
+from unstencil.wrappers.rules import Rule
+
+_PARAGRAPHS = frozenset({"p", "blockquote", "pre", "para"})
+_PARTS = _PARAGRAPHS | INLINE_TAGS | {"br", "ul", "ol", "h2", "h3", "h4", "h5", "h6"}
+_NEVER_PROSE = frozenset({"html", "head", "ul", "ol", "table", "tr", "dl", "select"})
+_MIN_LENGTH = 100
+_MIN_SHARE = 0.5
+
+
+def is_prose(slot: Slot, census: Census) -> bool:
+    """Prose is mostly free text, and is built differently from page to page or of nothing but paragraphs."""
+    elements = spread(slot.elements, 12)
+    if slot.tag in _NEVER_PROSE or not any(map(len, elements)):
+        return False
+    free = [_free_length(element, census) for element in elements]
+    if fmean(free) < _MIN_LENGTH:
+        return False
+    share = fmean(length / (text_length(each) or 1) for length, each in zip(free, elements, strict=True))
+    builds = {tuple(child.tag for child in element) for element in elements}
+    only_text = all(
+        tag in _PARAGRAPHS or tag in INLINE_TAGS or tag == "br" for build in builds for tag in build
+    )
+    return share >= _MIN_SHARE and (len(builds) > min(2, len(elements) / 3) or (only_text and share > 0.9))
+
+
+def prose_proposal(slot: Slot, census: Census, *, cell: bool) -> Proposal:
+    """The text, without the parts that the template puts before and after it in the same element."""
+    elements = spread(slot.elements, 30)
+    head = _usual(_fixed_parts(element, element.text, census) for element in elements)
+    foot = _usual(_fixed_parts(reversed(element), None, census) for element in elements)
+    rule = Rule(
+        slot.path,
+        until=tuple(step for step in foot if step not in head),
+        take="all" if slot.many else "first",
+    )
+    if head:
+        rule = rule._replace(path=(*slot.path, head[-1]._replace(axis="child")), read="following-text")
+    elif slot.label and _always_opens(slot.label.text, elements):
+        rule = rule._replace(cuts=(Cut("strip", slot.label.text),))
+    return Proposal(rule, slot, Trait.PROSE | (Trait.CELL if cell else Trait.NONE))
+
+
+def _fixed_parts(children: Iterable[Element], before: str | None, census: Census) -> list[Step]:
+    """The landmarks among the children, from one end up to the first free text."""
+    steps: list[Step] = []
+    for child in () if before and before.strip() else children:
+        step = _landmark(child, census)
+        if step is None and child.tag not in ("script", "style") and text_length(child):
+            break
+        steps += [step] if step else []
+        if child.tail and child.tail.strip():
+            break
+    return steps
+
+
+def _usual(found: Iterable[list[Step]]) -> list[Step]:
+    each = list(found)
+    counts = Counter(step for steps in each for step in steps)
+    return [step for step in max(each, key=len) if counts[step] == len(each)]
+
+
+def _landmark(element: Element, census: Census) -> Step | None:
+    tag = name_of(element)
+    for marker in (*census.markers(element), None):
+        if tag not in INLINE_TAGS and len(census.landmarks.get((tag, marker), ())) >= 0.5 * census.size:
+            return Step("descendant", tag, marker)
+    return None
+
+
+def _always_opens(label: str, elements: Sequence[Element]) -> bool:
+    """A heading that differs in its markup was typed by the author, and is part of the text."""
+    openings = [opening_of(element) for element in elements]
+    markup = {tuple(map(kind_of, (holder, *holder.iterancestors()))) for holder, _ in openings}
+    return len(markup) == 1 and all(as_label(text) == label for _, text in openings)
+
+
+def _free_length(element: Element, census: Census) -> int:
+    """The length of the text that is in no part with a name of its own."""
+    own = sum(len(text.strip()) for text in (element.text, *(child.tail for child in element)) if text)
+    if not own and not any(name_of(child) in _PARAGRAPHS for child in element):
+        return 0
+    parts = (child for child in element if name_of(child) in _PARTS and (own or child.tag != "a"))
+    return own + sum(text_length(child) for child in parts if not _landmark(child, census))
