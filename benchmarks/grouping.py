@@ -72,9 +72,7 @@ def labelled(corpus: Path) -> list[Sample]:
 
 def single_templates(corpus: Path, kind: str) -> list[Sample]:
     folders = sorted(corpus.glob(f"{kind}/*/pages"))
-    return [
-        Sample(f.parent.name, "", path) for f in folders for path in sorted(f.rglob("*")) if path.is_file()
-    ]
+    return [Sample(f.parent.name, "", path) for f in folders for path in sorted(f.rglob("*")) if path.is_file()]
 
 
 def read(path: Path, nameless: bool = False) -> Document | None:
@@ -87,9 +85,7 @@ def read(path: Path, nameless: bool = False) -> Document | None:
     return document
 
 
-def encode(
-    samples: list[Sample], variants: list[Weights], cache: Path | None, nameless: bool = False
-) -> list[Encoded]:
+def encode(samples: list[Sample], variants: list[Weights], cache: Path | None, nameless: bool = False) -> list[Encoded]:
     """The signatures under each variant, parsing each page once. An unreadable page's are zero."""
     sources = [path.read_bytes() for path in sorted(Path(signatures.__file__).parent.glob("*.py"))]
     key = hashlib.sha256(repr((samples, variants, nameless, sources)).encode()).hexdigest()
@@ -118,9 +114,7 @@ def group(pages: Encoded, seed: int | None, batch: int = BATCH) -> list[int]:
     found = -1 - np.arange(len(pages.samples))  # an unreadable page is a group of its own
     for start in range(0, len(order), batch):
         chosen = order[start : start + batch]
-        placement = index.place(
-            list(pages.vectors[chosen]), pages.is_html[chosen].tolist(), lambda _: next(ids)
-        )
+        placement = index.place(list(pages.vectors[chosen]), pages.is_html[chosen].tolist(), lambda _: next(ids))
         found[chosen] = placement.templates
         for merge in index.merge(placement.changed):
             found[found == merge.absorbed] = merge.survivor
@@ -157,9 +151,7 @@ def report_accuracy(pages: Encoded) -> None:
     print(f"ARI within a site {within_sites(pages, runs):.3f}, over all {overall:.3f}, {len(truth)} pages")
     runs += [group(pages, None), group(pages, ORDERS, batch=1), group(pages, ORDERS + 1, batch=len(truth))]
     agreement = [adjusted_rand(*pair) for pair in combinations(runs, 2)]
-    print(
-        f"agreement of {len(runs)} orders and batch sizes: {mean(agreement):.4f}, worst {min(agreement):.4f}"
-    )
+    print(f"agreement of {len(runs)} orders and batch sizes: {mean(agreement):.4f}, worst {min(agreement):.4f}")
 
 
 def report_wholeness(pages: Encoded) -> None:
@@ -174,9 +166,7 @@ def report_speed(samples: list[Sample]) -> None:
     spent: Counter[tuple[bool, str]] = Counter()
     for sample in samples:
         if document := read(sample.path):
-            parser = (etree.HTMLParser if document.is_html else etree.XMLParser)(
-                encoding="utf-8", recover=True
-            )
+            parser = (etree.HTMLParser if document.is_html else etree.XMLParser)(encoding="utf-8", recover=True)
             start = time.process_time()
             etree.fromstring(document.source, parser)
             parsed = time.process_time()
@@ -203,15 +193,11 @@ def report_ablations(samples: list[Sample], cache: Path | None) -> None:
     for name, pages, stripped in zip(["nothing", *ABLATIONS], named, nameless, strict=True):
         print(f"without {name:32} {across_thresholds(pages)} | {across_thresholds(stripped)}")
     with patch.object(kinship, "OPTIONAL_ALLOWANCE", 0):
-        print(
-            f"without {'optional parts':32} {across_thresholds(named[0])} | {across_thresholds(nameless[0])}"
-        )
+        print(f"without {'optional parts':32} {across_thresholds(named[0])} | {across_thresholds(nameless[0])}")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--ablate", action="store_true", help="also leave out each part in turn (minutes)")
     parser.add_argument("--cache", type=Path, help="keep signatures here until their code changes")

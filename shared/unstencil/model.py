@@ -87,9 +87,7 @@ class GroupLine:
     def to_dict(self) -> dict[str, Any]:
         """The line as it is written in JSON."""
         line = {"page": self.page, "template": self.template}
-        return (
-            line if self.template else line | {"status": "failed", "code": self.code, "reason": self.reason}
-        )
+        return line if self.template else line | {"status": "failed", "code": self.code, "reason": self.reason}
 
 
 @dataclass(frozen=True, slots=True)

@@ -53,9 +53,7 @@ def test_a_wrapper_is_learnt_again_only_once_its_pages_have_doubled(run):
 def test_a_wrapper_with_a_full_sample_is_never_learnt_again(run):
     run(books(0, SAMPLE_SIZE))
     _, everything = run(books(SAMPLE_SIZE, 3 * SAMPLE_SIZE), workers=1)
-    assert {(line.status, line.wrapper_version, line.revision) for line in everything} == {
-        ("extracted", 1, 1)
-    }
+    assert {(line.status, line.wrapper_version, line.revision) for line in everything} == {("extracted", 1, 1)}
 
 
 def test_a_misfit_is_trusted_only_if_it_was_there_when_the_wrapper_was_learnt(run, monkeypatch):

@@ -54,9 +54,7 @@ def test_a_written_wrapper_gives_the_same_records_again(unstencil, books):
 
     written = map(json.loads, Path("out/pages.jsonl").read_bytes().splitlines())
     applied = unstencil("apply", wrapper, books).lines()
-    assert [(one["fields"], one["lists"]) for one in applied] == [
-        (one["fields"], one["lists"]) for one in written
-    ]
+    assert [(one["fields"], one["lists"]) for one in applied] == [(one["fields"], one["lists"]) for one in written]
 
 
 def test_with_a_store_standard_output_has_the_run_and_the_folder_has_the_store(unstencil, books):
@@ -68,9 +66,7 @@ def test_with_a_store_standard_output_has_the_run_and_the_folder_has_the_store(u
     assert len(first) == 2
     assert [line["page"] for line in second] == list(map(str, pages[2:6]))
     written = map(json.loads, Path("out/pages.jsonl").read_bytes().splitlines())
-    assert [(line["page"], line["status"]) for line in written] == [
-        (str(page), "extracted") for page in pages
-    ]
+    assert [(line["page"], line["status"]) for line in written] == [(str(page), "extracted") for page in pages]
 
 
 def test_results_inside_the_source_are_not_read_as_pages(unstencil, books):
@@ -113,9 +109,7 @@ def test_a_learnt_wrapper_fits_new_pages_of_its_template_only(unstencil, books, 
 @pytest.mark.parametrize("command", [["extract"], ["apply", "book.json"]])
 def test_all_fields_adds_the_noise(unstencil, books, command):
     for page in books.iterdir():
-        token = (
-            f'<input type="hidden" name="csrf" value="9f{page.stem}c81d4e7a60b35f2{page.stem}aa7e1c40d9b6">'
-        )
+        token = f'<input type="hidden" name="csrf" value="9f{page.stem}c81d4e7a60b35f2{page.stem}aa7e1c40d9b6">'
         page.write_bytes(page.read_bytes().replace(b"<button>", token.encode() + b"<button>"))
     unstencil("learn", books, "-o", "book.json")
 

@@ -107,9 +107,7 @@ def test_page_text_is_shown_and_not_obeyed(start, books, tmp_path):
     with (tmp_path / "crawl.jsonl").open("w") as crawl:
         for page in sorted(books.iterdir()):
             body = page.read_text(encoding="utf-8").replace("Salt and Slate", text)
-            print(
-                json.dumps({"url": f"https://inkwell.example/{text}/{page.name}", "body": body}), file=crawl
-            )
+            print(json.dumps({"url": f"https://inkwell.example/{text}/{page.name}", "body": body}), file=crawl)
     shown = on_a_terminal(start, "extract", "crawl.jsonl", "-o", "out")
 
     assert shown.count("[red]:smile:[/b]") >= 2

@@ -8,9 +8,7 @@ from unstencil.report import Problems
 
 
 def test_the_summary_tells_what_came_out_what_did_not_and_where_it_is(unstencil, example_crawl):
-    summary = unstencil(
-        "extract", example_crawl, "-", "-o", "out", stdin='{"url": "https://a.example/"}'
-    ).stderr
+    summary = unstencil("extract", example_crawl, "-", "-o", "out", stdin='{"url": "https://a.example/"}').stderr
 
     for expected in [
         "Extracted 27 of 30 pages. Found 5 templates.",

@@ -17,9 +17,7 @@ PACKERS = [bytes, gzip.compress, bz2.compress, lzma.compress, zstandard.compress
 
 
 @pytest.mark.parametrize("pack", PACKERS)
-@pytest.mark.parametrize(
-    "data", [zip_of(MEMBERS), tar_of(MEMBERS), warc_of(BODIES), json_lines_of(BODIES)], ids=len
-)
+@pytest.mark.parametrize("data", [zip_of(MEMBERS), tar_of(MEMBERS), warc_of(BODIES), json_lines_of(BODIES)], ids=len)
 @pytest.mark.parametrize("name", ["download", "wrong.html", "wrong.png"])
 def test_content_decides_whatever_the_name(pack, data, name):
     assert outcomes(pack(data), name) == ["one", "two"]

@@ -36,9 +36,7 @@ def test_what_follows_an_early_end_stays_where_it_was(ending):
 
 
 def test_end_tags_in_scripts_attributes_and_text_areas_are_left_alone():
-    tree = root(
-        '<script>w("</body><wbr>")</script><p title="<b></html>">a</p><textarea></body></textarea></html>b'
-    )
+    tree = root('<script>w("</body><wbr>")</script><p title="<b></html>">a</p><textarea></body></textarea></html>b')
     assert tree.findtext(".//script") == 'w("</body><wbr>")'
     assert tree.find(".//p").get("title") == "<b></html>"
     assert tree.findtext(".//textarea") == "</body>"
@@ -75,9 +73,7 @@ def test_prefixed_html_tags_keep_their_names():
     assert root("<p><fb:like>3</fb:like>").xpath('//*[name()="fb:like"]/text()') == ["3"]
 
 
-@pytest.mark.parametrize(
-    "source", ["<p>12<!-- x -->.5<?php y ?>0</p>", "<r><p>12<!-- x -->.5<?pi y?>0</p></r>"]
-)
+@pytest.mark.parametrize("source", ["<p>12<!-- x -->.5<?php y ?>0</p>", "<r><p>12<!-- x -->.5<?pi y?>0</p></r>"])
 def test_text_is_joined_across_comments_and_instructions(source):
     [paragraph] = root(source).iter("p")
     assert (paragraph.text, len(paragraph)) == ("12.50", 0)
@@ -154,9 +150,7 @@ def test_content_tells_html_from_xml(page, is_html):
 
 
 def test_xml_keeps_namespaces_case_cdata_and_its_own_entities():
-    tree = root(
-        '<!DOCTYPE r [<!ENTITY co "Acme">]><r xmlns="urn:a"><Name>&co; <![CDATA[<b>&nbsp;]]></Name></r>'
-    )
+    tree = root('<!DOCTYPE r [<!ENTITY co "Acme">]><r xmlns="urn:a"><Name>&co; <![CDATA[<b>&nbsp;]]></Name></r>')
     assert (tree[0].tag, tree[0].text) == ("{urn:a}Name", "Acme <b>&nbsp;")
 
 

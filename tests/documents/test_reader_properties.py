@@ -69,9 +69,7 @@ def test_a_cut_file_gives_whole_pages_and_says_if_it_lost_some(pages, build, pac
 
 
 @seeded
-@given(
-    bodies, containers, packers, st.lists(st.tuples(st.integers(0, 2000), st.integers(0, 255)), max_size=6)
-)
+@given(bodies, containers, packers, st.lists(st.tuples(st.integers(0, 2000), st.integers(0, 255)), max_size=6))
 def test_damage_is_never_an_exception(pages, build, pack, changes):
     data = bytearray(build(pages))
     for position, byte in changes:

@@ -98,9 +98,7 @@ def test_an_earlier_runs_output_is_not_crawled():
 
 
 def test_httracks_own_files_are_not_pages():
-    write(
-        {"c/hts-cache/a": html(0), "c/index.html": html("HTTrack Website Copier"), "c/s/index.html": html(1)}
-    )
+    write({"c/hts-cache/a": html(0), "c/index.html": html("HTTrack Website Copier"), "c/s/index.html": html(1)})
     assert [result for _, result in found("c")] == [*["skipped: crawler's cache"] * 2, "1"]
 
 

@@ -121,9 +121,7 @@ def test_arc():
     block = response(BODY)
     data = b"filedesc://a.arc 0.0.0.0 20240501100000 text/plain 4\n1 0\n\n"
     data += b"https://shop.test/a 10.0.0.1 20240501100000 text/html %d\n%b\n" % (len(block), block)
-    assert read(data, "a")[1:] == [
-        Page(BODY, "https://shop.test/a", "text/html", "2024-05-01T10:00:00Z", "a")
-    ]
+    assert read(data, "a")[1:] == [Page(BODY, "https://shop.test/a", "text/html", "2024-05-01T10:00:00Z", "a")]
 
 
 def test_wacz_gives_the_pages_of_its_archives_only():

@@ -39,9 +39,7 @@ def product(rng):
 
 def listing(rng):
     tiles = block("tile", "photo name price") * rng.randint(3, 60)
-    return framed(
-        f"<h1>Kettles</h1>{block('filters', 'sort range brand')}{tiles}{block('pager', 'back next')}"
-    )
+    return framed(f"<h1>Kettles</h1>{block('filters', 'sort range brand')}{tiles}{block('pager', 'back next')}")
 
 
 def article(rng):

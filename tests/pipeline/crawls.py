@@ -58,9 +58,7 @@ def listing(host="books.example"):
         f'<li class="hit"><a class="name" href="/book/{n}">{title(n)}</a> <b class="cost">£{n}.99</b></li>'
         for n in range(1, 9)
     )
-    return Page(
-        f'<html><body><h3>Results</h3><ol class="hits">{rows}</ol></body></html>', f"https://{host}/search"
-    )
+    return Page(f'<html><body><h3>Results</h3><ol class="hits">{rows}</ol></body></html>', f"https://{host}/search")
 
 
 def books(start, stop):
@@ -78,9 +76,7 @@ def submit(store, pages, batch=8):
     with store.write(collections.ensure(store)) as scope:
         job = jobs.create(scope)
     batches = [pages[start : start + batch] for start in range(0, len(pages), batch)]
-    tickets = [
-        ticket for number, inputs in enumerate(batches) for ticket in ingest(store, job, number, inputs)
-    ]
+    tickets = [ticket for number, inputs in enumerate(batches) for ticket in ingest(store, job, number, inputs)]
     return job, tickets + seal(store, job)
 
 

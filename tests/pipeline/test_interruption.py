@@ -33,9 +33,7 @@ print(len(unstencil.extract(source, store=store or None, workers=int(workers), o
 def source(tmp_path_factory):
     path = tmp_path_factory.mktemp("crawl") / "pages.jsonl"
     bodies = [page.body if isinstance(page.body, str) else page.body.decode() for page in CRAWL]
-    path.write_text(
-        "".join(json.dumps({"url": p.url, "body": b}) + "\n" for p, b in zip(CRAWL, bodies, strict=True))
-    )
+    path.write_text("".join(json.dumps({"url": p.url, "body": b}) + "\n" for p, b in zip(CRAWL, bodies, strict=True)))
     return path
 
 
@@ -50,9 +48,7 @@ def run_script(tmp_path, *arguments, preamble=""):
     (tmp_path / "tmp").mkdir()
     command = [sys.executable, tmp_path / "script.py", *map(str, arguments)]
     environment = os.environ | {"TMPDIR": str(tmp_path / "tmp")}
-    return subprocess.run(
-        command, capture_output=True, text=True, start_new_session=True, env=environment, timeout=100
-    )
+    return subprocess.run(command, capture_output=True, text=True, start_new_session=True, env=environment, timeout=100)
 
 
 def test_a_script_needs_no_main_guard_and_leaves_no_temporary_store(tmp_path, source):
@@ -81,9 +77,7 @@ def test_the_lease_of_a_dead_run_is_not_waited_for(tmp_path, source, expected):
 
 def test_ctrl_c_ends_the_workers_quietly_and_gives_their_work_back(tmp_path, source):
     preamble = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-    done = run_script(
-        tmp_path, source, tmp_path / "s.db", 2, "extracting", signal.SIGINT.value, preamble=preamble
-    )
+    done = run_script(tmp_path, source, tmp_path / "s.db", 2, "extracting", signal.SIGINT.value, preamble=preamble)
     assert done.stderr.count("Traceback") == 1
     assert done.stderr.endswith("KeyboardInterrupt\n")
     with Store(tmp_path / "s.db") as store:

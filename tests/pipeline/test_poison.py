@@ -79,9 +79,7 @@ def test_a_page_that_kills_its_worker_fails_alone_in_group(kill_in):
     assert [line.page for line in lines] == [page.url for page in books(0, 6)]
 
 
-@pytest.mark.parametrize(
-    "target", ["unstencil.pipeline.encode.signature", "unstencil.wrappers.Wrapper.extract"]
-)
+@pytest.mark.parametrize("target", ["unstencil.pipeline.encode.signature", "unstencil.wrappers.Wrapper.extract"])
 def test_a_page_that_raises_fails_alone_and_is_tried_again_by_the_next_run(location, monkeypatch, target):
     real = Wrapper.extract if "Wrapper" in target else encode.signature
     with monkeypatch.context() as patch:

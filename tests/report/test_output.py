@@ -40,9 +40,7 @@ def hostile_result(example_crawl):
             re.sub("Salt and Slate|Publisher|Reviews", html.escape(HOSTILE), page["body"]),
             url=f"https://inkwell.example/../..\\CON:{HOSTILE}{'é' * 300}/{number}",
         )
-        for number, page in enumerate(
-            map(json.loads, (example_crawl / "inkwell.jsonl").read_bytes().splitlines())
-        )
+        for number, page in enumerate(map(json.loads, (example_crawl / "inkwell.jsonl").read_bytes().splitlines()))
     ]
     with unstencil.extract(pages) as result:
         yield result
@@ -98,9 +96,7 @@ def test_page_text_stays_text(hostile_result, tmp_path):
 def test_the_report_stops_growing_while_the_tables_are_all_written(result, tmp_path):
     def size_with(count):
         templates = [replace(result.templates[1], id=f"t-{number}") for number in range(count)]
-        lines = [
-            PageLine(f"{number}.html", "failed", code="empty", reason="Empty.") for number in range(count)
-        ]
+        lines = [PageLine(f"{number}.html", "failed", code="empty", reason="Empty.") for number in range(count)]
         write(result, tmp_path, lines=lines, templates=templates)
         return (tmp_path / "report.html").stat().st_size
 

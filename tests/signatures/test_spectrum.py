@@ -37,6 +37,4 @@ def test_the_spectrum_is_the_transform_of_the_open_elements(elements):
         signals[channel, ticks[number] : ticks[ends[number]]] += 1
     binned = signals.reshape(len(signals), BINS, -1).mean(axis=2)
     waves = np.exp(-2j * np.pi * np.outer(np.arange(BINS), np.arange(FREQUENCIES)) / BINS)
-    np.testing.assert_allclose(
-        spectrum(channels, ends, durations * 1.0), abs(binned @ waves) / BINS, atol=1e-9
-    )
+    np.testing.assert_allclose(spectrum(channels, ends, durations * 1.0), abs(binned @ waves) / BINS, atol=1e-9)

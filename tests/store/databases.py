@@ -36,9 +36,7 @@ def _free_port():
 def _server():
     programs, port = _programs(), _free_port()
     user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
-    memory = (
-        "/dev/shm" if os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 2**29 else None
-    )
+    memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 2**29 else None
     with tempfile.TemporaryDirectory(prefix="unstencil-pg-", dir=memory) as folder:
         if user:
             shutil.chown(folder, user)
@@ -48,9 +46,7 @@ def _server():
             subprocess.run(command, user=user, cwd=folder, check=True, capture_output=True)
 
         run("initdb", "--no-sync", "--auth=trust", "--username=test", "--encoding=UTF8", "--locale=C")
-        run(
-            "pg_ctl", "start", "--wait", "-l", f"{folder}/log", "-o", f"-p {port} -h 127.0.0.1 -k {folder} -F"
-        )
+        run("pg_ctl", "start", "--wait", "-l", f"{folder}/log", "-o", f"-p {port} -h 127.0.0.1 -k {folder} -F")
         try:
             yield f"postgresql://test@127.0.0.1:{port}"
         finally:

@@ -22,9 +22,7 @@ def test_the_migrations_build_the_schema_that_a_new_store_gets(location):
     engine = engines.connect(engines.resolve(location), durable=False)
     with engine.begin() as connection:
         migrations.upgrade(connection, "test")
-        context = MigrationContext.configure(
-            connection, opts={"version_table": migrations.version_table.name}
-        )
+        context = MigrationContext.configure(connection, opts={"version_table": migrations.version_table.name})
         assert compare_metadata(context, metadata) == []
         assert migrations.revision(connection, "test") == migrations.HEAD
     engine.dispose()

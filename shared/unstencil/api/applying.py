@@ -28,9 +28,7 @@ def apply(
     """Apply a wrapper, or the one in a file, to pages. The work is done as the lines are read."""
     content = (wrapper if isinstance(wrapper, Wrapper) else Wrapper.load(wrapper)).to_json()
     summary = Summary()
-    batches = map_pages(
-        partial(apply_to_page, content, all_fields), read(sources), worker_count(workers), summary
-    )
+    batches = map_pages(partial(apply_to_page, content, all_fields), read(sources), worker_count(workers), summary)
     return Lines(_lines(batches, summary, on_progress or quietly), summary)
 
 
@@ -40,11 +38,7 @@ def _lines(
     with closing(batches):
         for batch in batches:
             for name, one in batch:
-                line = (
-                    PageLine(name, "failed", code=one.code, reason=one.reason)
-                    if isinstance(one, Failure)
-                    else one
-                )
+                line = PageLine(name, "failed", code=one.code, reason=one.reason) if isinstance(one, Failure) else one
                 summary.count(line.status, line.code)
                 yield line
             report(Progress("extracting", summary.pages))

@@ -19,9 +19,7 @@ from unstencil.pipeline.pool import worker_count
 from unstencil.pipeline.streaming import map_pages
 
 
-def group(
-    sources: Sources, *, workers: int | None = None, on_progress: OnProgress | None = None
-) -> Lines[GroupLine]:
+def group(sources: Sources, *, workers: int | None = None, on_progress: OnProgress | None = None) -> Lines[GroupLine]:
     """Say which template each page belongs to. The templates are those that `extract` finds."""
     grouper, summary, report = Grouper(), Summary(), on_progress or quietly
     batches = map_pages(encode_with_digest, read(sources), worker_count(workers), summary)
@@ -31,11 +29,7 @@ def group(
         for batch in batches:
             placed = grouper.place([outcome for _, outcome in batch])
             for (name, _), outcome in zip(batch, placed, strict=True):
-                line = (
-                    GroupLine(name, None, *outcome)
-                    if isinstance(outcome, Failure)
-                    else GroupLine(name, outcome)
-                )
+                line = GroupLine(name, None, *outcome) if isinstance(outcome, Failure) else GroupLine(name, outcome)
                 print(json.dumps([line.page, line.template, line.code, line.reason]), file=spool)
                 summary.count("grouped" if line.template else "failed", line.code)
             report(Progress("grouping", summary.pages))

@@ -35,14 +35,10 @@ def learn(
             f"No wrapper can be learnt: fields need at least {MIN_PAGES_TO_LEARN} distinct pages, "
             f"and {'the 1 given has' if len(sample) == 1 else f'the {len(sample)} given have'} no lists."
         )
-    raise WrapperError(
-        "No wrapper can be learnt: no field or list varies between the pages. Do they share a template?"
-    )
+    raise WrapperError("No wrapper can be learnt: no field or list varies between the pages. Do they share a template?")
 
 
-def _readable(
-    inputs: Iterable[Input], refuse: Callable[[Unreadable], None], report: OnProgress
-) -> Iterator[Page]:
+def _readable(inputs: Iterable[Input], refuse: Callable[[Unreadable], None], report: OnProgress) -> Iterator[Page]:
     count = 0
     for count, input in enumerate((one for one in inputs if not isinstance(one, Skipped)), 1):
         if isinstance(input, Unreadable):

@@ -75,9 +75,7 @@ class Result:
 def _wrapper(reader: LineReader, template: str) -> Wrapper | None:
     with reader.store.read(reader.collection) as scope:
         stored = wrappers.in_use(scope, [template]).get(template)
-    return (
-        Wrapper.from_json(stored.content, f"the wrapper of {template}") if stored and stored.content else None
-    )
+    return Wrapper.from_json(stored.content, f"the wrapper of {template}") if stored and stored.content else None
 
 
 class Lines(Generic[T]):

@@ -9,9 +9,7 @@ from unstencil.cli.root import RootCommand
 _SOURCES_HELP = """SOURCE is any mix of HTML or XML files, folders, WARC files and JSON Lines files of pages,
 or - for JSON Lines on standard input."""
 
-_sources = click.argument(
-    "sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(readable=False)
-)
+_sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(readable=False))
 _workers = click.option(
     "--workers", metavar="N", type=click.IntRange(min=1), help="Processes to use; one a core by default."
 )
@@ -79,9 +77,7 @@ def extract(
     jobs.extract(sources, output=output, store=store, workers=workers, all_fields=all_fields)
 
 
-@main.command(
-    epilog=_examples("unstencil group crawl/", "unstencil group crawl/ | jq -r .template | sort | uniq -c")
-)
+@main.command(epilog=_examples("unstencil group crawl/", "unstencil group crawl/ | jq -r .template | sort | uniq -c"))
 @_sources
 @_workers
 def group(sources: tuple[str, ...], workers: int | None) -> None:
@@ -95,9 +91,7 @@ def group(sources: tuple[str, ...], workers: int | None) -> None:
 
 
 @main.command(
-    epilog=_examples(
-        "unstencil learn books/ -o book.json", "unstencil learn a.html b.html c.html -o book.json"
-    )
+    epilog=_examples("unstencil learn books/ -o book.json", "unstencil learn a.html b.html c.html -o book.json")
 )
 @_sources
 @click.option(

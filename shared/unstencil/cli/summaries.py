@@ -56,9 +56,7 @@ def grouped(summary: Summary, groups: Groups, problems: Problems) -> None:
     for template, size in largest[: 2 * _TEMPLATES]:
         table.add_row(template, counted(size, "page"), printable(groups.first_pages[template]))
     _say(
-        _headline(
-            f"Grouped {counted(groups.sizes.total(), 'page')} into {counted(len(largest), 'template')}."
-        ),
+        _headline(f"Grouped {counted(groups.sizes.total(), 'page')} into {counted(len(largest), 'template')}."),
         table if largest else None,
         _other_templates([size for _, size in largest[2 * _TEMPLATES :]]),
         _notes(_problem_notes(problems, summary.skipped)),
@@ -68,19 +66,11 @@ def grouped(summary: Summary, groups: Groups, problems: Problems) -> None:
 def learnt(wrapper: Wrapper, path: str, problems: Problems) -> None:
     fields = [field.name for field in wrapper.fields if not field.noise]
     lists = [one.name for one in wrapper.lists if not one.noise]
-    notes = [
-        (Text(label, "bold"), _names(names))
-        for label, names in [("Fields", fields), ("Lists", lists)]
-        if names
-    ]
+    notes = [(Text(label, "bold"), _names(names)) for label, names in [("Fields", fields), ("Lists", lists)] if names]
     if wrapper.pages < MIN_PAGES_TO_LEARN:
-        notes.append(
-            (Text("Note", "yellow"), Text(f"Fields take {MIN_PAGES_TO_LEARN} pages or more to learn."))
-        )
+        notes.append((Text("Note", "yellow"), Text(f"Fields take {MIN_PAGES_TO_LEARN} pages or more to learn.")))
     elif not fields and not lists:
-        notes.append(
-            (Text("Note", "yellow"), Text("Nothing that looks like data differs between these pages."))
-        )
+        notes.append((Text("Note", "yellow"), Text("Nothing that looks like data differs between these pages.")))
     usage = Text(printable(f"unstencil apply {shlex.quote(path)} SOURCE..."))
     what = f"{counted(len(fields), 'field')} and {counted(len(lists), 'list')}"
     _say(
@@ -119,9 +109,7 @@ def _template(template: Template) -> RenderableType:
     rows = _grid(Column(width=0), Column(style="green", width=20, no_wrap=True), _rest())
     columns = TableProfile.of(template.table, _SAMPLED_ROWS).columns
     for column in columns[:_FIELDS]:
-        rows.add_row(
-            "", printable(column.name), printable(shown(column.samples[0]) if column.samples else "")
-        )
+        rows.add_row("", printable(column.name), printable(shown(column.samples[0]) if column.samples else ""))
     if more := [column.name for column in columns[_FIELDS:]]:
         rows.add_row("", Text(f"and {len(more):,} more", "dim"), _names(more), style="dim")
     if lists := template.lists:
@@ -142,9 +130,7 @@ def _problem_notes(problems: Problems, skipped: Mapping[str, int]) -> list[tuple
     ranked = problems.ranked()
     notes = [_problem_note(problem) for problem in ranked[:_PROBLEMS]]
     if rest := sum(problem.pages for problem in ranked[_PROBLEMS:]):
-        notes.append(
-            (Text(), Text(f"… and {counted(rest, 'page')} for other reasons, given in their lines."))
-        )
+        notes.append((Text(), Text(f"… and {counted(rest, 'page')} for other reasons, given in their lines.")))
     if skipped:
         kinds = [f"{kind} ({count:,})" for kind, count in Counter(skipped).most_common()]
         inputs = counted(sum(skipped.values()), "input that is no page", "inputs that are no pages")
@@ -167,8 +153,7 @@ def _output_notes(folder: OutputFolder | None) -> list[tuple[Text, Text]]:
     written = Counter(file.relative_to(folder.path).parts[0] for file in folder.own_files())
     places = {
         "Report": f"{folder.path / 'report.html'}",
-        "Tables": written["tables"]
-        and f"{folder.path / 'tables'} ({counted(written['tables'], 'CSV file')})",
+        "Tables": written["tables"] and f"{folder.path / 'tables'} ({counted(written['tables'], 'CSV file')})",
         "Records": f"{folder.path / 'pages.jsonl'}",
         "Wrappers": written["wrappers"] and f"{folder.path / 'wrappers'}",
     }

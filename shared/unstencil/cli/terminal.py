@@ -52,8 +52,6 @@ class _Bar:
         if now.step not in self._tasks:
             self._tasks[now.step] = self.display.add_task(now.step.capitalize(), total=now.total, count=count)
         due = time.monotonic() >= self._next_frame or now.done == now.total
-        self.display.update(
-            self._tasks[now.step], completed=now.done, total=now.total, count=count, refresh=due
-        )
+        self.display.update(self._tasks[now.step], completed=now.done, total=now.total, count=count, refresh=due)
         if due:
             self._next_frame = time.monotonic() + _SECONDS_BETWEEN_FRAMES

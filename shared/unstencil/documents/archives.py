@@ -83,9 +83,7 @@ def _zip_content(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Iterator[by
             while data := member.read(CHUNK):
                 yield data
     except NotImplementedError as error:
-        raise faults.Fault(
-            "unsupported", f"the file cannot be unpacked ({error}); unpack it first"
-        ) from error
+        raise faults.Fault("unsupported", f"the file cannot be unpacked ({error}); unpack it first") from error
     except Exception as error:  # Each of zip's compressions raises errors of its own.
         raise faults.damaged("file", error) from error
 

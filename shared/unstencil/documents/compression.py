@@ -75,9 +75,7 @@ def _unzstd(stream: Stream) -> Iterator[bytes]:
 
     try:
         dictionary = _zstd_dictionary(stream)
-        decoder = zstandard.ZstdDecompressor(
-            zstandard.ZstdCompressionDict(dictionary) if dictionary else None
-        )
+        decoder = zstandard.ZstdDecompressor(zstandard.ZstdCompressionDict(dictionary) if dictionary else None)
         while stream.peek(1):
             frame = decoder.decompressobj()
             while not frame.eof:

@@ -65,11 +65,7 @@ def guess_text(data: bytes, url: str | None = None) -> str:
     from w3lib.encoding import to_unicode
 
     text = data.decode("utf-8", "replace")
-    return (
-        text
-        if data.isascii() or _utf8_share(text) >= _MORE_THAN_CHANCE
-        else to_unicode(data, _guess(data, url))
-    )
+    return text if data.isascii() or _utf8_share(text) >= _MORE_THAN_CHANCE else to_unicode(data, _guess(data, url))
 
 
 def _is_utf8(body: bytes, content_type: str | None) -> bool:

@@ -26,9 +26,7 @@ def not_markup(kind: str) -> Fault:
 
 
 def too_large(limit: int) -> Fault:
-    return Fault(
-        "too_large", f"the page is over {limit:,} bytes; split it, or raise UNSTENCIL_MAX_PAGE_BYTES"
-    )
+    return Fault("too_large", f"the page is over {limit:,} bytes; split it, or raise UNSTENCIL_MAX_PAGE_BYTES")
 
 
 def too_deep(limit: int) -> Fault:

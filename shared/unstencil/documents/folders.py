@@ -14,7 +14,7 @@ from unstencil.documents import faults, names
 from unstencil.model import Skipped, Unreadable
 
 _PAGE_LINE = re.compile(rb'\{"page": ?".*", ?"status": ?"(?:extracted|waiting|unmatched|failed)"')
-_OUTPUT_FILES = frozenset({"pages.jsonl", "report.html", "wrappers"})
+_OUTPUT_FILES = frozenset({"pages.jsonl", "report.html", "tables", "wrappers"})
 
 
 def walk(folder: str) -> Iterator[str | Skipped | Unreadable]:

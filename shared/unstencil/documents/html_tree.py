@@ -52,11 +52,7 @@ def html_tree(source: bytes, limits: Limits) -> Element:
     parser = _parsers.html
     root: Element | None = etree.fromstring(_mended(source.replace(b"\0", b"")) or b" ", parser)
     for error in parser.error_log.filter_from_fatals():
-        raise (
-            faults.too_deep(PARSER_DEPTH)
-            if "depth" in error.message
-            else faults.damaged("page", error.message)
-        )
+        raise (faults.too_deep(PARSER_DEPTH) if "depth" in error.message else faults.damaged("page", error.message))
     if root is None:
         raise faults.empty()
     _move_content_out_of_head(root)

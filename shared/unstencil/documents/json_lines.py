@@ -20,9 +20,7 @@ _ESCAPING = 3
 _LOOK_AHEAD = 2**20
 _BODY = rf'"(?:{"|".join(BODY_KEYS)})"\s*:\s*"'
 _ANY_BODY = re.compile(_BODY, re.IGNORECASE)
-_MARKUP_BODY = re.compile(
-    rf'"body_base64"|{_BODY}[^"]{{0,200}}?(?:<|\\u003c)(!doctype|html|\?xml)?', re.IGNORECASE
-)
+_MARKUP_BODY = re.compile(rf'"body_base64"|{_BODY}[^"]{{0,200}}?(?:<|\\u003c)(!doctype|html|\?xml)?', re.IGNORECASE)
 _URL = re.compile(r'"url"\s*:', re.IGNORECASE)
 _BETWEEN = re.compile(r"[\s,\[\]\ufeff\x1e\x1a\0]*")
 _DECODER = json.JSONDecoder(strict=False)
@@ -120,9 +118,7 @@ def _input(value: object, place: str, limits: Limits) -> Input:
     content_type = page.content_type if isinstance(page, Page) else None
     expected = kinds.expected_kind(None, content_type) or kinds.PAGE
     status = str(record.get("status", record.get("status_code")))
-    if re.fullmatch("[1-5][0-9][0-9]", status) and (
-        refusal := bodies.refused(page.name, int(status), expected)
-    ):
+    if re.fullmatch("[1-5][0-9][0-9]", status) and (refusal := bodies.refused(page.name, int(status), expected)):
         return refusal
     if isinstance(page, Page) and expected != kinds.PAGE:
         head = page.body[: kinds.HEAD]

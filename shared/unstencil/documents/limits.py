@@ -43,7 +43,5 @@ def configured_limits() -> Limits:
                 limits = replace(limits, **{limit.name: int(value)})
             except ValueError:
                 most = f" to {PARSER_DEPTH}" if limit.name == "depth" else " up"
-                raise UnstencilError(
-                    f"{variable} must be a whole number from 1{most}, not {value!r}."
-                ) from None
+                raise UnstencilError(f"{variable} must be a whole number from 1{most}, not {value!r}.") from None
     return limits

@@ -76,9 +76,7 @@ class Reader:
         if kind in (kinds.ZIP, kinds.TAR):
             from unstencil.documents.archives import tar_members, zip_members
 
-            return self._read_members(
-                zip_members(stream, file) if kind == kinds.ZIP else tar_members(stream), name
-            )
+            return self._read_members(zip_members(stream, file) if kind == kinds.ZIP else tar_members(stream), name)
         if len(stream.peek(kinds.HEAD)) < kinds.HEAD:
             # So short a stream may have been cut before it could be recognised.
             stream.drain()

@@ -44,9 +44,7 @@ def read_sources(sources: Iterable[Source], *, limits: Limits | None = None) -> 
     with closing(Reader(limits or configured_limits())) as reader:
         for position, source in enumerate(sources, 1):
             if isinstance(source, str | os.PathLike) and len(paths) <= _SHOWN:
-                paths.append(
-                    "standard input" if source == _STANDARD_INPUT else names.printable(os.fspath(source))
-                )
+                paths.append("standard input" if source == _STANDARD_INPUT else names.printable(os.fspath(source)))
             for item in _read_source(reader, source, position):
                 if isinstance(item, Skipped):
                     skipped[item.kind] += 1

@@ -19,10 +19,10 @@ BLOCK_TAGS = frozenset(
     optgroup option p pre section summary table tbody tfoot thead title tr ul""".split()
 )
 INLINE_TAGS = frozenset(
-    """a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark meta nobr q
-    rb ruby s samp small span strike strong sub sup time tt u var wbr""".split()
+    """a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark meta nobr q rb ruby s
+    samp small span strike strong sub sup time tt u var wbr""".split()
 )
-UNSEEN_TAGS = frozenset("script style template noscript svg iframe datalist rp rt".split())
+UNSEEN_TAGS = frozenset(["script", "style", "template", "noscript", "svg", "iframe", "datalist", "rp", "rt"])
 
 _BREAK = "\0"  # No parsed text can hold it.
 

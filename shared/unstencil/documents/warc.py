@@ -78,9 +78,7 @@ class WarcReader:
             if kind != kinds.PAGE:
                 return bodies.no_page(name, kind, expected)
             if _is_partial(record.headers, status, headers):
-                raise faults.Fault(
-                    "truncated", "the crawler kept only a part of the page; fetch it again, whole"
-                )
+                raise faults.Fault("truncated", "the crawler kept only a part of the page; fetch it again, whole")
             return stream.rest(self._limits.page_bytes)
         except faults.Fault as fault:
             return bodies.failure(name, fault, None if kind == kinds.PAGE else expected)
@@ -115,9 +113,7 @@ def _url(value: str | None) -> str | None:
 
 def _own_keys(headers: dict[str, str], url: str | None) -> list[str]:
     dated = f"{url} {headers.get('warc-date')}"
-    return [
-        key for key in (headers.get("warc-payload-digest"), headers.get("warc-record-id"), dated, url) if key
-    ]
+    return [key for key in (headers.get("warc-payload-digest"), headers.get("warc-record-id"), dated, url) if key]
 
 
 def _referred_keys(headers: dict[str, str], url: str | None) -> list[str]:

@@ -52,9 +52,7 @@ def give_up(store: Store, piece: Work, failure: Failure) -> list[Ticket]:
     with store.write(piece.collection) as scope:
         if work.finish(scope, piece):
             standings = placements.standings(scope, piece.subject.pages)
-            records.save(
-                scope, {id: Record("failed", one.template, None, *failure) for id, one in standings.items()}
-            )
+            records.save(scope, {id: Record("failed", one.template, None, *failure) for id, one in standings.items()})
     return []
 
 
@@ -76,14 +74,10 @@ def extract_page(stored: Stored, page: Page | Document, joined_turn: int, all_fi
     wrapper = load_wrapper(stored.content)
     # A page that was there when the wrapper was learnt is part of what the template is, however odd.
     trusted = joined_turn <= stored.turn
-    outcome = guarded(
-        lambda: _record(wrapper, parse(page) if isinstance(page, Page) else page, trusted, all_fields)
-    )
+    outcome = guarded(lambda: _record(wrapper, parse(page) if isinstance(page, Page) else page, trusted, all_fields))
     if isinstance(outcome, Failure):
         return Extracted(Record("failed", stored.template, None, *outcome), stored.turn)
-    return Extracted(
-        outcome._replace(template_id=stored.template, wrapper_version=wrapper.version), stored.turn
-    )
+    return Extracted(outcome._replace(template_id=stored.template, wrapper_version=wrapper.version), stored.turn)
 
 
 def _record(wrapper: Wrapper, document: Document, trusted: bool, all_fields: bool) -> Record:

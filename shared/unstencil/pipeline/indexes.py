@@ -54,13 +54,8 @@ class Indexes:
             _trim(self.borrowed)
         return self.borrowed[key].templates
 
-    def save(
-        self, partition: bytes, centroids: Iterable[Centroid[str]], sites: dict[str, str | None]
-    ) -> None:
-        shapes = (
-            Shape(one.id, partition, one.total, one.pages, one.is_html, sites.get(one.id))
-            for one in centroids
-        )
+    def save(self, partition: bytes, centroids: Iterable[Centroid[str]], sites: dict[str, str | None]) -> None:
+        shapes = (Shape(one.id, partition, one.total, one.pages, one.is_html, sites.get(one.id)) for one in centroids)
         templates.save(self.scope, shapes, self._turn)
 
 

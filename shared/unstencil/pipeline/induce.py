@@ -46,9 +46,7 @@ def give_up(store: Store, piece: Work, failure: Failure) -> list[Ticket]:
     return _commit(store, piece, _Learnt(outcomes))
 
 
-def _learn(
-    learnt: _Learnt, piece: Work, template: str, sample: dict[int, Page], previous: Wrapper | None
-) -> None:
+def _learn(learnt: _Learnt, piece: Work, template: str, sample: dict[int, Page], previous: Wrapper | None) -> None:
     failure = "the process that was learning it died each time"
     for ids in _parts(list(sample), piece.attempt):
         outcome = guarded(partial(_induce, [sample[id] for id in ids], previous))

@@ -26,9 +26,7 @@ def ingest(store: Store, job: Job, number: int, inputs: Sequence[Input]) -> list
         if number < job.batches:
             return []
         if number > job.batches or job.last_turn is not None:
-            raise StoreError(
-                f"Job {job.id} cannot take batch {number}: it is sealed, or lacks an earlier batch."
-            )
+            raise StoreError(f"Job {job.id} cannot take batch {number}: it is sealed, or lacks an earlier batch.")
         added = pages.add(scope, job, fetches)
         jobs.count_batch(scope, job, len(fetches), skipped)
         new = {page.id: fetch.input for page, fetch in zip(added, fetches, strict=True) if page.is_new}
@@ -52,13 +50,9 @@ def request_settling(scope: Scope, job: Job) -> list[Ticket]:
 
 def _start(scope: Scope, job: Job, new: dict[int, Page | Unreadable], known: list[int]) -> list[Ticket]:
     unreadable = {id: input for id, input in new.items() if isinstance(input, Unreadable)}
-    records.save(
-        scope, {id: Record("failed", code=one.code, reason=one.reason) for id, one in unreadable.items()}
-    )
+    records.save(scope, {id: Record("failed", code=one.code, reason=one.reason) for id, one in unreadable.items()})
     retried = records.failed_with(scope, known, PASSING_CODES)
-    to_encode = [id for id in new if id not in unreadable] + [
-        id for id in known if retried.get(id, "") is None
-    ]
+    to_encode = [id for id in new if id not in unreadable] + [id for id in known if retried.get(id, "") is None]
     to_extract = [id for id in known if retried.get(id)]
     turn = collections.next_turn(scope)
     tickets = []
@@ -66,7 +60,5 @@ def _start(scope: Scope, job: Job, new: dict[int, Page | Unreadable], known: lis
         tickets += work.add(scope, "encode", job.id, turn, [Subject(tuple(to_encode))])
         work.add(scope, "place", job.id, turn, [Subject(tuple(to_encode))], held=True)
     if to_extract:
-        tickets += work.add(
-            scope, "extract", job.id, turn, [Subject(tuple(to_extract), all_fields=job.all_fields)]
-        )
+        tickets += work.add(scope, "extract", job.id, turn, [Subject(tuple(to_extract), all_fields=job.all_fields)])
     return tickets

@@ -18,9 +18,7 @@ from unstencil.store.jobs import Job
 class LocalJob:
     """Work that earlier jobs left undone comes first, which is all that resuming takes."""
 
-    def __init__(
-        self, store: Store, collection: int, all_fields: bool, report: Callable[[Progress], None]
-    ) -> None:
+    def __init__(self, store: Store, collection: int, all_fields: bool, report: Callable[[Progress], None]) -> None:
         self._store = store
         self._report = report
         self._placed_all = False
@@ -77,9 +75,7 @@ class LocalJob:
                 return True
             if not work.backlog(scope):
                 if not templates.changed_since(scope, collections.settled_turn(scope)):
-                    raise StoreError(
-                        f"The store {self._store.name} is damaged: the work on some pages is lost."
-                    )
+                    raise StoreError(f"The store {self._store.name} is damaged: the work on some pages is lost.")
                 request_settling(scope, self.job)
                 self.job = jobs.get(scope, self.job.id)
         return False

@@ -35,9 +35,7 @@ def run(store: Store, piece: Work) -> list[Ticket]:
         scope = indexes.scope
         if not work.finish(scope, piece):
             return []
-        arrivals = [
-            Arrival(id, *facts) for id, facts in signatures.unplaced(scope, piece.subject.pages).items()
-        ]
+        arrivals = [Arrival(id, *facts) for id, facts in signatures.unplaced(scope, piece.subject.pages).items()]
         template_of: dict[int, str] = {}
         for partition, members in by_partition(arrivals).items():
             template_of |= _place_stored(indexes, partition, members, piece.turn)
@@ -67,9 +65,7 @@ def place(
         new.add(id)
         return id
 
-    placed = index.place(
-        [one.encoding.vector for one in members], [one.encoding.is_html for one in members], new_id
-    )
+    placed = index.place([one.encoding.vector for one in members], [one.encoding.is_html for one in members], new_id)
     into = dict(_keep_senior_ids(index, index.merge(placed.changed), seniority))
     template_of = {one.id: into.get(id, id) for one, id in zip(members, placed.templates, strict=True)}
     # Nobody has seen a template that came and went within the batch, so it needs no alias.

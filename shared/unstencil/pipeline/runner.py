@@ -77,9 +77,7 @@ class Runner:
                 leases.revoke(self._store, [stages.owner(death.pid)])
                 self._deaths[id] += 1
                 if self._deaths[id] > _MAX_DEATHS:
-                    raise UnstencilError(
-                        "Worker processes keep dying. Is the machine short of memory?"
-                    ) from None
+                    raise UnstencilError("Worker processes keep dying. Is the machine short of memory?") from None
 
 
 @contextmanager

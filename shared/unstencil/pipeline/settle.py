@@ -46,9 +46,7 @@ def _plan_learning(scope: Scope, piece: Work, since: int) -> list[Ticket]:
         wrappers.request(scope, [lesson.request for lesson in batch], piece.turn)
         ids = tuple(lesson.request.template for lesson in batch)
         subject = Subject(templates=ids, all_fields=piece.subject.all_fields)
-        tickets += work.add(
-            scope, "induce", piece.job, piece.turn, [subject], held=not learning.isdisjoint(ids)
-        )
+        tickets += work.add(scope, "induce", piece.job, piece.turn, [subject], held=not learning.isdisjoint(ids))
     return tickets
 
 

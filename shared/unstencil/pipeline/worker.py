@@ -47,9 +47,7 @@ class Worker:
                 start_new_session=True,  # Ctrl-C is the caller's to handle.
             )
         except OSError as error:
-            raise UnstencilError(
-                f"A worker process cannot be started ({error}). Try with one worker."
-            ) from error
+            raise UnstencilError(f"A worker process cannot be started ({error}). Try with one worker.") from error
         self.pid = self._process.pid
         self._ready = False
 

@@ -26,9 +26,7 @@ def ensure(store: Store, name: str = DEFAULT) -> int:
     new = {"name": name, "settings": "{}", "turn": 0, "settled_turn": 0, "feed_position": 0}
     with store.transaction() as connection:
         connection.execute(upsert(connection, collections).on_conflict_do_nothing(), new)
-        return int(
-            connection.execute(select(collections.c.id).where(collections.c.name == name)).scalar_one()
-        )
+        return int(connection.execute(select(collections.c.id).where(collections.c.name == name)).scalar_one())
 
 
 def settings(scope: Scope) -> Settings:

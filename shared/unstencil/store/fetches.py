@@ -33,9 +33,7 @@ class Fetch:
         body = body_bytes(input)
         digest = blobs.digest(body)
         name = input.url or input.path
-        key = short_hash(
-            name, digest.hex(), isinstance(input.body, str), input.content_type, input.fetched_at
-        )
+        key = short_hash(name, digest.hex(), isinstance(input.body, str), input.content_type, input.fetched_at)
         is_address = name is not None and not _POSITION.fullmatch(name)
         return cls(input, key, short_hash(name) if is_address else key, digest, body)
 

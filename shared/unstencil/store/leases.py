@@ -21,9 +21,7 @@ def claim(store: Store, id: int, owner: str) -> Work | None:
     with store.transaction() as connection:
         moment = now(connection)
         lease = {"owner": owner, "due_at": moment + LEASE_SECONDS, "attempts": _w.attempts + 1}
-        if not connection.execute(
-            update(work).where(_w.id == id, _w.due_at <= moment).values(lease)
-        ).rowcount:
+        if not connection.execute(update(work).where(_w.id == id, _w.due_at <= moment).values(lease)).rowcount:
             return None
         return Work.from_row(connection.execute(select(work).where(_w.id == id)).one())
 

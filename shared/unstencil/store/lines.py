@@ -28,9 +28,7 @@ class LineReader:
 
     def of_job(self, job: int) -> Iterator[PageLine]:
         """In the job's order."""
-        query = (
-            self._select().join(job_pages, job_pages.c.page_id == pages.c.id).where(job_pages.c.job_id == job)
-        )
+        query = self._select().join(job_pages, job_pages.c.page_id == pages.c.id).where(job_pages.c.job_id == job)
         return self._stream(query, job_pages.c.position)
 
     def of_collection(self) -> Iterator[PageLine]:
@@ -59,9 +57,7 @@ class LineReader:
         r, p = records.c, pages.c
         content = func.coalesce(r.full_content, r.content) if self.all_fields else r.content
         outcome = (r.status, r.template_id, r.wrapper_version, r.code, r.reason)
-        return select(*outcome, content, p.url, p.path, p.fetched_at, p.key, r.revision).join_from(
-            pages, records
-        )
+        return select(*outcome, content, p.url, p.path, p.fetched_at, p.key, r.revision).join_from(pages, records)
 
     def _stream(self, query: Select[*tuple[Any, ...]], order: ColumnElement[int]) -> Iterator[PageLine]:
         after = -1

@@ -64,9 +64,7 @@ def _page_keys(scope: Scope, job: Job, fetches: Sequence[Fetch]) -> list[bytes]:
 
 
 def _ids(scope: Scope, keys: list[bytes]) -> dict[bytes, int]:
-    found = select(pages.c.key, pages.c.id).where(
-        pages.c.collection_id == scope.collection, pages.c.key.in_(keys)
-    )
+    found = select(pages.c.key, pages.c.id).where(pages.c.collection_id == scope.collection, pages.c.key.in_(keys))
     return {row.key: row.id for row in scope.execute(found)}
 
 

@@ -59,9 +59,7 @@ _BY_DIGEST = (
 
 def distinct_by_digest(scope: Scope, template: str, limit: int) -> list[Member]:
     """One page for each of a template's first `limit` bodies, in the order of their hashes."""
-    rows = scope.connection.execute(
-        _BY_DIGEST, {"collection": scope.collection, "template": template, "limit": limit}
-    )
+    rows = scope.connection.execute(_BY_DIGEST, {"collection": scope.collection, "template": template, "limit": limit})
     return [Member(id, size, template) for id, size in rows]
 
 

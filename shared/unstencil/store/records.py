@@ -44,9 +44,7 @@ def save(scope: Scope, new: Mapping[int, Record]) -> None:
     """Write records, by page. Writing the same again changes nothing."""
     if not new:
         return
-    query = select(records.c.page_id, records.c.revision, *_COLUMNS[:-1]).where(
-        records.c.page_id.in_(list(new))
-    )
+    query = select(records.c.page_id, records.c.revision, *_COLUMNS[:-1]).where(records.c.page_id.in_(list(new)))
     old = {row[0]: row for row in scope.execute(query)}
     same = {id for id, row in old.items() if row[2:] == new[id][:-1]}
     _revise(scope, [(id, old[id].revision + 1 if id in old else 1, new[id]) for id in new if id not in same])
@@ -67,9 +65,7 @@ def _revise(scope: Scope, revised: list[tuple[int, int, Record]]) -> None:
     ]
     statement = upsert(scope.connection, records)
     changes = {name: statement.excluded[name] for name in ("revision", "position", *Record._fields)}
-    scope.execute_many(
-        statement.on_conflict_do_update(index_elements=[records.c.page_id], set_=changes), rows
-    )
+    scope.execute_many(statement.on_conflict_do_update(index_elements=[records.c.page_id], set_=changes), rows)
 
 
 def failed_with(scope: Scope, ids: Sequence[int], codes: Collection[str]) -> dict[int, str | None]:

@@ -37,9 +37,7 @@ metadata = MetaData(
 
 def _owner(noun: str, *, key: bool = False) -> Column[Any]:
     """The row that this one belongs to, and is deleted with."""
-    return Column(
-        f"{noun}_id", Serial, ForeignKey(f"{noun}s.id", ondelete="CASCADE"), primary_key=key, nullable=False
-    )
+    return Column(f"{noun}_id", Serial, ForeignKey(f"{noun}s.id", ondelete="CASCADE"), primary_key=key, nullable=False)
 
 
 # Updating a collection's row is the lock on all that it holds.

@@ -87,9 +87,7 @@ def resolve(scope: Scope, id: str) -> str | None:
 
 def shapes_since(scope: Scope, partition: bytes, turn: int) -> Iterator[tuple[str, Shape | None]]:
     """A partition's templates that changed after a turn, with None for those that were merged away."""
-    query = select(templates).where(
-        _t.collection_id == scope.collection, _t.partition_key == partition, _t.turn > turn
-    )
+    query = select(templates).where(_t.collection_id == scope.collection, _t.partition_key == partition, _t.turn > turn)
     for row in scope.execute(query):
         live = row.merged_into is None
         yield (
@@ -112,7 +110,5 @@ def sampled(scope: Scope, id: str) -> int:
 
 
 def largest_first(scope: Scope) -> list[Listed]:
-    query = select(_t.id, _t.site, _t.pages).where(
-        _t.collection_id == scope.collection, _t.merged_into.is_(None)
-    )
+    query = select(_t.id, _t.site, _t.pages).where(_t.collection_id == scope.collection, _t.merged_into.is_(None))
     return sorted((Listed(*row) for row in scope.execute(query)), key=lambda one: (-one.pages, one.id))

@@ -98,11 +98,7 @@ def release_next_inductions(scope: Scope) -> list[Ticket]:
 
 
 def _first_turn(scope: Scope, stage: Stage) -> Any:
-    return (
-        select(func.min(_w.turn))
-        .where(_w.collection_id == scope.collection, _w.stage == stage)
-        .scalar_subquery()
-    )
+    return select(func.min(_w.turn)).where(_w.collection_id == scope.collection, _w.stage == stage).scalar_subquery()
 
 
 def _release(scope: Scope, stage: Stage, turn: int) -> list[Ticket]:

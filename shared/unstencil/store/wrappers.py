@@ -39,9 +39,7 @@ def request(scope: Scope, requests: Sequence[Request], turn: int) -> None:
     shared = {"collection_id": scope.collection, "turn": turn}
     rows = [shared | {"template_id": one.template, "sample": json.dumps(one.sample)} for one in requests]
     scope.execute_many(insert(wrappers), rows)
-    scope.execute_many(
-        _SET_TEMPLATE, [_key(scope, one.template) | {"sampled": one.sampled} for one in requests]
-    )
+    scope.execute_many(_SET_TEMPLATE, [_key(scope, one.template) | {"sampled": one.sampled} for one in requests])
 
 
 def samples(scope: Scope, template_ids: Sequence[str], turn: int) -> dict[str, list[int]]:
@@ -66,9 +64,7 @@ def save(scope: Scope, outcomes: Sequence[Stored]) -> None:
 
 
 def put_in_use(scope: Scope, chosen: Sequence[Stored]) -> None:
-    scope.execute_many(
-        _SET_TEMPLATE, [_key(scope, one.template) | {"wrapper_turn": one.turn} for one in chosen]
-    )
+    scope.execute_many(_SET_TEMPLATE, [_key(scope, one.template) | {"wrapper_turn": one.turn} for one in chosen])
 
 
 def in_use(scope: Scope, template_ids: Sequence[str]) -> dict[str, Stored]:

@@ -56,7 +56,5 @@ class ListReader:
         self._matcher = Matcher(field.rule.path for field in self._fields)
 
     def rows(self, elements: Sequence[Element], base: str | None) -> list[Row]:
-        rows = (
-            row_of(self._fields, self._matcher.match(each), base) for each in self._rule.records(elements)
-        )
+        rows = (row_of(self._fields, self._matcher.match(each), base) for each in self._rule.records(elements))
         return list(filter(None, rows))

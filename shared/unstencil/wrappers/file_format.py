@@ -95,9 +95,7 @@ def decode(text: str | bytes, name: str) -> Contents:
         lists, landmarks = tuple(map(_list, file.lists)), tuple(map(parse_path, file.landmarks))
         return Contents(tuple(map(_field, file.fields)), lists, landmarks, file.version, file.pages)
     except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise WrapperError(
-            f"{name} is damaged or is no wrapper file: it is not valid JSON ({error})."
-        ) from error
+        raise WrapperError(f"{name} is damaged or is no wrapper file: it is not valid JSON ({error}).") from error
     except (msgspec.ValidationError, ValueError) as error:
         raise WrapperError(f"The wrapper file {name} is damaged: {error}.") from error
 
@@ -161,9 +159,7 @@ def _field(entry: _FieldEntry) -> Field:
     value_type = ValueType(*entry.type) if entry.type else None
     if entry.read not in READS and not _ATTRIBUTE_READ.fullmatch(entry.read):
         raise ValueError(f"the field {entry.name!r} reads {entry.read!r}, which is unknown")
-    if any(
-        not 0 < abs(cut.nth) < 10**9 or (cut.operation == "take" and cut.mark not in PIECES) for cut in cuts
-    ):
+    if any(not 0 < abs(cut.nth) < 10**9 or (cut.operation == "take" and cut.mark not in PIECES) for cut in cuts):
         raise ValueError(f"the field {entry.name!r} has a cut that means nothing")
     if value_type and value_type.notation not in ("", *NOTATIONS[value_type.kind]):
         raise ValueError(f"the field {entry.name!r} has the unknown notation {value_type.notation!r}")

@@ -44,9 +44,7 @@ PIECES: dict[str, re.Pattern[str]] = {
     "money": re.compile(_MONEY),
     "date": re.compile(rf"(?<!\w)(?:{_DATE})(?!\d)"),
     "capitals": re.compile(r"(?<!\w)[A-Z]{2,3}(?!\w)"),
-    "words": re.compile(
-        r"(?<!\S)(?![A-Z]{2,3}\b)[^\W\d][^\s\d]*+(?: (?![A-Z]{2,3}\b)[^\W\d][^\s\d]*+)*(?!\d)"
-    ),
+    "words": re.compile(r"(?<!\S)(?![A-Z]{2,3}\b)[^\W\d][^\s\d]*+(?: (?![A-Z]{2,3}\b)[^\W\d][^\s\d]*+)*(?!\d)"),
 }
 """The pieces that a rule can take from a text. Wrapper files name them, so their meaning is fixed."""
 

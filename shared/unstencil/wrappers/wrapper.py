@@ -18,7 +18,7 @@ from unstencil.wrappers.paths import Path
 
 USUAL_FILL = 0.9
 """A field that this share of the sample had is expected on every page."""
-MIN_FIT = 0.6
+MIN_FIT = 0.55
 """A page fits if it has this share of what is expected."""
 
 
@@ -41,6 +41,10 @@ class Wrapper:
     version: int = 1
     pages: int = 0
 
+    @property
+    def parts(self) -> tuple[Field | RecordList, ...]:
+        return (*self.fields, *self.lists)
+
     def apply(self, page: Page | bytes | str | os.PathLike[str], *, all_fields: bool = False) -> PageLine:
         """The line for one page, given as a `Page`, as bytes or by its path."""
         source = _one_page(page)
@@ -53,7 +57,7 @@ class Wrapper:
             return PageLine(**known, status="failed", code=error.code, reason=error.reason)
         known["wrapper_version"] = self.version
         if misfit:
-            return PageLine(**known, status="unmatched", code="does-not-fit", reason=misfit)
+            return PageLine(**known, status="unmatched", code="does_not_fit", reason=misfit)
         return PageLine(**known, status="extracted", fields=fields, lists=lists, typed=typed)
 
     def extract(self, document: Document, *, all_fields: bool = False) -> Extraction:
@@ -77,7 +81,7 @@ class Wrapper:
         return cls.from_json(file_format.read(pathlib.Path(path)), os.fspath(path))
 
     def __repr__(self) -> str:
-        names = ", ".join(each.name for each in (*self.fields, *self.lists) if not each.noise)
+        names = ", ".join(each.name for each in self.parts if not each.noise)
         return f"<Wrapper version {self.version}: {names}>"
 
     @cached_property
@@ -104,11 +108,7 @@ class _Compiled:
                 *wrapper.landmarks,
             ]
         )
-        # Every site has a title and meta tags, so finding those says nothing.
-        telling = [field for field in self._fields if not _is_metadata(field)]
-        self._expected = [
-            each.name for each in (*telling, *lists) if each.fill >= USUAL_FILL and not each.noise
-        ]
+        self._expected = [part.name for part in wrapper.parts if _is_expected(part)]
 
     def extract(self, document: Document) -> Extraction:
         reached = self._matcher.match(document.root)
@@ -136,8 +136,10 @@ class _Compiled:
         return f"the page has only {found} of the {expected} parts that this template's pages have{examples}"
 
 
-def _is_metadata(field: Field) -> bool:
-    return bool(field.rule.path) and field.rule.path[-1].tag in ("meta", "title", "link")
+def _is_expected(part: Field | RecordList) -> bool:
+    """Every site has a title and meta tags, so finding those says nothing."""
+    is_metadata = bool(part.rule.path) and part.rule.path[-1].tag in ("meta", "title", "link")
+    return part.fill >= USUAL_FILL and not part.noise and not is_metadata
 
 
 def _one_page(page: Page | bytes | str | os.PathLike[str]) -> Page | Unreadable:

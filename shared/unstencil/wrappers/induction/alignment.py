@@ -11,7 +11,7 @@ from itertools import islice
 
 from unstencil.documents import Element
 from unstencil.documents.text import UNSEEN_TAGS
-from unstencil.wrappers.elements import Scope, children_of, name_of
+from unstencil.wrappers.elements import Scope, name_of
 from unstencil.wrappers.induction.census import Census, preference
 from unstencil.wrappers.induction.labelled import label_segments, labelled_rows
 from unstencil.wrappers.induction.labels import Label, Openings
@@ -46,11 +46,7 @@ class Aligner:
         self._openings = openings
         self._prose = prose
         self._min_support = max(census.min_support, _PROSE_SHARE * census.size if in_prose else 0)
-        self._children = Siblings(
-            Child(number, unit, element)
-            for number, (unit, scope) in enumerate(parents)
-            for element in children_of(scope)
-        )
+        self._children = Siblings.of(parents)
 
     def branches(self) -> Iterator[Branch]:
         for branch in self._all_branches():
@@ -60,9 +56,7 @@ class Aligner:
     def _all_branches(self) -> Iterator[Branch]:
         segments, covered = label_segments(self._children, self._openings, len(self._parents))
         yield from segments
-        free = Siblings(
-            child for child in self._children.without(covered) if child.element.tag not in _IGNORED_TAGS
-        )
+        free = Siblings(child for child in self._children.without(covered) if child.element.tag not in _IGNORED_TAGS)
         if not self._prose and (runs := find_runs(free, self._census)):
             yield runs[0]
             free = free.without(runs[1])
@@ -92,9 +86,7 @@ class Aligner:
 
     def _repeated(self, tag: str, repeat: Branch) -> Iterator[Branch]:
         yield repeat
-        if len(repeat.children) <= _MAX_PLACES * len(repeat.children.counts) and differ_by_place(
-            repeat.children
-        ):
+        if len(repeat.children) <= _MAX_PLACES * len(repeat.children.counts) and differ_by_place(repeat.children):
             marked = self._by_marker(tag, repeat.children, {})
             for branch in (*marked, *self._by_place(repeat.steps[0], repeat.children, 0.7)):
                 yield branch._replace(is_item=True)
@@ -177,9 +169,7 @@ class Aligner:
             children = [wanted[element] for element in elements if element in wanted]
             if nth < 0 and len({len(found) for found in reached if found}) < 2:
                 continue  # The last is always the nth.
-            if children and len(children) >= max(
-                _MIN_AGREEMENT * len(elements), min_share * len(group.counts)
-            ):
+            if children and len(children) >= max(_MIN_AGREEMENT * len(elements), min_share * len(group.counts)):
                 yield Branch((step._replace(nth=nth if longest > 1 else 0),), Siblings(children))
 
     def _agrees(self, step: Step, group: Siblings) -> bool:

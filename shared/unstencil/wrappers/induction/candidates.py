@@ -12,7 +12,7 @@ from unstencil.wrappers.elements import Scope
 from unstencil.wrappers.induction.slots import Slot
 from unstencil.wrappers.matching import Matcher
 from unstencil.wrappers.regions import Cut, cut_out
-from unstencil.wrappers.rules import RecordRule, Rule
+from unstencil.wrappers.rules import ADDRESS_READS, RecordRule, Rule
 from unstencil.wrappers.shapes import Shape, usual_shape
 
 
@@ -58,6 +58,8 @@ class Candidate:
     """For each unit, the texts that the rule reads there, still in lines."""
     position: float
     """Where it stands in a unit, counted in elements."""
+    place: tuple[int, ...] = ()
+    """Which part of the text it is, and which part of that."""
     aspect: str | None = None
     """Which part of its slot's value this is, in a word."""
     echoes: list[Candidate] = field(default_factory=list)
@@ -78,7 +80,9 @@ class Candidate:
 
     @cached_property
     def distinct(self) -> int:
-        return len({frozenset(texts) for texts in self.texts if texts})
+        """How many different values it has. Relative links that differ only in how far up they start are one."""
+        steps = "./" if self.rule.read in ADDRESS_READS else ""
+        return len({frozenset(text.lstrip(steps) for text in texts) for texts in self.texts if texts})
 
     @cached_property
     def length(self) -> float:
@@ -92,9 +96,7 @@ class Candidate:
     def is_text(self) -> bool:
         return self.rule.read.endswith("text")
 
-    def narrowed(
-        self, cuts: Iterable[Cut], traits: Trait = Trait.NONE, aspect: str | None = None
-    ) -> Candidate:
+    def narrowed(self, cuts: Iterable[Cut], traits: Trait = Trait.NONE, aspect: str | None = None) -> Candidate:
         """A candidate for a region of this one's text."""
         cuts = tuple(cuts)
         texts = [[region for text in texts if (region := cut_out(text, cuts))] for texts in self.texts]

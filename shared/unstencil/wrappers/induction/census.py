@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from unstencil.documents import Element
+from unstencil.documents.text import UNSEEN_TAGS
 from unstencil.wrappers.elements import Scope, name_of
 from unstencil.wrappers.induction.vocabulary import STATE_CLASS, is_generated, meaningful_words
 from unstencil.wrappers.matching import descendants_of
@@ -40,8 +41,9 @@ class Member(NamedTuple):
 class Census:
     """Counts the markers of a sample, to tell those of the template from those of single pages."""
 
-    def __init__(self, units: Sequence[Scope], *, within_records: bool = False) -> None:
+    def __init__(self, units: Sequence[Scope], *, is_html: bool, within_records: bool = False) -> None:
         self.units = units
+        self.is_html = is_html
         self.within_records = within_records
         self.size = len(units)
         self.min_support = min(self.size, max(2, round(_MIN_SHARE * self.size)))
@@ -53,9 +55,7 @@ class Census:
             self._count(unit, scope)
         self._stable = _stable_markers(self._places, self.size)
         self._chosen: dict[tuple[Marker, ...], tuple[Marker, ...]] = {}
-        self.landmarks = {
-            key: places for key, places in self._places.items() if self._is_landmark(key, places)
-        }
+        self.landmarks = {key: places for key, places in self._places.items() if self._is_landmark(key, places)}
         """Elements that no unit has twice, so that they can be found wherever they stand."""
 
     def markers(self, element: Element) -> tuple[Marker, ...]:
@@ -65,10 +65,9 @@ class Census:
             self._chosen[found] = tuple(sorted((m for m in found if m in self._stable), key=preference))
         return self._chosen[found]
 
-    def is_name_of(self, marker: Marker, elements: Sequence[Element]) -> bool:
-        """Whether these elements, and no others, bear a marker that can be relied on."""
-        bearers = [member.element for member in self._places.get((name_of(elements[0]), marker), ())]
-        return self._may_lead(marker) and bearers == list(elements)
+    def bearers(self, tag: str, marker: Marker) -> list[Member]:
+        """All the elements with a marker, if it is one by which they can be found anywhere."""
+        return self._places.get((tag, marker), []) if self._may_lead(marker) else []
 
     def _count(self, unit: int, scope: Scope) -> None:
         for position, element in enumerate(descendants_of(scope)):
@@ -83,7 +82,9 @@ class Census:
                     self._places[tag, marker].append(member)
 
     def _is_landmark(self, key: Key, places: list[Member]) -> bool:
-        marker = key[1]
+        tag, marker = key
+        if tag in UNSEEN_TAGS:
+            return False
         if not self.min_support <= len(places) < 2 * self.size or (marker and not self._may_lead(marker)):
             return False
         counts = Counter(member.unit for member in places)
@@ -91,11 +92,7 @@ class Census:
 
     def _may_lead(self, marker: Marker) -> bool:
         """That a page has just one `.row` or `.mt-4` is chance, and the next page may have two."""
-        if (
-            marker not in self._stable
-            or marker.attribute in ("type", "role")
-            or is_generated(marker.value or "")
-        ):
+        if marker not in self._stable or marker.attribute in ("type", "role") or is_generated(marker.value or ""):
             return False
         return marker.attribute != "class" or bool(meaningful_words(marker.value or ""))
 

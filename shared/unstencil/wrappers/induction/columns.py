@@ -18,8 +18,8 @@ from unstencil.wrappers.induction.slots import Zone
 from unstencil.wrappers.value_types import infer_type
 
 _MAX_NOISE = 150
-_MAX_LEADING = 20
-_LEADING_FROM = 4.0
+_MAX_LEADING = 22
+_LEADING_FROM = 3.5
 
 
 class Column(NamedTuple):
@@ -28,11 +28,13 @@ class Column(NamedTuple):
     is_heading: bool
 
     @property
+    def is_seen(self) -> bool:
+        return self.candidate.is_text and self.candidate.slot.zone is Zone.CONTENT
+
+    @property
     def is_noise(self) -> bool:
         traits = self.candidate.traits
-        if traits & Trait.CELL and not traits & (
-            Trait.PART | Trait.UNITLESS
-        ):  # A table keeps all its columns.
+        if traits & Trait.CELL and not traits & (Trait.PART | Trait.UNITLESS):  # A table keeps all its columns.
             return bool(traits & Trait.COMPOSITE) and self.candidate.shape == "prose"
         return self.score < NOISE_BELOW
 
@@ -41,32 +43,25 @@ def choose_columns(
     proposals: Sequence[Proposal], census: Census, bases: Sequence[str | None], titles: Sequence[str] = ()
 ) -> list[Column]:
     """The distinct columns that the proposals give, the most useful first."""
-    positions = [
-        median(census.position.get(each, 0) for each in proposal.slot.elements) for proposal in proposals
-    ]
+    positions = [median(census.position.get(each, 0) for each in proposal.slot.elements) for proposal in proposals]
     measured = measure(proposals, census.units, bases, positions)
     candidates = merge_echoes([region for each in measured for region in regions_of(each) if region.values])
     candidates = resolve_overlaps(candidates)
     heading = heading_of(candidates, titles)
-    context = Context(heading, titles, link_of(candidates, heading))
+    context = Context(heading, titles, census.is_html, link_of(candidates, heading))
     columns = [Column(each, score(each, context), each is context.heading) for each in candidates]
     columns.sort(key=lambda column: (column.is_noise, -column.score, column.candidate.position))
     return columns[: sum(not column.is_noise for column in columns) + _MAX_NOISE]
 
 
 def in_reading_order(columns: Sequence[Column]) -> list[Column]:
-    """The best columns stand as they do on the page, after the heading. The others follow by their worth."""
-    best = [
-        column for column in columns[:_MAX_LEADING] if column.score >= _LEADING_FROM and not column.is_noise
-    ]
-    leading = sorted(
-        best,
-        key=lambda column: (
-            not column.is_heading,
-            column.candidate.slot.zone is Zone.METADATA,
-            column.candidate.position,
-        ),
-    )
+    """The best columns that a reader sees stand as they do on the page. The others follow by their worth."""
+
+    def place(column: Column) -> tuple[bool, float, tuple[int, ...]]:
+        return not column.is_heading, column.candidate.position, column.candidate.place
+
+    best = (column for column in columns[:_MAX_LEADING] if column.score >= _LEADING_FROM)
+    leading = sorted((column for column in best if column.is_heading or column.is_seen), key=place)
     return leading + [column for column in columns if column not in leading]
 
 

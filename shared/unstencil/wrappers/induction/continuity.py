@@ -23,7 +23,7 @@ _MIN_AGREEMENT = 0.7
 def succeed(old: Wrapper, new: Wrapper, documents: Sequence[Document]) -> Wrapper:
     """The new wrapper as the old one's next version: whatever gives the same values keeps its id and name."""
     before, after = ([each.extract(page, all_fields=True) for page in documents] for each in (old, new))
-    names = {each.name for each in (*old.fields, *old.lists)}
+    names = {each.name for each in old.parts}
     field_pairs = _pair(old.fields, new.fields, _field_values(before), _field_values(after))
     list_pairs = _pair(old.lists, new.lists, _list_values(before), _list_values(after))
     lists = []
@@ -71,7 +71,7 @@ def _inherit(
 ) -> tuple[Part, ...]:
     """Published parts stay, in their order and with their old rule if nothing continues them. New ones follow."""
     heirs = {earlier.id: each for each in new if (earlier := pairs.get(each.name))}
-    kept = [
+    kept: list[Part] = [
         replace(heirs[each.id], id=each.id, name=each.name, noise=each.noise and heirs[each.id].noise)
         if each.id in heirs
         else replace(each, fill=0.0)
@@ -80,18 +80,14 @@ def _inherit(
     ]
     ids = {each.id for each in old}
     free_ids = (f"{prefix}{number}" for number in count(len(old) + 1) if f"{prefix}{number}" not in ids)
-    added = [
-        replace(each, id=next(free_ids), name=_claim(each.name, taken))
-        for each in new
-        if each.name not in pairs
+    added: list[Part] = [
+        replace(each, id=next(free_ids), name=_claim(each.name, taken)) for each in new if each.name not in pairs
     ]
-    return tuple(sorted([*kept, *added], key=lambda each: each.noise))
+    return tuple(sorted(kept + added, key=lambda each: each.noise))
 
 
 def _claim(name: str, taken: set[str]) -> str:
-    free = next(
-        each for number in count(1) if (each := f"{name}_{number}" if number > 1 else name) not in taken
-    )
+    free = next(each for number in count(1) if (each := f"{name}_{number}" if number > 1 else name) not in taken)
     taken.add(free)
     return free
 

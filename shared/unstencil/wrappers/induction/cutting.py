@@ -10,11 +10,11 @@ from statistics import median
 
 from unstencil.wrappers.elements import as_label
 from unstencil.wrappers.induction.candidates import Candidate, Trait
-from unstencil.wrappers.induction.labels import Emphasis, Label
+from unstencil.wrappers.induction.labels import Emphasis, Label, has_labelled_lines
 from unstencil.wrappers.induction.slots import Zone
 from unstencil.wrappers.induction.splitting import BRACKETS, COMMON, INDIVISIBLE, enumerated, split
 from unstencil.wrappers.regions import Cut, tidy
-from unstencil.wrappers.shapes import CURRENCY
+from unstencil.wrappers.shapes import CURRENCY, PIECES
 
 _MAX_SPLIT_LENGTH = 200
 _MAX_LABEL_LENGTH = 30
@@ -59,18 +59,26 @@ def _cleaned_and_split(candidate: Candidate, depth: int) -> Iterator[Candidate]:
 
 
 def _labelled_lines(candidate: Candidate) -> Iterator[Candidate]:
-    """Lines that begin with the same "Word:" on many pages."""
-    texts = [texts[0] for texts in candidate.texts if texts]
-    if candidate.rule.take != "first" or sum("\n" in text for text in texts) < 0.5 * len(texts):
+    """Lines that begin with the same "Word:" on many pages, or, among such lines, with the same word on most."""
+    texts = [texts[0].split("\n") for texts in candidate.texts if texts]
+    if candidate.rule.take != "first" or sum(len(lines) > 1 for lines in texts) < 0.5 * len(texts):
         return
     is_free = candidate.traits & Trait.PROSE or candidate.slot.in_prose
-    starts = Counter(start for text in texts for start in dict.fromkeys(map(_line_label, text.split("\n"))))
+    label_of = _line_opening if has_labelled_lines(candidate.slot.elements[0]) and not is_free else _line_label
+    starts = Counter(start for lines in texts for start in dict.fromkeys(map(label_of, lines)))
     for start, count in starts.items():
-        if start and count >= max(2, (0.4 if is_free else 0.1) * len(candidate.texts)):
+        is_explicit = start.endswith((":", "："))
+        share = (0.4 if is_free else 0.1) if is_explicit else COMMON
+        if start and count >= max(2, share * len(candidate.texts)):
             line = candidate.narrowed([Cut("line", start)])
-            if line.fill >= 0.5 * count / len(candidate.texts):
-                slot = replace(line.slot, label=Label(as_label(start), Emphasis.EXPLICIT))
-                yield replace(line, slot=slot, traits=Trait.NONE)
+            label = Label(as_label(start), Emphasis.EXPLICIT if is_explicit else Emphasis.STRESSED)
+            if line.fill >= 0.5 * count / len(candidate.texts) and (is_explicit or line.distinct > 1):
+                yield replace(line, slot=replace(line.slot, label=label), traits=Trait.NONE)
+
+
+def _line_opening(line: str) -> str:
+    word, space, _ = line.partition(" ")
+    return _line_label(line) or (word + space if word.isalpha() and space else "")
 
 
 def _line_label(line: str) -> str:
@@ -82,18 +90,21 @@ def _line_label(line: str) -> str:
 def _cleaned(candidate: Candidate) -> list[Candidate]:
     """The candidate with and without what all its values begin and end with. The last is the one to split."""
     prefix, suffix = _shared_edges(candidate)
-    sure = [
-        edge if _SET_OFF.search(near) else "" for edge, near in ((prefix, prefix[-3:]), (suffix, suffix[:3]))
-    ]
-    clean = _stripped(candidate, *sure, Emphasis.EXPLICIT)
-    bare = _stripped(candidate, prefix, suffix, Emphasis.PLAIN) if sure != [prefix, suffix] else clean
-    if bare is clean or bare is candidate:
+    sure_prefix = prefix if _SET_OFF.search(prefix[-3:]) else ""
+    sure_suffix = suffix if _SET_OFF.search(suffix[:3]) else ""
+    clean = _stripped(candidate, sure_prefix, sure_suffix, Emphasis.EXPLICIT)
+    if (sure_prefix, sure_suffix) == (prefix, suffix):
+        return [clean]
+    bare = _stripped(candidate, prefix, suffix, Emphasis.PLAIN)
+    if bare is candidate:
         return [clean]
     if bare.shape == "number" and not prefix:
         return [replace(bare, traits=bare.traits | Trait.UNITLESS, aspect=suffix.strip()), clean]
-    if _is_one_value(bare):
-        return [replace(clean, traits=clean.traits | Trait.UNCUT), bare]
-    return [replace(bare, traits=bare.traits | Trait.OVERCUT), clean]
+    if not _is_one_value(bare):
+        return [replace(bare, traits=bare.traits | Trait.OVERCUT), clean]
+    if bare.shape == "words" and bare.distinct < _MIN_DISTINCT:
+        return [bare, clean]
+    return [replace(clean, traits=clean.traits | Trait.UNCUT), bare]
 
 
 def _stripped(candidate: Candidate, prefix: str, suffix: str, emphasis: Emphasis) -> Candidate:
@@ -103,11 +114,7 @@ def _stripped(candidate: Candidate, prefix: str, suffix: str, emphasis: Emphasis
     if not cuts or stripped.fill < COMMON * candidate.fill:
         return candidate
     words = as_label(prefix.strip("([#"))
-    if (
-        candidate.slot.label
-        or not 1 < len(words) <= _MAX_LABEL_LENGTH
-        or candidate.slot.zone is Zone.METADATA
-    ):
+    if candidate.slot.label or not 1 < len(words) <= _MAX_LABEL_LENGTH or candidate.slot.zone is Zone.METADATA:
         return stripped
     return replace(stripped, slot=replace(stripped.slot, label=Label(words, emphasis)))
 
@@ -116,8 +123,7 @@ def _is_one_value(bare: Candidate) -> bool:
     """Whether what is left of a phrase is a value, such as a date or a name, and not half a sentence."""
     if bare.shape in INDIVISIBLE or bare.shape == "measure":
         return True
-    is_name = median(text.count(" ") + 5 * text.count("\n") for text in bare.examples) < 2
-    return is_name and bare.distinct >= _MIN_DISTINCT
+    return not any("\n" in text for text in bare.examples) and median(text.count(" ") for text in bare.examples) < 2
 
 
 def _shared_edges(candidate: Candidate) -> tuple[str, str]:
@@ -126,6 +132,9 @@ def _shared_edges(candidate: Candidate) -> tuple[str, str]:
         return "", ""
     prefix = _common_edge(values, 1)
     suffix = _common_edge([value.removeprefix(prefix) for value in values], -1)
+    if date := PIECES["date"].search(values[0]):  # Dates of one month share their ends, which are data all the same.
+        prefix = prefix[: date.start()]
+        suffix = suffix[max(0, len(suffix) - len(values[0]) + date.end()) :]
     return _balanced(prefix, suffix, values[0].removeprefix(prefix).removesuffix(suffix))
 
 

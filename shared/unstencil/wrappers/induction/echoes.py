@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from unstencil.wrappers.induction.candidates import Candidate, Trait
@@ -22,11 +22,7 @@ def merge_echoes(candidates: Sequence[Candidate]) -> list[Candidate]:
     kept: list[Candidate] = []
     holders: dict[tuple[int, str], list[Candidate]] = defaultdict(list)
     for candidate in sorted(candidates, key=_preference, reverse=True):
-        key_of = (
-            _address_essence
-            if candidate.rule.read in ADDRESS_READS or candidate.shape == "address"
-            else essence
-        )
+        key_of = _address_essence if candidate.rule.read in ADDRESS_READS or candidate.shape == "address" else essence
         keys = [(unit, key_of(texts)) for unit, texts in enumerate(candidate.texts) if texts]
         shared = Counter(holder for key in keys for holder in holders.get(key, ()))
         same = (holder for holder, count in shared.most_common() if count >= _AGREEMENT * len(keys))
@@ -48,9 +44,7 @@ def essence(texts: Sequence[str]) -> str:
 def _address_essence(addresses: Sequence[str]) -> str:
     """One file is often addressed in several ways and sizes, so a telling file name stands for the address."""
     names = [_FILE_NAME.search(address) for address in addresses]
-    return essence(
-        [name[1] if name else _SCHEME.sub("", each) for name, each in zip(names, addresses, strict=True)]
-    )
+    return essence([name[1] if name else _SCHEME.sub("", each) for name, each in zip(names, addresses, strict=True)])
 
 
 def _may_merge(holder: Candidate, echo: Candidate) -> bool:

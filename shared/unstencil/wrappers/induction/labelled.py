@@ -9,7 +9,7 @@ from unstencil.documents import Element
 from unstencil.documents.text import BLOCK_TAGS, INLINE_TAGS, text_of
 from unstencil.wrappers.elements import name_of
 from unstencil.wrappers.induction.labels import Emphasis, Label, Opening, Openings, recurring_labels
-from unstencil.wrappers.induction.likeness import kind_of, likeness, spread, text_count
+from unstencil.wrappers.induction.likeness import MIN_LIKENESS, kind_of, likeness, spread, text_count
 from unstencil.wrappers.induction.slots import Branch, Child, Siblings
 from unstencil.wrappers.paths import Step
 from unstencil.wrappers.regions import tidy
@@ -17,6 +17,7 @@ from unstencil.wrappers.shapes import shape_of
 
 _MAX_TEXTS_IN_ROW = 4
 """A label has a value or two. Like rows that hold more are records, even if their first texts recur."""
+_MAX_SECTIONS = 4
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
@@ -30,7 +31,7 @@ def labelled_rows(group: Siblings, openings: Openings, parents: int) -> dict[Ele
     if len(pairs) < 0.7 * len(found):
         return {}  # A label that keeps coming back opens each record of a list.
     explicit = sum(openings[element].emphasis == Emphasis.EXPLICIT for element in found.elements)
-    if found.repeating > 0.5 and explicit < 0.5 * len(found) and _are_records(found.elements, openings):
+    if found.repeating > 0.3 and explicit < 0.5 * len(found) and _are_records(found.elements, openings):
         return {}
     return {element: labels[openings[element].text] for element in found.elements}
 
@@ -46,7 +47,7 @@ def label_segments(children: Siblings, openings: Openings, parents: int) -> tupl
             if key not in seen:
                 seen.add(key)
                 segments[key].append(segment)
-    if len(segments) == 1 and all(_opens_parent(segment[0].element) for segment in [*segments.values()][0]):
+    if len(segments) == 1 and all(_opens_parent(segment[0].element) for segment in next(iter(segments.values()))):
         return [], []  # The label is the parent's.
     branches: list[Branch] = []
     covered: list[Child] = []
@@ -63,13 +64,17 @@ def _as_row(opening: Opening) -> Opening:
 
 
 def _are_records(rows: list[Element], openings: Openings) -> bool:
-    if likeness(rows) < 0.85:
+    if likeness(rows) < MIN_LIKENESS:
         return False
-    sample = spread(rows, 20)
-    values = [tidy(text_of(row).removeprefix(openings[row].text)) for row in sample]
+    sample = spread(rows, 60)
+    pairs = [(openings[row].text, tidy(text_of(row).removeprefix(openings[row].text))) for row in sample]
+    if len(set(pairs)) == len(dict(pairs)):
+        return True  # What follows never changes: it is the same record, shown on several pages.
     # Things that all have a price are goods, not attributes.
-    return fmean(map(text_count, sample)) > _MAX_TEXTS_IN_ROW or all(
-        shape_of(each) == "money" for each in values
+    are_goods = all(shape_of(value) == "money" for _, value in pairs)
+    are_sections = len(dict(pairs)) <= _MAX_SECTIONS
+    return are_goods or (
+        not are_sections and fmean(map(text_count, sample)) > _MAX_TEXTS_IN_ROW and likeness(rows) > 0.85
     )
 
 
@@ -127,9 +132,7 @@ def _branches_after(
             until |= {"br", "p", "div", "hr"}
         # Records and containers after the label are looked into as well.
         plain = all(text_count(child.element) < 2 for child in nexts)
-        inside = (
-            [child for line in lines for child in line[1:]] if plain and step.tag not in INLINE_TAGS else []
-        )
+        inside = [child for line in lines for child in line[1:]] if plain and step.tag not in INLINE_TAGS else []
         return Branch((step,), starts, label, until=tuple(sorted(until))), [*starts, *inside]
     if not nexts:
         return None, starts.children
@@ -141,9 +144,7 @@ def _branches_after(
 def _first_line(segment: list[Child]) -> list[Child]:
     """The label, and what follows it before a line break."""
     ends = (
-        n
-        for n, child in enumerate(segment)
-        if child.element.tag == "br" and (n > 1 or _has_tail(segment[0].element))
+        n for n, child in enumerate(segment) if child.element.tag == "br" and (n > 1 or _has_tail(segment[0].element))
     )
     return segment[: next(ends, None)]
 

@@ -18,6 +18,7 @@ _NO_LABEL_TAGS = frozenset({"a", "button", "option", "h1", "title"})
 _LABEL_CLASS = re.compile(r"(?i)label|key\b|term\b|caption|title|head")
 _MAX_WORDS = 5
 _LETTER = re.compile(r"[^\W\d_]")
+_LABELLED_LINE = re.compile(r"[^\W\d][^:：]{0,30}(?:：|:\s|:$)")
 _CLOSED = re.compile(r"\s*(?:[:：]|[-–—]\s*$)")
 
 
@@ -59,7 +60,7 @@ class Openings(dict[Element, Opening]):
         rest = _text_after(element, text) if text else ""
         chain = _chain(holder, element)
         alone = not rest.strip(":：-–— ")
-        is_own = alone or holder is element or _opens_whole(chain[-2], text)
+        is_own = alone or (not has_labelled_lines(element) and (holder is element or _opens_whole(chain[-2], text)))
         self[element] = Opening(text, _emphasis(chain, text, rest) if is_own else Emphasis.NONE, alone)
         return self[element]
 
@@ -99,21 +100,29 @@ def _chain(inner: Element, outer: Element) -> list[Element]:
     return chain
 
 
+def has_labelled_lines(element: Element) -> bool:
+    """Whether later lines begin with labels too, so that the first label is only the first line's."""
+    for line_break in element.iterchildren("br"):
+        start = (line_break.tail or "").strip()
+        following = line_break.getnext()
+        if _LABELLED_LINE.match(start) or (not start and following is not None and following.tag in ("b", "strong")):
+            return True
+    return False
+
+
 def _opens_whole(first: Element, label: str) -> bool:
     """A table's first label is not the table's: it has its value beside it, or fellow labels after it."""
     if _text_after(first, label).strip(":：-–— "):
         return False
     return not any(
         fellow.tag in _LABEL_TAGS or "".join(fellow.itertext()).rstrip().endswith((":", "："))
-        for fellow in islice(first.itersiblings(first.tag), 3)
+        for fellow in islice(first.itersiblings(str(first.tag)), 3)
     )
 
 
 def _emphasis(chain: list[Element], text: str, rest: str) -> Emphasis:
     tags = {link.tag for link in chain}
-    if not _LETTER.search(text) or (
-        tags & _NO_LABEL_TAGS and not (tags & _LABEL_TAGS or rest in (":", "："))
-    ):
+    if not _LETTER.search(text) or (tags & _NO_LABEL_TAGS and not (tags & _LABEL_TAGS or rest in (":", "："))):
         return Emphasis.NONE
     if tags & _LABEL_TAGS:
         return Emphasis.EXPLICIT

@@ -30,11 +30,10 @@ def induce(documents: Sequence[Document], *, previous: Wrapper | None = None) ->
     Given the template's `previous` wrapper, the new one is its next version and keeps its names.
     """
     distinct = list({document.source: document for document in documents}.values())
-    is_html = distinct[0].is_html
-    census = Census([document.root for document in distinct])
-    explorer = Explorer(census, is_html=is_html)
+    census = Census([document.root for document in distinct], is_html=distinct[0].is_html)
+    explorer = Explorer(census)
     explorer.explore()
-    namer = Namer(census, is_html=is_html)
+    namer = Namer(census)
     proposals = explorer.proposals if len(distinct) >= MIN_PAGES_TO_LEARN else []
     titles = [essence([document.root.findtext("head/title") or ""]) for document in distinct]
     columns = choose_columns(proposals, census, [document.base for document in distinct], titles)
@@ -51,9 +50,6 @@ def _landmarks(slots: Sequence[Slot], pages: int) -> tuple[Path, ...]:
     paths = [
         slot.path
         for slot in slots
-        if len(slot.path) == 1
-        and slot.path[0].marker
-        and slot.zone is Zone.CONTENT
-        and len(slot.members) == pages
+        if len(slot.path) == 1 and slot.path[0].marker and slot.zone is Zone.CONTENT and len(slot.members) == pages
     ]
     return tuple(dict.fromkeys(spread(paths, _MAX_LANDMARKS)))

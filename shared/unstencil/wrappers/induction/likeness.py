@@ -18,11 +18,12 @@ from unstencil.wrappers.induction.vocabulary import STATE_CLASS
 
 T = TypeVar("T")
 
+MIN_LIKENESS = 0.7
+"""Elements that are at least this alike may be records of one list."""
+
 _MAX_COMPARED = 60
 _MAX_PARTS = 60
-_FORMATTING = (
-    frozenset({"b", "i", "em", "strong", "br", "sup", "sub", "u", "small", "path", "use", "g"}) | UNSEEN_TAGS
-)
+_FORMATTING = frozenset({"b", "i", "em", "strong", "br", "sup", "sub", "u", "small", "path", "use", "g"}) | UNSEEN_TAGS
 
 
 def spread(items: Sequence[T], count: int) -> Sequence[T]:

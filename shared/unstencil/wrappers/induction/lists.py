@@ -38,12 +38,10 @@ class Learnt(NamedTuple):
     is_noise: bool
 
 
-def learn_lists(
-    proposals: Sequence[ListProposal], documents: Sequence[Document], namer: Namer
-) -> list[RecordList]:
+def learn_lists(proposals: Sequence[ListProposal], documents: Sequence[Document], namer: Namer) -> list[RecordList]:
     matcher = Matcher(proposal.rule.path for proposal in proposals)
     reached = [matcher.match(document.root) for document in documents]
-    learnt = []
+    learnt: list[Learnt] = []
     for number, proposal in enumerate(proposals):
         pages = [proposal.rule.records(found[number]) for found in reached]
         learnt += filter(None, [_learn(proposal, pages, documents)])
@@ -61,26 +59,18 @@ def learn_lists(
     ]
 
 
-def _learn(
-    proposal: ListProposal, pages: list[Sequence[Scope]], documents: Sequence[Document]
-) -> Learnt | None:
-    found = [
-        (record, document.base)
-        for records, document in zip(pages, documents, strict=True)
-        for record in records
-    ]
+def _learn(proposal: ListProposal, pages: list[Sequence[Scope]], documents: Sequence[Document]) -> Learnt | None:
+    found = [(record, document.base) for records, document in zip(pages, documents, strict=True) for record in records]
     if len(found) < 3:
         return None
     sample = spread(found, _MAX_RECORDS)
-    census = Census([record for record, _ in sample], within_records=True)
-    explorer = Explorer(census, is_html=documents[0].is_html)
+    census = Census([record for record, _ in sample], is_html=documents[0].is_html, within_records=True)
+    explorer = Explorer(census)
     explorer.explore(proposal.columns)
     columns = choose_columns(explorer.proposals, census, [base for _, base in sample])
-    if not any(
-        column.candidate.is_text or not documents[0].is_html for column in columns if not column.is_noise
-    ):
+    if not any(column.candidate.is_text or not documents[0].is_html for column in columns if not column.is_noise):
         return None
-    fields = as_fields(sorted(columns, key=_naming_order), Namer(census, is_html=documents[0].is_html))
+    fields = as_fields(sorted(columns, key=_naming_order), Namer(census))
     ordered = tuple(fields[column.candidate] for column in sorted(columns, key=_table_order))
     novelty = _novelty(pages)
     worth = _substance(columns) * (len(found) / len(pages)) ** 0.8 * novelty * _ZONE_WORTH[proposal.slot.zone]

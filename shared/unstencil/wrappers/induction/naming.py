@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import count, islice
 
 from unstencil.documents import Element
@@ -34,10 +34,9 @@ _FALLBACKS = {
 class Namer:
     """Gives out the names of one table, each only once."""
 
-    def __init__(self, census: Census, *, is_html: bool, taken: Iterable[str] = ()) -> None:
+    def __init__(self, census: Census) -> None:
         self._census = census
-        self._is_html = is_html
-        self._taken = set(taken)
+        self._taken: set[str] = set()
 
     def column(self, column: Candidate, *, is_heading: bool) -> str:
         ideas = [name for idea in self._ideas(column, is_heading) if (name := slug(idea))]
@@ -47,7 +46,7 @@ class Namer:
     def records(self, slot: Slot) -> str:
         element = slot.members[0].element
         ideas = [slot.label.text] if slot.label and slot.label.emphasis > Emphasis.PLAIN else []
-        if not self._is_html:
+        if not self._census.is_html:
             ideas.append(name_of(element))
         ideas += [slot.section or "", *self._marker_words(element, reach=4), "items"]
         return self._first_free([name for idea in ideas if (name := slug(idea))][:3])
@@ -61,7 +60,7 @@ class Namer:
     def _ideas(self, column: Candidate, is_heading: bool) -> Iterator[str]:
         """Names, the best first. The last is never empty."""
         whole = [each for each in places(column) if not each.traits & Trait.PART]
-        if is_heading and not column.traits & Trait.CELL and self._is_html:
+        if is_heading and not column.traits & Trait.CELL and self._census.is_html:
             yield "title"
         if column.rule.read == "image" or (column.rule.read == "@href" and self._census.within_records):
             yield _READ_WORDS[column.rule.read] + "s" * (column.rule.take == "all")
@@ -70,9 +69,7 @@ class Namer:
         if column.shape in _SHAPE_WORDS and not column.traits & Trait.PART:
             words = next(self._marker_words(column.slot.members[0].element, reach=0), "")
             yield (
-                words
-                if column.shape != "money" and _SHAPE_WORDS[column.shape] in words
-                else _SHAPE_WORDS[column.shape]
+                words if column.shape != "money" and _SHAPE_WORDS[column.shape] in words else _SHAPE_WORDS[column.shape]
             )
         for each in whole or [column]:
             yield from (_qualified(idea, each) for idea in self._guesses(each))
@@ -84,7 +81,7 @@ class Namer:
         element = column.slot.members[0].element
         if column.traits & Trait.PART:
             yield from _stated_names(column, Emphasis.STRESSED)
-        if not self._is_html:
+        if not self._census.is_html:
             yield name_of(element)
         if column.rule.read.startswith("@data-"):
             return
@@ -100,25 +97,20 @@ class Namer:
     def _marker_words(self, element: Element, reach: int) -> Iterator[str]:
         """What the classes and ids of an element, and then of its nearest ancestors, say it is."""
         for each in (element, *islice(element.iterancestors(), reach)):
-            for marker in self._census.markers(each) if each.tag not in ("body", "html") else ():
-                value = (marker.value or "").rpartition("__")[2]
-                if marker.attribute not in ("type", "role", "rel") and not is_generated(value):
-                    if words := meaningful_words(value):
-                        yield " ".join(words[-3:])
-                        break
+            markers = self._census.markers(each) if each.tag not in ("body", "html") else ()
+            values = [marker.value or "" for marker in markers if marker.attribute not in ("type", "role", "rel")]
+            words = (meaningful_words(value.rpartition("__")[2]) for value in values if not is_generated(value))
+            if found := next(filter(None, words), None):
+                yield " ".join(found[-3:])
 
 
 def slug(text: str) -> str:
     """Lower-case words joined by underscores, in any script."""
     text = unicodedata.normalize("NFKC", text).casefold()
     text = "".join(_SIGN_WORDS.get(sign, sign) for sign in text) if len(text) <= 12 else text
-    words = "".join(
-        sign if sign.isalnum() or unicodedata.category(sign)[0] == "M" else " " for sign in text
-    ).split()
+    words = "".join(sign if sign.isalnum() or unicodedata.category(sign)[0] == "M" else " " for sign in text).split()
     name = "_".join(dict.fromkeys(words) if len(words) < 5 else words)
-    return (
-        name if len(name) <= _MAX_LENGTH else name[: _MAX_LENGTH + 1].rpartition("_")[0] or name[:_MAX_LENGTH]
-    )
+    return name if len(name) <= _MAX_LENGTH else name[: _MAX_LENGTH + 1].rpartition("_")[0] or name[:_MAX_LENGTH]
 
 
 def _stated_names(column: Candidate, least: Emphasis) -> Iterator[str]:
@@ -126,18 +118,12 @@ def _stated_names(column: Candidate, least: Emphasis) -> Iterator[str]:
     element, label = column.slot.members[0].element, column.slot.label
     if label and label.emphasis == Emphasis.EXPLICIT:
         yield label.text
-    stated = element.get("itemprop") or (
-        element.tag == "meta" and (element.get("property") or element.get("name"))
-    )
+    stated = element.get("itemprop") or (element.tag == "meta" and (element.get("property") or element.get("name")))
     if stated and "itemscope" not in element.attrib and not re.search(r"(?:data|label)\d$", stated):
         yield " ".join(words_in(_METADATA_PREFIX.sub("", stated)))
     if element.get("rel") == "canonical":
         yield "url"
-    if (
-        label
-        and Emphasis.EXPLICIT > label.emphasis >= least
-        and (len(label.text) > 2 or not label.text.isascii())
-    ):
+    if label and Emphasis.EXPLICIT > label.emphasis >= least and (len(label.text) > 2 or not label.text.isascii()):
         yield label.text
     if column.rule.read.startswith("@data-"):
         yield ""
@@ -150,11 +136,7 @@ def _qualified(name: str, column: Candidate) -> str:
         return f"{name} {column.aspect or _SHAPE_WORDS.get(column.shape) or _FALLBACKS.get(column.shape, 'part')}"
     if read.startswith("@data-"):
         return read.removeprefix("@data-")
-    if (
-        column.is_text
-        or read in ("@content", "@class", "@datetime", "@value")
-        or column.slot.zone is Zone.METADATA
-    ):
+    if column.is_text or read in ("@content", "@class", "@datetime", "@value") or column.slot.zone is Zone.METADATA:
         return name
     word = _READ_WORDS.get(read) or read[1:].rpartition("}")[2]
     return name if "url" in name else f"{name} {word}"

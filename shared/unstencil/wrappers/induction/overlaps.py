@@ -40,11 +40,7 @@ def _may_be_shortened(candidate: Candidate) -> bool:
 def _original(copy: Candidate, keys: dict[Candidate, list[str]]) -> Candidate | None:
     openings = [key[: min(40, len(key) - 1)] for key in keys[copy]]
     for other, theirs in keys.items():
-        if (
-            other is not copy
-            and other.length >= copy.length - 3
-            and not other.traits & (_DERIVED | Trait.COMPOSITE)
-        ):
+        if other is not copy and other.length >= copy.length - 3 and not other.traits & (_DERIVED | Trait.COMPOSITE):
             pairs = [opening in key[:80] for opening, key in zip(openings, theirs, strict=True) if opening]
             if pairs and sum(pairs) >= _AGREEMENT * len(pairs):
                 return other

@@ -34,9 +34,7 @@ def is_prose(slot: Slot, census: Census) -> bool:
         return False
     share = fmean(length / (text_length(each) or 1) for length, each in zip(free, elements, strict=True))
     builds = {tuple(child.tag for child in element) for element in elements}
-    only_text = all(
-        tag in _PARAGRAPHS or tag in INLINE_TAGS or tag == "br" for build in builds for tag in build
-    )
+    only_text = all(tag in _PARAGRAPHS or tag in INLINE_TAGS or tag == "br" for build in builds for tag in build)
     return share >= _MIN_SHARE and (len(builds) > min(2, len(elements) / 3) or (only_text and share > 0.9))
 
 

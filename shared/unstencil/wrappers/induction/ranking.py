@@ -15,15 +15,8 @@ from unstencil.wrappers.induction.slots import Zone
 
 NOISE_BELOW = 2.0
 
-_OBSCURITY = {
-    "image": 0.2,
-    "@href": 0.2,
-    "@datetime": 0.1,
-    "@class": 0.2,
-    "@src": 0.3,
-    "@content": 0.35,
-    "text": 0.6,
-}
+_OBSCURITY = {"image": 0.2, "@href": 0.2, "@datetime": 0.1, "@class": 0.2, "@content": 0.35, "text": 0.6}
+_HEADINGS = {f"h{level}": 7 - level for level in range(1, 7)}
 _NEAR = 120
 """The distance from the heading, in elements, at which nearness has fallen to about a third."""
 
@@ -35,6 +28,7 @@ class Context(NamedTuple):
     """The column that names the page or the record."""
     titles: Sequence[str]
     """The essence of each page's `<title>`. Records have none."""
+    is_html: bool = True
     link: Candidate | None = None
     """The link that leads from a record to its own page."""
 
@@ -55,9 +49,11 @@ def varies(column: Candidate, context: Context) -> float:
 
 
 def constant(column: Candidate, context: Context) -> float:
-    """What never changes is the template's own text."""
-    if column.traits & Trait.PART:
-        return 0
+    """What never changes is the template's own text, unless it stands where a value does."""
+    label = column.slot.label
+    in_row = label and column.is_text and (label.emphasis == Emphasis.EXPLICIT or column.slot.tag in ("td", "dd"))
+    if in_row or column.traits & Trait.PART:
+        return 0.2 * (column.distinct == 1)
     commonest = Counter(map(frozenset, filter(None, column.texts))).most_common(1)[0][1]
     return 1 if column.distinct == 1 else 0.4 * (commonest > 0.85 * column.fill * len(column.texts))
 
@@ -74,30 +70,20 @@ def labelled(column: Candidate, context: Context) -> float:
 
 def declared(column: Candidate, context: Context) -> float:
     """The site took the trouble to tell machines what this is."""
-    return (
-        any(each.slot.members[0].element.get("itemprop") for each in places(column)) and column.distinct > 1
-    )
+    return any(each.slot.members[0].element.get("itemprop") for each in places(column)) and column.distinct > 1
 
 
 def in_title(column: Candidate, context: Context) -> float:
     """What a page's title mentions is what the page is about."""
     if not context.titles or column.distinct < 2 or not column.is_text:
         return 0
-    pairs = [
-        (essence(texts[:1]), title)
-        for texts, title in zip(column.texts, context.titles, strict=True)
-        if texts
-    ]
+    pairs = [(essence(texts[:1]), title) for texts, title in zip(column.texts, context.titles, strict=True) if texts]
     return sum(len(value) > 2 and value in title for value, title in pairs) >= 0.7 * len(pairs)
 
 
 def echoed(column: Candidate, context: Context) -> float:
     """What a page repeats in other places matters to it."""
-    others = {
-        id(echo.slot.members[0].element)
-        for echo in column.echoes
-        if echo.rule.path[:1] != column.rule.path[:1]
-    }
+    others = {id(echo.slot.members[0].element) for echo in column.echoes if echo.rule.path[:1] != column.rule.path[:1]}
     return min(len(others), 2) / 2 * (column.distinct > 1)
 
 
@@ -117,18 +103,15 @@ def has_telling_shape(column: Candidate, context: Context) -> float:
 
 
 def is_main_text(column: Candidate, context: Context) -> float:
-    return (
-        column.shape == "prose"
-        and column.is_text
-        and column.distinct > 1
-        and not column.traits & Trait.COMPOSITE
-    )
+    return column.shape == "prose" and column.is_text and column.distinct > 1 and not column.traits & Trait.COMPOSITE
 
 
 def unseen(column: Candidate, context: Context) -> float:
     """Attributes are mostly machinery. Pictures, links and some metadata are the exceptions."""
     if any(each.is_text and each.slot.zone is not Zone.METADATA for each in places(column)):
         return 0
+    if not context.is_html:  # In XML they are data like any other.
+        return 0.1
     return min(_OBSCURITY.get(each.rule.read, 1) for each in places(column))
 
 
@@ -136,28 +119,15 @@ def idle_link(column: Candidate, context: Context) -> float:
     """A link is data if it leads somewhere of its own, not back to this page or on to what its text names."""
     if column.rule.read != "@href" or any(each.slot.zone is Zone.METADATA for each in places(column)):
         return 0
-    if column.values[0].startswith("mailto:"):
+    if column.values[0].startswith(("mailto:", "tel:")):
         return "?" in column.values[0]
-    if not context.titles:  # A record has one link that matters: that of its heading, or its first.
+    if not context.titles:  # A record has one link that matters.
         return column is not context.link
-    texts = {text_of(element) for element in column.slot.elements}
-    if (
-        len(texts) > 2
-        or column.rule.take == "all"
-        or sum("?" in each for each in column.values) > len(column.values) / 2
-    ):
-        return 1
-    names = context.heading.texts if context.heading else [[] for _ in column.texts]
-    pairs = [
-        (essence(name)[:8], essence(links))
-        for name, links in zip(names, column.texts, strict=True)
-        if name and links
-    ]
-    return (
-        sum(name in link for name, link in pairs) > 0.6 * len(pairs)
-        and len({each.split("/")[2:3] and each.split("/")[2] or "" for each in column.values if "//" in each})
-        < 3
-    )
+    if len({address.split("/")[2] for address in column.values if address.count("/") > 1 and "://" in address}) > 2:
+        return column.rule.take == "all"  # Each page links to a site of its own.
+    has_queries = 2 * sum("?" in address for address in column.values) > len(column.values)
+    names_target = len({text_of(element) for element in column.slot.elements}) > 2
+    return column.rule.take == "all" or has_queries or names_target or _spells_heading(column, context.heading)
 
 
 def off_subject(column: Candidate, context: Context) -> float:
@@ -177,6 +147,11 @@ def said_better_elsewhere(column: Candidate, context: Context) -> float:
 def derived(column: Candidate, context: Context) -> float:
     """A part of another column comes after its whole, unless the page shows it by itself as well."""
     return all(each.traits & (Trait.PART | Trait.UNITLESS) for each in places(column))
+
+
+def goes_with_parts(column: Candidate, context: Context) -> float:
+    """Without this part, a value could not be put together again from its others."""
+    return bool(column.traits & Trait.PART and column.aspect in ("code", "min", "max"))
 
 
 def one_of_a_list(column: Candidate, context: Context) -> float:
@@ -215,6 +190,7 @@ SIGNALS: dict[Callable[[Candidate, Context], float], float] = {
     off_subject: -4.0,
     said_better_elsewhere: -5.5,
     derived: -0.5,
+    goes_with_parts: 1.5,
     within_prose: -3.0,
     one_of_a_list: -1.0,
     is_machinery: -3.0,
@@ -225,25 +201,24 @@ def score(column: Candidate, context: Context) -> float:
     return sum(weight * signal(column, context) for signal, weight in SIGNALS.items())
 
 
+def _spells_heading(links: Candidate, heading: Candidate | None) -> bool:
+    pairs = [pair for pair in zip(heading.texts, links.texts, strict=True) if all(pair)] if heading else []
+    return sum(essence(name)[:8] in essence(link) for name, link in pairs) > 0.6 * len(pairs)
+
+
 def heading_of(columns: Sequence[Candidate], titles: Sequence[str]) -> Candidate | None:
-    """The column that names the unit: the topmost heading that varies, best of all if the title repeats it."""
+    """The column that names the unit: the highest heading that varies, best of all if the title repeats it."""
+    context = Context(None, titles)
 
     def merit(column: Candidate) -> float:
         tags = {tag for each in places(column) if each.is_text for tag in _tags_around(each)}
-        level = min((int(tag[1]) for tag in tags if tag in _HEADINGS), default=7)
-        titled = in_title(column, Context(None, titles))
-        variety = column.distinct / len(column.texts)
-        cleanliness = 1 - said_better_elsewhere(column, Context(None, ()))
-        return (
-            ((7 - level) / 3 + 1.5 * titled + 0.2 * len(column.echoes) * bool(titled)) * variety * cleanliness
-        )
+        height = max((_HEADINGS.get(tag, 0) for tag in tags), default=0)
+        titled = in_title(column, context) * (1.5 + 0.2 * len(column.echoes))
+        variety = min(1, column.distinct / (len(column.texts) if titles else min(len(column.texts), 10)))
+        return (height / 3 + titled) * variety * (1 - said_better_elsewhere(column, context))
 
-    worded = [each for each in columns if each.is_text and each.distinct > 1 and each.rule.take == "first"]
-    worded = [
-        each
-        for each in worded
-        if each.shape not in ("money", "number", "date") and not off_subject(each, Context(None, ()))
-    ]
+    single = [each for each in columns if each.distinct > 1 and each.rule.take == "first"]
+    worded = [each for each in single if each.shape not in ("money", "date") and not off_subject(each, context)]
     best = max(worded, key=merit, default=None)
     return best if best and merit(best) > 0.3 else None
 
@@ -260,9 +235,6 @@ def link_of(columns: Sequence[Candidate], heading: Candidate | None) -> Candidat
         ),
         default=None,
     )
-
-
-_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
 
 def _tags_around(column: Candidate) -> list[str]:

@@ -12,19 +12,15 @@ from unstencil.documents.text import INLINE_TAGS, UNSEEN_TAGS, text_of
 from unstencil.wrappers.elements import label_of
 from unstencil.wrappers.induction.candidates import Proposal, Trait
 from unstencil.wrappers.induction.census import Census
-from unstencil.wrappers.induction.labels import Emphasis
+from unstencil.wrappers.induction.labels import Emphasis, has_labelled_lines
 from unstencil.wrappers.induction.likeness import spread, text_count, text_length
 from unstencil.wrappers.induction.slots import Slot
 from unstencil.wrappers.regions import Cut, tidy
 from unstencil.wrappers.rules import Rule
 from unstencil.wrappers.shapes import usual_shape
 
-_VALUE_ATTRIBUTES = frozenset(
-    {"href", "content", "datetime", "title", "alt", "value", "aria-label", "poster"}
-)
-_MACHINERY = re.compile(
-    r"data-.*(?:src|srcset|sizes|hash|nonce|token|track|width|height|index|toggle|target)"
-)
+_VALUE_ATTRIBUTES = frozenset({"href", "content", "datetime", "title", "alt", "value", "aria-label", "poster"})
+_MACHINERY = re.compile(r"data-.*(?:src|srcset|sizes|hash|nonce|token|track|width|height|index|toggle|target)")
 _GAUGE = re.compile(r"(?i)rating|rate|stars?\b|score|grade|level|status|stock|flag")
 _MAX_LINE_LENGTH = 300
 _ONE_VALUE = ("money", "date", "time", "number", "measure", "phone")
@@ -36,9 +32,7 @@ def text_proposals(slot: Slot, *, cell: bool) -> Iterator[Proposal]:
     elements = spread(slot.elements, 30)
     runs = list(map(_own_runs, elements))
     parts = [sum(map(_says_something, element)) - len(rule.cuts) for element in elements]
-    if not (
-        cell or any(runs) or (max(parts) > 1 and _is_line(elements)) or _is_labelled_value(slot, elements)
-    ):
+    if not (cell or any(runs) or (max(parts) > 1 and _is_line(elements)) or _is_labelled_value(slot, elements)):
         return
     divisible = max(parts) > 0 and usual_shape(map(text_of, elements))[0] not in _ONE_VALUE
     own = slot.tag == "body" or (divisible and not rule.cuts and _has_own_value(elements, runs, parts))
@@ -46,23 +40,24 @@ def text_proposals(slot: Slot, *, cell: bool) -> Iterator[Proposal]:
         yield Proposal(rule._replace(read="own-text"), slot)
     if slot.tag != "body":
         composite = own or (divisible and fmean(runs) < 0.5 and fmean(parts) > 1.5)
+        composite = composite or all(map(has_labelled_lines, elements))
         yield Proposal(
             rule, slot, (Trait.CELL if cell else Trait.NONE) | (Trait.COMPOSITE if composite else Trait.NONE)
         )
 
 
-def attribute_proposals(slot: Slot, census: Census, *, is_html: bool) -> Iterator[Proposal]:
+def attribute_proposals(slot: Slot, census: Census) -> Iterator[Proposal]:
     rule = Rule(slot.path, take="all" if slot.many else "first")
     elements = slot.elements
     if slot.tag == "img":
         yield Proposal(rule._replace(read="image"), slot)
     counts = Counter(name for element in elements for name in element.keys())  # noqa: SIM118 - no dict
     for name, count in counts.items():
-        if count >= census.min_support and (not is_html or _holds_value(name, elements[0])):
+        if count >= census.min_support and (not census.is_html or _holds_value(name, elements[0])):
             varies = len({element.get(name) for element in elements} - {None}) > 1
-            if varies or not is_html or name == "content":
+            if varies or not census.is_html or name == "content":
                 yield Proposal(rule._replace(read=f"@{name}"), slot)
-    if is_html and (cut := _class_cut(elements)):
+    if census.is_html and (cut := _class_cut(elements)):
         yield Proposal(rule._replace(read="@class", cuts=(cut,)), slot)
 
 
@@ -86,9 +81,7 @@ def _class_cut(elements: Sequence[Element]) -> Cut | None:
     if not _GAUGE.search(" ".join(classes[0])):
         return None
     variety = len({names[-1] for names in classes})
-    if not 1 < variety <= max(3, len(classes) / 2) or any(
-        text_count(each, 1) for each in spread(elements, 5)
-    ):
+    if not 1 < variety <= max(3, len(classes) / 2) or any(text_count(each, 1) for each in spread(elements, 5)):
         return None
     return Cut("after", " ", -1)
 
@@ -109,19 +102,13 @@ def _has_own_value(elements: Sequence[Element], runs: list[int], parts: list[int
 
 def _is_labelled_value(slot: Slot, elements: Sequence[Element]) -> bool:
     """What stands under a label is one value, whatever markup it holds, if it is short."""
-    if (
-        not slot.label
-        or slot.label.emphasis < Emphasis.PLAIN
-        or slot.tag in ("tr", "ul", "ol", "table", "dl")
-    ):
+    if not slot.label or slot.label.emphasis < Emphasis.PLAIN or slot.tag in ("tr", "ul", "ol", "table", "dl"):
         return False
     return fmean(map(text_count, elements)) <= 2.5
 
 
 def _is_line(elements: Sequence[Element]) -> bool:
-    inline = all(
-        child.tag in INLINE_TAGS or not _says_something(child) for each in elements for child in each
-    )
+    inline = all(child.tag in INLINE_TAGS or not _says_something(child) for each in elements for child in each)
     return inline and fmean(map(text_length, elements)) <= _MAX_LINE_LENGTH
 
 
@@ -129,16 +116,13 @@ def _is_sentence(elements: Sequence[Element]) -> bool:
     """Plain links and emphasis that come and go are part of the text around them."""
     children = [child for element in elements for child in element if _says_something(child)]
     plain = all(
-        child.tag in ("a", "b", "i", "em", "strong", "sup", "sub") and not child.get("class")
-        for child in children
+        child.tag in ("a", "b", "i", "em", "strong", "sup", "sub") and not child.get("class") for child in children
     )
     return plain and len(children) < 0.8 * len(elements)
 
 
 def _own_runs(element: Element) -> int:
-    return sum(
-        1 for text in (element.text, *(child.tail for child in element)) if text and tidy(text.strip())
-    )
+    return sum(1 for text in (element.text, *(child.tail for child in element)) if text and tidy(text.strip()))
 
 
 def _says_something(element: Element) -> bool:

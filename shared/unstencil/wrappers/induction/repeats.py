@@ -6,17 +6,17 @@ from collections import Counter, defaultdict
 from itertools import islice, pairwise
 from statistics import fmean
 
+from unstencil.documents import Element
 from unstencil.documents.text import text_of
 from unstencil.wrappers.elements import name_of
 from unstencil.wrappers.induction.census import Census, preference
-from unstencil.wrappers.induction.likeness import kind_of, likeness, spread, text_count
+from unstencil.wrappers.induction.likeness import MIN_LIKENESS, kind_of, likeness, spread, text_count
 from unstencil.wrappers.induction.slots import Branch, Child, Siblings
 from unstencil.wrappers.induction.vocabulary import is_generated, meaningful_words
 from unstencil.wrappers.induction.zones import is_trail
 from unstencil.wrappers.paths import Marker, Step
 from unstencil.wrappers.shapes import usual_shape
 
-MIN_LIKENESS = 0.7
 _MIN_REPEATING = 0.1
 _LIST_ITEMS = frozenset({"li", "article", "option"})
 _MAX_PLACES = 6
@@ -31,7 +31,7 @@ def find_repeat(group: Siblings, census: Census) -> Branch | None:
     bearers = marker_bearers(group, census)
     ranked = sorted(bearers, key=lambda marker: (-len(bearers[marker]), preference(marker)))
     whole = not ranked or len(bearers[ranked[0]]) < len(group)
-    parts = [(marker, Siblings(bearers[marker])) for marker in ranked[:4]]
+    parts: list[tuple[Marker | None, Siblings]] = [(marker, Siblings(bearers[marker])) for marker in ranked[:4]]
     # The siblings that lack a shared marker belong to the list only if they are built like those that have it.
     if whole and not (parts and parts[0][1].repeating > 0.5 and not _belong(group, parts[0][1])):
         parts.insert(0, (None, group))
@@ -44,27 +44,19 @@ def find_repeat(group: Siblings, census: Census) -> Branch | None:
 def find_runs(siblings: Siblings, census: Census) -> tuple[Branch, Siblings] | None:
     """Records that span siblings, such as a heading and its details, and all the siblings that they cover."""
     families = [family for family in siblings.by_parent() if len(family) >= 4]
-    kinds = Counter(
-        kind_of(child.element) for family in families for child in family if text_count(child.element, 1)
-    )
+    kinds = Counter(kind_of(child.element) for family in families for child in family if text_count(child.element, 1))
     frequent = [kind for kind, count in kinds.items() if count >= 2.5 * len(families)]
     if len(frequent) < 2 or len(families) < 0.5 * len(siblings.counts):
         return None
     runs = [run for family in families for run in _runs_in(family, frequent[0])]
-    followers = [
-        next((child.element for child in run[1:] if kind_of(child.element) in frequent), None) for run in runs
-    ]
+    followers = [next((child.element for child in run[1:] if kind_of(child.element) in frequent), None) for run in runs]
     seconds = [element for element in followers if element is not None]
     starts = Siblings(run[0] for run in runs)
     if len(seconds) < 0.8 * len(runs) or len({text_of(element) for element in spread(seconds, 20)}) < 3:
         return None
     if likeness(starts.elements) < MIN_LIKENESS or likeness(seconds) < MIN_LIKENESS:
         return None
-    if (
-        seconds[0].tag == runs[0][0].element.tag
-        and len(seconds[0])
-        and likeness(starts.elements + seconds) > 0.9
-    ):
+    if seconds[0].tag == runs[0][0].element.tag and len(seconds[0]) and likeness(starts.elements + seconds) > 0.9:
         return None  # Stripes: one kind of record in two colours.
     step = _step_to(starts, siblings, census)
     covered = Siblings(child for run in runs for child in run)
@@ -87,10 +79,10 @@ def differ_by_place(group: Siblings) -> bool:
         return False
     if any(map(is_trail, islice(first.iterancestors(), 3))):
         return True
+    if fmean(text_count(family[0].element) for family in families) > 1.5:
+        return False
     places = [[text_of(each[place].element) for each in families if place < len(each)] for place in range(3)]
-    usual = [
-        Counter(map(_habit, texts)).most_common(1)[0] for texts in places if len(texts) >= 0.8 * len(families)
-    ]
+    usual = [Counter(map(_habit, texts)).most_common(1)[0] for texts in places if len(texts) >= 0.8 * len(families)]
     steady = [habit if count >= 0.8 * len(families) else None for habit, count in usual]
     shapes = [usual_shape(texts) for texts in places[: len(usual)]]
     return any(a and b and a != b for a, b in pairwise(steady)) or any(
@@ -112,40 +104,37 @@ def _belong(group: Siblings, marked: Siblings) -> bool:
 
 def _is_list(part: Siblings, census: Census) -> bool:
     elements = part.elements
-    is_item = elements[0].tag in _LIST_ITEMS
+    tag = elements[0].tag
     if part.repeating == 0 or _named_apart(part, census):
         return False
-    if (
-        part.repeating <= _MIN_REPEATING
-    ):  # Mostly one, as a film has one director: a list only if it is of items.
-        return (is_item or elements[0].tag == "a") and likeness(elements) > 0.9
-    if likeness(elements) < (MIN_LIKENESS - 0.1 if is_item else MIN_LIKENESS):
+    alike = likeness(elements)
+    if part.repeating <= _MIN_REPEATING:  # Mostly one, as a film has one director: a list only if it is of items.
+        return (tag in _LIST_ITEMS or tag == "a") and alike > 0.9
+    if alike < MIN_LIKENESS - 0.1 * (tag in _LIST_ITEMS):
         return False
     usual, times = Counter(part.counts.values()).most_common(1)[0]
-    if times < 0.9 * len(part.counts) or usual > _MAX_PLACES:
-        return elements[0].tag not in ("td", "th") or times < 0.9 * len(part.counts)
-    texts = fmean(map(text_count, spread(elements, 20)))
+    if times < 0.9 * len(part.counts):
+        return True
+    return tag not in ("td", "th") and (usual > _MAX_PLACES or _is_list_of_fixed_length(part, usual, alike))
+
+
+def _is_list_of_fixed_length(part: Siblings, length: int, alike: float) -> bool:
+    """A few siblings that always come in the same number may just as well be separate values."""
+    is_likely = length > 2 or part.elements[0].tag in _LIST_ITEMS
+    texts = fmean(map(text_count, spread(part.elements, 20)))
     if texts >= 1.5:
-        return usual > 2 or is_item or likeness(elements) > 0.9
-    return (
-        (is_item or texts == 0 or usual > 2)
-        and elements[0].tag not in ("td", "th")
-        and not differ_by_place(part)
-    )
+        return is_likely or alike > 0.9
+    return (is_likely or texts == 0) and not differ_by_place(part)
 
 
 def _named_apart(part: Siblings, census: Census) -> bool:
     """Whether most of the siblings have a name of their own, as `li.price` and `li.weight` do."""
-    named = set()
+    named: set[Element] = set()
     for marker, bearers in marker_bearers(part, census).items():
-        value, parents = marker.value or "", len({child.parent for child in bearers})
-        if (
-            parents == len(bearers) >= 0.5 * len(part.counts)
-            and meaningful_words(value)
-            and not is_generated(value)
-        ):
-            if not any(map(str.isdigit, value)):
-                named.update(child.element for child in bearers)
+        value = marker.value or ""
+        is_name = meaningful_words(value) and not is_generated(value) and not any(map(str.isdigit, value))
+        if is_name and len({child.parent for child in bearers}) == len(bearers) >= 0.5 * len(part.counts):
+            named.update(child.element for child in bearers)
     return len(named) >= 0.5 * len(part) and (census.size > 1 or len(part) <= 2 * _MAX_PLACES)
 
 

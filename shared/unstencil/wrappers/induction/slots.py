@@ -9,6 +9,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from unstencil.documents import Element
+from unstencil.wrappers.elements import Scope, children_of
 from unstencil.wrappers.induction.census import Member
 from unstencil.wrappers.induction.labels import Label
 from unstencil.wrappers.paths import Path
@@ -61,6 +62,15 @@ class Siblings:
         self.children = list(children)
         self.counts = Counter(child.parent for child in self.children)
         """How many each parent has, for the parents that have any."""
+
+    @classmethod
+    def of(cls, parents: Iterable[tuple[int, Scope]]) -> Siblings:
+        """All the children of some parents, each of which is given with its unit."""
+        return cls(
+            Child(number, unit, element)
+            for number, (unit, parent) in enumerate(parents)
+            for element in children_of(parent)
+        )
 
     def __iter__(self) -> Iterator[Child]:
         return iter(self.children)

@@ -46,7 +46,8 @@ def split(candidate: Candidate) -> list[Candidate]:
             or _separated(values, _WEAK_SEPARATORS)
             or _shaped(values)
         )
-    return [candidate.narrowed(region.cuts, Trait.PART, region.aspect) for region in regions]
+    parts = (candidate.narrowed(region.cuts, Trait.PART, region.aspect) for region in regions)
+    return [replace(part, place=(*candidate.place, number)) for number, part in enumerate(parts)]
 
 
 def enumerated(candidate: Candidate) -> Candidate | None:
@@ -63,9 +64,7 @@ def enumerated(candidate: Candidate) -> Candidate | None:
         firsts = {row[0] for row in rows}  # In a list, unlike an address, any term may come first.
         if are_terms and sum(item in firsts for item in later) >= 0.2 * len(later):
             rule = candidate.rule._replace(split=separator, take="all")
-            texts = [
-                [item for text in each for item in rule.items(one_line(text))] for each in candidate.texts
-            ]
+            texts = [[item for text in each for item in rule.items(one_line(text))] for each in candidate.texts]
             return replace(candidate, rule=rule, texts=texts, echoes=[])
     return None
 
@@ -85,7 +84,7 @@ def _bracketed(values: Sequence[str]) -> list[Region]:
     for opening, closing in BRACKETS.items():
         if _most(opening in value[1:] and value.endswith(closing) for value in values):
             inside = [Cut("after", opening, -1), Cut("strip", closing, -1)]
-            return [Region([Cut("before", opening, -1)]), Region(inside, "note")]
+            return [Region([Cut("before", opening, -1)], "name"), Region(inside, "note")]
     return []
 
 
@@ -113,16 +112,18 @@ def _between(rows: list[list[str]], separator: str) -> list[Region]:
         return [Region([Cut("take", "line", n)], f"line {n}") for n in range(1, count + 1)]
     if _regularity(rows, range(1 - count, 0)) > _regularity(rows, range(count - 1)):
         inner = [[Cut("after", separator, -n), Cut("before", separator)] for n in range(count - 1, 1, -1)]
-        return list(
-            map(Region, [[Cut("before", separator, 1 - count)], *inner, [Cut("after", separator, -1)]])
-        )
+        return list(map(Region, [[Cut("before", separator, 1 - count)], *inner, [Cut("after", separator, -1)]]))
     return list(map(Region, forward))
 
 
 def _regularity(rows: list[list[str]], places: range) -> float:
-    """How well some places keep to one shape each, and to few values."""
-    columns = [[row[place] for row in rows] for place in places]
-    return sum(usual_shape(column)[1] - len(set(column)) / len(rows) / 2 for column in columns)
+    """How well some places keep to one shape each, and to few values. Mere words are the weakest of shapes."""
+    total = 0.0
+    for place in places:
+        column = [row[place] for row in rows]
+        shape, share = usual_shape(column)
+        total += share * (1 if shape == "words" else 1.5) - len(set(column)) / len(rows) / 2
+    return total
 
 
 def _shaped(values: Sequence[str]) -> list[Region]:

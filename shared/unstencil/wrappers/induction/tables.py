@@ -10,18 +10,20 @@ from unstencil.documents import Element
 from unstencil.documents.text import one_line, text_of
 from unstencil.wrappers.grids import Grid, grid_of
 from unstencil.wrappers.induction.candidates import ListProposal
-from unstencil.wrappers.induction.labels import Emphasis, Label
+from unstencil.wrappers.induction.labelled import labelled_rows
+from unstencil.wrappers.induction.labels import Emphasis, Label, Openings
 from unstencil.wrappers.induction.likeness import spread
-from unstencil.wrappers.induction.slots import Slot
+from unstencil.wrappers.induction.slots import Siblings, Slot
 from unstencil.wrappers.paths import Step
 from unstencil.wrappers.rules import RecordRule
 from unstencil.wrappers.shapes import shape_of
 
-MAX_LABELLED_WIDTH = 3
+_DATA = ("number", "money", "date", "measure", "prose")
+_MAX_LABELLED_WIDTH = 3
 """In a wider table, the first cell of a row is the name of a record, not the label of a value."""
 
 
-def table_proposal(slot: Slot) -> ListProposal | None:
+def table_proposal(slot: Slot, openings: Openings) -> ListProposal | None:
     """The table as a list, if its rows are records of like cells."""
     tables = spread(slot.elements, 6)
     if any(table.find(".//table") is not None for table in tables):
@@ -29,15 +31,24 @@ def table_proposal(slot: Slot) -> ListProposal | None:
     grids = [grid for table in tables if (grid := grid_of(table)).rows]
     if not grids or not _is_regular(grids):
         return None
-    layout: RecordRule = RecordRule(slot.path, "table")
+    rule = RecordRule(slot.path, "table")
     if not any(grid.headers for grid in grids) and _first_row_is_header(grids):
-        layout = RecordRule(slot.path, "table-under-first-row")
-        grids = [grid_of(table, first_row_is_header=True) for table in tables]
+        rule = RecordRule(slot.path, "table-under-first-row")
+        grids = [grid for table in tables if (grid := grid_of(table, first_row_is_header=True)).rows]
     width = round(median(len(row.children) for grid in grids for row in grid.rows[:20]))
-    headed = any(grid.headers for grid in grids)
-    if width < 2 or max(len(grid.rows) for grid in grids) < (1 if headed and len(grids) > 1 else 3):
+    min_rows = 1 if len(grids) > 1 and any(grid.headers for grid in grids) else 3
+    if width < 2 or max(len(grid.rows) for grid in grids) < min_rows:
         return None
-    return ListProposal(layout, slot, list(_columns(grids, width)))
+    if width <= _MAX_LABELLED_WIDTH and _has_labelled_rows(slot, openings):
+        return None
+    return ListProposal(rule, slot, list(_columns(grids, width)))
+
+
+def _has_labelled_rows(slot: Slot, openings: Openings) -> bool:
+    if any(cell.get("rowspan") for table in slot.elements for cell in table.iter("td", "th")):
+        return False
+    rows = Siblings.of(slot.members)
+    return len(labelled_rows(rows, openings, len(slot.members))) > 0.5 * len(rows)
 
 
 def _is_regular(grids: Sequence[Grid]) -> bool:
@@ -48,25 +59,19 @@ def _is_regular(grids: Sequence[Grid]) -> bool:
 
 
 def _first_row_is_header(grids: Sequence[Grid]) -> bool:
-    """A header in plain cells has words where the rows under it have figures, or is the same on every page."""
+    """A header in plain cells is bold, has words above figures, or is the same on every page."""
     grids = [grid for grid in grids if len(grid.rows) > 2]
-    if not grids:
+    firsts = [tuple(_texts(grid.rows[0].children)) for grid in grids]
+    if not grids or len(set(firsts)) > max(1, len(grids) / 2) or any(shape_of(text) in _DATA for text in firsts[0]):
         return False
-    firsts = [_texts(grid.rows[0].children) for grid in grids]
-    if any(shape_of(text) in ("number", "money", "date", "measure", "prose") for text in firsts[0]):
-        return False
-    if len(grids) > 1 and len(set(map(tuple, firsts))) > max(1, len(grids) / 2):
-        return False
-    below = [_texts(row.children) for row in grids[0].rows[1:6]]
-    figures = [
-        all(any(map(str.isdigit, row[place])) for row in below if place < len(row))
-        for place in range(len(firsts[0]))
-    ]
-    stressed = all(
-        cell.find(".//b") is not None or cell.find(".//strong") is not None
-        for cell in grids[0].rows[0].children
-    )
-    return stressed or sum(figures) >= 2 or (len(firsts[0]) > 2 and (any(figures) or len(grids) > 2))
+    top, *below = (row.children for row in grids[0].rows[:6])
+    figures = sum(all(map(_has_digit, column)) for column in zip(*map(_texts, below), strict=False))
+    is_bold = all(next(cell.iter("b", "strong"), None) is not None for cell in top)
+    return is_bold or figures >= 2 or (len(top) > 2 and (figures > 0 or len(grids) > 2))
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
 
 
 def _columns(grids: Sequence[Grid], width: int) -> Iterator[Slot]:

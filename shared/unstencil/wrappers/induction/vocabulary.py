@@ -12,28 +12,29 @@ STATE_CLASS = re.compile(
 """Classes that tell an element's state or place among its siblings, which differs from page to page."""
 
 LAYOUT_WORDS = frozenset(
-    """align alternating area around auto between big black block blue body bold border bordered bottom box btn button
-    capitalize card cell class center centered clear clearfix col cols column columns container content contents
-    dark data default desktop display div element elementor end entry field fixed flex float floatleft
-    floatright fluid font full gap gray green grey grid group grow half hidden hide holder icon info inline
-    inner italic item items justify large layout left light list main medium middle mobile module muted
-    none normal nowrap offset one only outer pad padding page panel plain post primary pull push quarter
-    red relative responsive right rounded row screen secondary section semibold shadow show single small
-    space span start sticky striped style table tablet text third thirds three tile top two txt uppercase
-    val value view visible white whole wide widget width woocommerce lazy lazyload size trigger wrap wrapper""".split()
+    """align alternating area around auto between big black block blue body bold border bordered bottom box btn
+    button capitalize card cell center centered class clear clearfix col cols column columns container
+    content contents dark data default desktop display div element elementor end entry field fixed flex
+    float floatleft floatright fluid font full gap gray green grey grid group grow half hidden hide holder
+    icon info inline inner italic item items justify large layout lazy lazyload left light list main
+    margin medium meta middle mobile module muted none normal nowrap offset one only outer pad padding
+    page panel plain post primary pull push quarter red relative responsive right rounded row screen
+    secondary section semibold shadow show single size slide small space span start sticky striped style
+    swiper table tablet text third thirds three tile top trigger two txt uppercase val value view visible
+    white whole wide widget width woocommerce wrap wrapper""".split()
 )
 """Words that say how something looks or where it stands, but not what it is."""
 
 FURNITURE_WORDS = frozenset(
-    """nav navbar navigation menu submenu megamenu dropdown footer masthead topbar toolbar cookie cookies
-    consent modal popup drawer offcanvas login newsletter subscribe share sharing social pagination pager
-    paging advert advertisement ads respond""".split()
+    """ads advert advertisement consent cookie cookies dialog drawer dropdown footer login logo masthead megamenu
+    menu modal nav navbar navigation newsletter offcanvas pager pagination paging popup respond share
+    sharing social submenu subscribe toolbar topbar""".split()
 )
 """Parts that serve the site, not the page."""
 
 ASIDE_WORDS = frozenset(
-    """related similar recommended recommendations recommend upsell upsells crosssell suggested suggestions
-    nearby popular trending recent latest prev previous next""".split()
+    """crosssell latest nearby next popular prev previous recent recommend recommendations recommended related
+    similar suggested suggestions trending upsell upsells""".split()
 )
 """Parts that are about other pages."""
 

@@ -10,7 +10,6 @@ from unstencil.wrappers.induction.slots import Zone
 from unstencil.wrappers.induction.vocabulary import ASIDE_WORDS, FURNITURE_WORDS, words_in
 
 _METADATA_TAGS = frozenset({"meta", "title", "link"})
-_FURNITURE_TAGS = frozenset({"nav", "footer", "dialog"})
 _FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "dialog", "search", "menu"})
 _MAX_SHARE = 0.5
 """Whatever it is called, a part with more of the page's text than this is the page's content."""
@@ -40,11 +39,7 @@ def _zone_within(outer: Zone, element: Element) -> Zone:
     if is_trail(element):
         return Zone.CONTENT
     named = _named_zone(element) if outer is Zone.CONTENT else None
-    if (
-        named is None
-        or (element.getparent() is not None and _within_trail(element))
-        or _is_main_part(element)
-    ):
+    if named is None or (element.getparent() is not None and _within_trail(element)) or _is_main_part(element):
         return outer
     return named
 
@@ -52,14 +47,17 @@ def _zone_within(outer: Zone, element: Element) -> Zone:
 def _named_zone(element: Element) -> Zone | None:
     # Later classes are often the page's own categories and tags.
     names = [element.get("id", ""), *element.get("class", "").split()[:3]]
-    words = {word for name in names for word in words_in(name)}
+    words = {element.tag, *(word for name in names for word in words_in(name))}
     if words & ASIDE_WORDS:
         return Zone.ASIDE
-    if element.tag == "footer" or "footer" in words:
-        return None if next(element.iterancestors("article"), None) is not None else Zone.FURNITURE
-    if element.tag in _FURNITURE_TAGS or element.get("role") in _FURNITURE_ROLES or words & FURNITURE_WORDS:
+    if "footer" in words:  # An article and a card have footers of their own.
+        is_inner = "card" in words or next(element.iterancestors("article"), None) is not None
+        return None if is_inner else Zone.FURNITURE
+    if "header" in words and element.find(".//nav") is not None:
         return Zone.FURNITURE
-    return Zone.FURNITURE if _is_pager(element) else None
+    if words & FURNITURE_WORDS or element.get("role") in _FURNITURE_ROLES or _is_pager(element):
+        return Zone.FURNITURE
+    return None
 
 
 def _is_pager(element: Element) -> bool:

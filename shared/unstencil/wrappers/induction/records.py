@@ -1,0 +1,80 @@
+"""Whether repeated siblings are records, the several values of one field, or only shelves that hold records."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from statistics import fmean
+
+from unstencil.documents import Element
+from unstencil.wrappers.elements import name_of
+from unstencil.wrappers.induction.alignment import Aligner
+from unstencil.wrappers.induction.census import Census, Member
+from unstencil.wrappers.induction.labels import Openings
+from unstencil.wrappers.induction.likeness import spread, text_count
+from unstencil.wrappers.induction.slots import Slot
+from unstencil.wrappers.paths import Path, Step
+
+_MIN_PARTS = 1.6
+_MAX_TEXTS = 150
+_LONG_LIST = 8
+"""So many links are a list of their own, each with its address; fewer are one field with several values."""
+_SHORT_LIST = 5
+"""A lone page has no fields, so there a shorter list is offered, though not one as short as most menus."""
+_MAX_SHELF_DEPTH = 4
+
+
+def are_records(slot: Slot, census: Census, openings: Openings) -> bool:
+    elements = spread(slot.elements, 30)
+    if slot.tag in ("option", "p") or _are_shelves(slot, census, openings):
+        return False
+    if not census.is_html:
+        is_running = any(len(each) and (each.text or "").strip() for each in elements)
+        return not is_running and fmean(len(each) + len(each.attrib) for each in elements) >= _MIN_PARTS
+    if slot.in_prose and fmean(map(text_count, elements)) < 2:
+        return False
+    per_unit = len(slot.members) / len({member.unit for member in slot.members})
+    are_links = all(next(each.iter("a"), None) is not None for each in elements)
+    if are_links and not slot.in_prose and per_unit >= (_LONG_LIST if census.size > 2 else _SHORT_LIST):
+        return True
+    parts = fmean(text_count(each) + (each.find(".//img") is not None) for each in elements)
+    return parts >= _MIN_PARTS and sum(map(_is_sentence, elements)) <= 0.5 * len(elements)
+
+
+def path_to_records(slot: Slot, census: Census) -> Path:
+    """Records are found by their marker alone if nothing else bears it, or if only their place set them apart."""
+    first = slot.members[0].element
+    by_place = any(step.nth or any(map(str.isdigit, str(step.marker or ""))) for step in slot.path[:-1])
+    for marker in census.markers(first):
+        bearers = census.bearers(name_of(first), marker)
+        if bearers == slot.members or (by_place and set(bearers).issuperset(slot.members)):
+            return (Step("descendant", name_of(first), marker),)
+    return slot.path
+
+
+def _is_sentence(element: Element) -> bool:
+    return bool((element.text or "").strip()) and not any(child.get("class") for child in element)
+
+
+def _are_shelves(slot: Slot, census: Census, openings: Openings) -> bool:
+    """Whether nearly all that the siblings say is in a list further down, as with the rows of a grid of cards."""
+    shelf = replace(slot, members=list(spread(slot.members, 20)))
+    total = _texts_in(shelf.elements)
+    if total > _MAX_TEXTS * len(shelf.members):
+        return True
+    for _ in range(_MAX_SHELF_DEPTH):
+        if shelf.tag in ("ul", "ol", "table") and _texts_in(shelf.elements) >= 0.9 * total:
+            return True
+        if total < 4 * len(shelf.members):
+            return False
+        branches = Aligner(shelf.members, census, openings).branches()
+        heavy = next((each for each in branches if _texts_in(each.children.elements) >= 0.75 * total), None)
+        if heavy is None:
+            return False
+        shelf = replace(shelf, members=[Member(each.unit, each.element) for each in heavy.children])
+        if heavy.repeated or shelf.tag == "table":
+            return fmean(map(text_count, shelf.elements)) >= 2
+    return False
+
+
+def _texts_in(elements: list[Element]) -> int:
+    return sum(text_count(element, 1000) for element in elements)
