@@ -25,6 +25,7 @@ _IGNORED_TAGS = UNSEEN_TAGS - {"iframe"} | {"br", "hr", "wbr", "textarea", "colg
 _PROSE_FLOW = frozenset({"p", "h2", "h3", "h4", "h5", "h6", "blockquote"})
 _MAX_PLACES = 12
 _MIN_AGREEMENT = 0.9
+_MAX_REPEATING_IN_PROSE = 0.25
 _PROSE_SHARE = 0.4
 """Authors write prose freely, so what recurs within it must be on this share of the pages to be a slot."""
 
@@ -81,7 +82,7 @@ class Aligner:
             group = group.without(branch.children)
         yield from self._by_label(tag, group, labels)
         group = Siblings(child for child in group if child.element not in labels)
-        if group and not (self._prose and group.repeating > 0):
+        if group and not (self._prose and group.repeating > _MAX_REPEATING_IN_PROSE):
             yield from self._by_contents(tag, group, taken)
 
     def _repeated(self, tag: str, repeat: Branch) -> Iterator[Branch]:

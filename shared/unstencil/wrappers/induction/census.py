@@ -65,6 +65,9 @@ class Census:
             self._chosen[found] = tuple(sorted((m for m in found if m in self._stable), key=preference))
         return self._chosen[found]
 
+    def count(self, tag: str, marker: Marker) -> int:
+        return len(self._places.get((tag, marker), ()))
+
     def bearers(self, tag: str, marker: Marker) -> list[Member]:
         """All the elements with a marker, if it is one by which they can be found anywhere."""
         return self._places.get((tag, marker), []) if self._may_lead(marker) else []

@@ -17,6 +17,7 @@ from unstencil.wrappers.induction.ranking import NOISE_BELOW, Context, heading_o
 from unstencil.wrappers.induction.slots import Zone
 from unstencil.wrappers.value_types import infer_type
 
+_MAX_NAMELESS = 50
 _MAX_NOISE = 150
 _MAX_LEADING = 22
 _LEADING_FROM = 3.5
@@ -51,7 +52,16 @@ def choose_columns(
     context = Context(heading, titles, census.is_html, link_of(candidates, heading))
     columns = [Column(each, score(each, context), each is context.heading) for each in candidates]
     columns.sort(key=lambda column: (column.is_noise, -column.score, column.candidate.position))
+    columns[_MAX_NAMELESS:] = map(_as_surplus, columns[_MAX_NAMELESS:])
+    columns.sort(key=lambda column: column.is_noise)
     return columns[: sum(not column.is_noise for column in columns) + _MAX_NOISE]
+
+
+def _as_surplus(column: Column) -> Column:
+    """In a table that is already wide, only a label or a long text earns a further column."""
+    candidate = column.candidate
+    is_wanted = candidate.is_text and (candidate.slot.label or candidate.traits & Trait.PROSE)
+    return column if is_wanted else column._replace(score=min(column.score, 0))
 
 
 def in_reading_order(columns: Sequence[Column]) -> list[Column]:

@@ -54,7 +54,7 @@ def _cleaned_and_split(candidate: Candidate, depth: int) -> Iterator[Candidate]:
         yield items
     elif depth and is_single and clean.length <= _MAX_SPLIT_LENGTH:
         for part in split(clean):
-            if part.distinct > 1 or (part.values and part.aspect == "code"):
+            if part.distinct > 1 or (part.values and part.aspect in ("code", "min", "max")):
                 yield from _cleaned_and_split(part, depth - 1)
 
 

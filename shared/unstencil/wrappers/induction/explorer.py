@@ -43,6 +43,7 @@ class Explorer:
         self._zones = Zones()
         self._pending: list[Slot] = []
         self._visited: set[Key] = set()
+        self._seen: set[Element] = set()
         self._closed: set[Element] = set()
         """Elements whose insides are accounted for."""
 
@@ -68,9 +69,9 @@ class Explorer:
     def _visit_remaining_landmarks(self) -> None:
         """A landmark is a slot even if what lies between it and the root differs on every page."""
         for key, members in self._census.landmarks.items():
-            if key not in self._visited and self._closed.isdisjoint(
-                (members[0].element, *members[0].element.iterancestors())
-            ):
+            first = members[0].element
+            is_known = sum(member.element in self._seen for member in members) >= 0.9 * len(members)
+            if not is_known and self._closed.isdisjoint((first, *first.iterancestors())):
                 self._push(Slot((), members), key)
                 self._drain()
 
@@ -81,6 +82,7 @@ class Explorer:
             return
         slot = self._with_own_label(slot)
         self.slots.append(slot)
+        self._seen.update(() if slot.many else slot.elements)
         self.proposals += attribute_proposals(slot, self._census)
         if slot.tag == "table" and not self._census.within_records and (table := table_proposal(slot, self._openings)):
             self.lists.append(table)
@@ -203,7 +205,7 @@ class Explorer:
                 ::-1
             ]
             self._visited.add(landmark)
-            for other in self._census.markers(members[0].element):
+            for other in (*self._census.markers(members[0].element), None):
                 if self._census.landmarks.get((tag, other)) == self._census.landmarks[landmark]:
                     self._visited.add((tag, other))
             self._pending.append(replace(slot, path=(Step("descendant", tag, marker),), members=members, many=False))

@@ -75,9 +75,12 @@ def _usual(found: Iterable[list[Step]]) -> list[Step]:
 
 
 def _landmark(element: Element, census: Census) -> Step | None:
+    """The step to a child that is the template's own: a block that most pages have just once."""
     tag = name_of(element)
-    for marker in (*census.markers(element), None):
-        if tag not in INLINE_TAGS and len(census.landmarks.get((tag, marker), ())) >= 0.5 * census.size:
+    if tag == "h1":
+        return Step("descendant", tag)
+    for marker in census.markers(element) if tag not in INLINE_TAGS else ():
+        if 0.5 * census.size <= census.count(tag, marker) <= census.size:
             return Step("descendant", tag, marker)
     return None
 

@@ -105,7 +105,7 @@ def _belong(group: Siblings, marked: Siblings) -> bool:
 def _is_list(part: Siblings, census: Census) -> bool:
     elements = part.elements
     tag = elements[0].tag
-    if part.repeating == 0 or _named_apart(part, census):
+    if part.repeating == 0 or (tag == "h1" and part.repeating < 0.5) or _named_apart(part, census):
         return False
     alike = likeness(elements)
     if part.repeating <= _MIN_REPEATING:  # Mostly one, as a film has one director: a list only if it is of items.
