@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -42,3 +43,26 @@ def test_the_summary_stays_short_with_a_thousand_templates_and_causes(books, cap
 def test_learn_says_why_two_pages_give_no_fields(unstencil, books):
     summary = unstencil("learn", books / "0.html", books / "2.html", "-o", "book.json").stderr
     assert "Fields take 3 pages or more to learn." in summary
+
+
+def test_learn_warns_of_several_templates(unstencil, example_crawl):
+    summary = " ".join(unstencil("learn", example_crawl, "-o", "mix.json").stderr.split())
+    assert "Warning These pages fall into 5 templates" in summary
+    assert "`extract`" in summary
+    assert "`group`" in summary
+
+
+def test_learn_takes_one_template_on_many_hosts_for_one(unstencil, books):
+    pages = [{"url": f"https://{page.stem}.example/", "body": page.read_text("utf-8")} for page in books.iterdir()]
+    summary = unstencil("learn", "-", "-o", "book.json", stdin="\n".join(map(json.dumps, pages))).stderr
+    assert "from 10 pages" in summary
+    assert "Warning" not in summary
+
+
+def test_a_run_tells_of_the_waiting_pages_that_it_finished(unstencil, books):
+    pages = sorted(books.iterdir())
+    first, second, again = (
+        unstencil("extract", *some, "--store", "books.db").stderr for some in (pages[:2], pages[2:], pages)
+    )
+    assert "New records for 2 pages of earlier runs" in second
+    assert "earlier runs" not in first + again

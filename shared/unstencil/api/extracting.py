@@ -36,10 +36,12 @@ def extract(
     with ExitStack() as resources:
         opened = resources.enter_context(_temporary_store(resources) if store is None else Store(store))
         collection = collections.ensure(opened)
+        with opened.read(collection) as scope:
+            feed_start = collections.feed_position(scope)
         local = LocalJob(opened, collection, all_fields, on_progress or quietly)
         local.run(batches, workers, small=small)
         reader = LineReader(opened, collection, all_fields, with_ids=store is not None)
-        return Result(reader, local.job.id, resources.pop_all())
+        return Result(reader, local.job.id, feed_start, resources.pop_all())
 
 
 def _temporary_store(resources: ExitStack) -> Store:

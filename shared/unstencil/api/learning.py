@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from unstencil.api.arguments import OnProgress, Sources, quietly, read
 from unstencil.documents import parse
@@ -11,7 +14,14 @@ from unstencil.errors import WrapperError
 from unstencil.model import MIN_PAGES_TO_LEARN, Input, Page, Progress, Skipped, Unreadable
 from unstencil.pipeline import sampling
 from unstencil.pipeline.failures import Failure, guarded, log
+from unstencil.pipeline.grouper import Grouper, encode_with_digest
 from unstencil.wrappers import Wrapper, induce
+
+
+class Learnt(NamedTuple):
+    wrapper: Wrapper
+    warning: str | None
+    """Why the wrapper should not be trusted, if it should not."""
 
 
 def learn(
@@ -24,7 +34,20 @@ def learn(
 
     Pages that cannot be read are left out, and given to `on_unreadable` or else logged as warnings.
     """
-    sample = sampling.draw(_readable(read(pages), on_unreadable or _warn, on_progress or quietly))
+    wrapper, warning = learn_and_check(pages, on_unreadable or _warn, on_progress)
+    if warning:
+        log.warning("%s", warning)
+    return wrapper
+
+
+def learn_and_check(
+    pages: Sources, on_unreadable: Callable[[Unreadable], None], on_progress: OnProgress | None
+) -> Learnt:
+    sample = sampling.draw(_readable(read(pages), on_unreadable, on_progress or quietly))
+    return Learnt(_induce(sample), _mixed_templates(sample))
+
+
+def _induce(sample: Sequence[Page]) -> Wrapper:
     if not sample:
         raise WrapperError("No wrapper can be learnt: none of the pages could be read.")
     wrapper = induce([parse(page) for page in sample])
@@ -36,6 +59,19 @@ def learn(
             f"and {'the 1 given has' if len(sample) == 1 else f'the {len(sample)} given have'} no lists."
         )
     raise WrapperError("No wrapper can be learnt: no field or list varies between the pages. Do they share a template?")
+
+
+def _mixed_templates(sample: Sequence[Page]) -> str | None:
+    grouper = Grouper()
+    # Without their URLs, so that one template on many hosts counts as one.
+    placed = grouper.place([encode_with_digest(replace(page, url=None)) for page in sample])
+    sizes = Counter(grouper.resolve(one) for one in placed if isinstance(one, str))
+    if len(sizes) < 2:
+        return None
+    return (
+        f"These pages fall into {len(sizes)} templates (the largest has {max(sizes.values())} of the {len(sample)} "
+        "sampled), and one wrapper fits only one. `extract` learns a wrapper for each; `group` says which is which."
+    )
 
 
 def _readable(inputs: Iterable[Input], refuse: Callable[[Unreadable], None], report: OnProgress) -> Iterator[Page]:

@@ -22,9 +22,10 @@ class Result:
     Lines and tables are streamed from the store, and may be read again and again until it is closed.
     """
 
-    def __init__(self, reader: LineReader, job: int, resources: ExitStack) -> None:
+    def __init__(self, reader: LineReader, job: int, feed_start: int, resources: ExitStack) -> None:
         self._reader = reader
         self._job = job
+        self._feed_start = feed_start
         # Tied to the reader, which templates and iterators hold too: they may outlive this object.
         self._release = weakref.finalize(reader, resources.close)
         with reader.store.read(reader.collection) as scope:
@@ -40,6 +41,17 @@ class Result:
     def all_lines(self) -> Iterator[PageLine]:
         """Every page of the store, earlier runs' included, in order of arrival."""
         return self._reader.of_collection()
+
+    def earlier_pages_revised(self) -> int:
+        """For the command's summary: how many pages that are not this run's got a new record during it."""
+        revised: set[str | None] = set()
+        position = self._feed_start
+        while position:
+            lines, position = self._reader.feed(position)
+            if not lines:
+                break
+            revised.update(line.id for line in lines if line.status == "extracted" and line.revision != 1)
+        return len(revised.difference(line.id for line in self)) if revised else 0
 
     @cached_property
     def templates(self) -> Sequence[Template]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from unstencil import api
+from unstencil.api.learning import learn_and_check
 from unstencil.cli import summaries
 from unstencil.cli.root import abandon_standard_output
 from unstencil.cli.terminal import progress_bar
@@ -35,9 +36,9 @@ def group(sources: Sequence[str], *, workers: int | None) -> None:
 def learn(sources: Sequence[str], *, output: str) -> None:
     problems = Problems()
     with progress_bar() as show:
-        wrapper = api.learn(sources, on_unreadable=problems.add_unreadable, on_progress=show)
+        wrapper, warning = learn_and_check(sources, problems.add_unreadable, show)
     wrapper.save(output)
-    summaries.learnt(wrapper, output, problems)
+    summaries.learnt(wrapper, output, problems, warning)
 
 
 def apply(wrapper: str, sources: Sequence[str], *, workers: int | None, all_fields: bool) -> None:

@@ -42,11 +42,12 @@ class Groups:
 def extracted(result: Result, problems: Problems, folder: OutputFolder | None, *, stored: bool) -> None:
     templates = result.templates
     found = "The store holds" if stored else "Found"
+    earlier = _earlier_notes(result.earlier_pages_revised(), folder) if stored else []
     _say(
         _headline(f"{_extracted_pages(result.summary)} {found} {counted(len(templates), 'template')}."),
         *map(_template, templates[:_TEMPLATES]),
         _other_templates([template.pages for template in templates[_TEMPLATES:]]),
-        _notes([*_problem_notes(problems, result.summary.skipped), *_output_notes(folder)]),
+        _notes([*_problem_notes(problems, result.summary.skipped), *earlier, *_output_notes(folder)]),
     )
 
 
@@ -63,7 +64,7 @@ def grouped(summary: Summary, groups: Groups, problems: Problems) -> None:
     )
 
 
-def learnt(wrapper: Wrapper, path: str, problems: Problems) -> None:
+def learnt(wrapper: Wrapper, path: str, problems: Problems, warning: str | None) -> None:
     fields = [field.name for field in wrapper.fields if not field.noise]
     lists = [one.name for one in wrapper.lists if not one.noise]
     notes = [(Text(label, "bold"), _names(names)) for label, names in [("Fields", fields), ("Lists", lists)] if names]
@@ -71,6 +72,8 @@ def learnt(wrapper: Wrapper, path: str, problems: Problems) -> None:
         notes.append((Text("Note", "yellow"), Text(f"Fields take {MIN_PAGES_TO_LEARN} pages or more to learn.")))
     elif not fields and not lists:
         notes.append((Text("Note", "yellow"), Text("Nothing that looks like data differs between these pages.")))
+    if warning:
+        notes.append((Text("Warning", "yellow"), Text(warning)))
     usage = Text(printable(f"unstencil apply {shlex.quote(path)} SOURCE..."))
     what = f"{counted(len(fields), 'field')} and {counted(len(lists), 'list')}"
     _say(
@@ -145,6 +148,11 @@ def _problem_note(problem: Problem) -> tuple[Text, Text]:
     if problem.pages_with_lists:
         note.append(f"\nLists were extracted from {counted(problem.pages_with_lists, 'page')} all the same.")
     return Text(problem.status.capitalize(), _COLOURS[problem.status]), note
+
+
+def _earlier_notes(pages: int, folder: OutputFolder | None) -> list[tuple[Text, Text]]:
+    note = f"New records for {counted(pages, 'page')} of earlier runs, which had been waiting or had an older wrapper."
+    return [(Text("Earlier", "green"), Text(note if folder else f"{note} -o DIR writes them out."))] if pages else []
 
 
 def _output_notes(folder: OutputFolder | None) -> list[tuple[Text, Text]]:
