@@ -1,0 +1,147 @@
+"""Celery on Redis. A message names a piece of work and nothing more, so losing Redis loses nothing."""
+
+from __future__ import annotations
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+import msgspec
+from celery import Celery
+from kombu.exceptions import KombuError
+from redis import RedisError
+
+from unstencil.errors import UnstencilError
+from unstencil.store.work import Ticket
+from unstencil_services.runtime.queue import QUEUES
+
+TASK = "unstencil.perform"
+MESSAGE_VERSION = 1
+
+_TIMEOUT_SECONDS = 2.0
+_REST_SECONDS = 1.0
+_CHUNK = 2000
+# Without these, publishing to a frozen Redis hangs for over a minute.
+_IMPATIENT = {"socket_timeout": _TIMEOUT_SECONDS, "socket_connect_timeout": _TIMEOUT_SECONDS, "max_retries": 0}
+
+log = logging.getLogger(__name__)
+
+
+class BrokerError(UnstencilError):
+    """The broker does not answer."""
+
+
+def celery_app(url: str) -> Celery:
+    check_url(url)
+    app = Celery("unstencil", fixups=[], set_as_current=False)
+    app.conf.update(
+        # Celery prefers its own environment variables to `broker_url`, but not to these two.
+        broker_read_url=url,
+        broker_write_url=url,
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        broker_transport_options={"socket_connect_timeout": _TIMEOUT_SECONDS, "socket_keepalive": True},
+        accept_content=["json"],
+        task_ignore_result=True,
+        # Together: a process takes a message only when it is free, so that a queue's length is its true backlog.
+        task_acks_late=True,
+        worker_prefetch_multiplier=1,
+        worker_enable_prefetch_count_reduction=False,
+        worker_cancel_long_running_tasks_on_connection_loss=False,
+        worker_lost_wait=0.1,
+        worker_proc_alive_timeout=60,
+    )
+    return app
+
+
+def check_url(url: str) -> None:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        database = parts.path.strip("/") or "0"
+        if parts.scheme in ("redis", "rediss") and parts.hostname and parts.port != 0 and database.isdecimal():
+            return
+    raise UnstencilError("The broker must be a Redis URL, such as redis://localhost:6379/0.")
+
+
+class CeleryDispatcher:
+    """A connection to the broker that gives up quickly. Threads may share it, and it may cross a fork."""
+
+    def __init__(self, url: str) -> None:
+        self._app = celery_app(url)
+        self._lock = threading.Lock()
+        self._connections: dict[int, Any] = {}
+        self._rest_until = 0.0
+        self._fault: str | None = None
+
+    def publish(self, tickets: Iterable[Ticket]) -> None:
+        if not (tickets := list(tickets)):
+            return
+        with suppress(BrokerError), self._channel() as channel:
+            producer = self._app.amqp.Producer(channel, auto_declare=False)
+            for ticket in tickets:
+                message = {"version": MESSAGE_VERSION, "stage": ticket.stage, "work": ticket.id}
+                route = {"queue": QUEUES[ticket.stage], "producer": producer}
+                self._app.send_task(TASK, kwargs=message, retry=False, ignore_result=True, **route)
+
+    def ready(self) -> bool:
+        with suppress(BrokerError), self._channel() as channel:
+            return bool(channel.client.ping())
+        return False
+
+    def length(self, queue: str) -> int:
+        with self._channel() as channel:
+            return int(channel.client.llen(queue))
+
+    def queued(self, queue: str) -> set[int | None]:
+        """The work that a queue's messages name."""
+        found: set[int | None] = set()
+        # Messages join at the start and leave at the end, so reading from the start passes over none.
+        for start in range(0, self.length(queue) + _CHUNK, _CHUNK):
+            with self._channel() as channel:
+                found.update(map(_work_named, channel.client.lrange(queue, start, start + _CHUNK - 1)))
+        return found
+
+    @contextmanager
+    def _channel(self) -> Iterator[Any]:
+        with self._lock:
+            # After a failure, those who were waiting for the lock fail at once, rather than each in turn.
+            if time.monotonic() < self._rest_until:
+                raise BrokerError(self._fault)
+            try:
+                yield self._connection().default_channel
+            except (KombuError, RedisError, OSError) as error:
+                self._failed(error)
+                raise BrokerError(self._fault) from error
+            if self._fault:
+                log.info("The broker answers again.")
+                self._fault = None
+
+    def _connection(self) -> Any:
+        if (pid := os.getpid()) not in self._connections:
+            self._connections[pid] = self._app.connection_for_write(transport_options=_IMPATIENT)
+        return self._connections[pid]
+
+    def _failed(self, error: Exception) -> None:
+        if not self._fault:
+            log.warning("The broker does not answer. Work waits in the store until it does.", extra={"cause": error})
+        self._fault = f"The broker does not answer: {error}"
+        self._rest_until = time.monotonic() + _REST_SECONDS
+        if connection := self._connections.pop(os.getpid(), None):
+            connection.collect()
+
+
+class _Envelope(msgspec.Struct):
+    body: bytes
+
+
+def _work_named(envelope: bytes) -> int | None:
+    try:
+        _arguments, message, _embedded = msgspec.json.decode(msgspec.json.decode(envelope, type=_Envelope).body)
+        return int(message["work"])
+    except (msgspec.DecodeError, ValueError, KeyError, TypeError):
+        return None
