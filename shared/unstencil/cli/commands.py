@@ -139,3 +139,43 @@ def apply(wrapper: str, sources: tuple[str, ...], workers: int | None, all_field
     from unstencil.cli import jobs
 
     jobs.apply(wrapper, sources, workers=workers, all_fields=all_fields)
+
+
+@main.command(
+    epilog=_examples(
+        "unstencil submit crawl/ --wait > pages.jsonl",
+        "unstencil submit today.warc.gz --url https://unstencil.example --collection shops",
+    )
+)
+@_sources
+@click.option(
+    "--url",
+    metavar="URL",
+    envvar="UNSTENCIL_URL",
+    default="http://127.0.0.1:8000",
+    help="The gateway; by default UNSTENCIL_URL, else http://127.0.0.1:8000.",
+)
+@click.option(
+    "--collection",
+    metavar="NAME",
+    envvar="UNSTENCIL_COLLECTION",
+    default="default",
+    callback=_not_empty,
+    help="The collection to add to; by default UNSTENCIL_COLLECTION, else default.",
+)
+@click.option(
+    "--api-key",
+    metavar="KEY",
+    envvar="UNSTENCIL_API_KEY",
+    help="The gateway's key. Prefer UNSTENCIL_API_KEY, which the list of processes does not show.",
+)
+@click.option("--wait", is_flag=True, help="Wait for the jobs, and print a line for each page, in input order.")
+def submit(sources: tuple[str, ...], url: str, collection: str, api_key: str | None, wait: bool) -> None:
+    """Send pages to a running gateway.
+
+    Sends them in batches, and prints each batch's job as a JSON line. With --wait, it prints the page lines
+    instead, as extract does.
+    """
+    from unstencil.cli import submitting
+
+    submitting.submit(sources, url=url, collection=collection, api_key=api_key, wait=wait)

@@ -20,7 +20,7 @@ def extract(
     with progress_bar() as show:
         result = api.extract(sources, store=store, workers=workers, all_fields=all_fields, on_progress=show)
     with result:
-        problems = _save(result, folder) if folder else _print(result)
+        problems = _save(result, folder) if folder else print_lines(result)
         summaries.extracted(result, problems, folder, stored=store is not None)
 
 
@@ -29,7 +29,7 @@ def group(sources: Sequence[str], *, workers: int | None) -> None:
         lines = api.group(sources, workers=workers, on_progress=show)
     with lines:
         groups = summaries.Groups()
-        problems = _print(groups.watch(lines))
+        problems = print_lines(groups.watch(lines))
         summaries.grouped(lines.summary, groups, problems)
 
 
@@ -47,7 +47,7 @@ def apply(wrapper: str, sources: Sequence[str], *, workers: int | None, all_fiel
         progress_bar(hidden=sys.stdout.isatty()) as show,
         api.apply(wrapper, sources, workers=workers, all_fields=all_fields, on_progress=show) as lines,
     ):
-        problems = _print(lines)
+        problems = print_lines(lines)
     summaries.applied(lines.summary, problems)
 
 
@@ -61,15 +61,15 @@ def _save(result: api.Result, folder: OutputFolder) -> Problems:
     return problems
 
 
-def _print(lines: Iterable[Line]) -> Problems:
+def print_lines(lines: Iterable[Line]) -> Problems:
     problems = Problems()
     for line in lines:
         problems.add(line)
-        _write(json_line(line))
+        write(json_line(line))
     return problems
 
 
-def _write(data: bytes) -> None:
+def write(data: bytes) -> None:
     try:
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()

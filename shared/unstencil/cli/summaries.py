@@ -86,6 +86,15 @@ def applied(summary: Summary, problems: Problems) -> None:
     _say(_headline(_extracted_pages(summary)), _notes(_problem_notes(problems, summary.skipped)))
 
 
+def submitted(summary: Summary, problems: Problems, *, accepted: int, collection: str, waited: bool) -> None:
+    sent = f"Sent {counted(accepted, 'page')} to the collection {printable(collection)}."
+    tip = [] if waited else [(Text("Tip", "dim"), Text("Add --wait for the page lines.", "dim"))]
+    _say(
+        _headline(f"{sent} {_extracted_pages(summary)}" if waited else sent),
+        _notes([*_problem_notes(problems, summary.skipped), *tip]),
+    )
+
+
 def _say(*blocks: RenderableType | None) -> None:
     out = console()
     with out.capture() as capture:

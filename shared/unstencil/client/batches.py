@@ -1,0 +1,56 @@
+"""Pages as request bodies of bounded size."""
+
+from __future__ import annotations
+
+import base64
+import gzip
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+import msgspec
+
+from unstencil.model import Page, Unreadable
+
+
+class Encoded(NamedTuple):
+    name: str
+    line: bytes
+
+
+Batch: TypeAlias = Sequence[Encoded | Unreadable]
+"""What could not be read is not sent, but keeps its place among the pages."""
+
+
+def batches(inputs: Iterable[Page | Unreadable], most_pages: int, most_bytes: int) -> Iterator[Batch]:
+    """Only a page that is over `most_bytes` by itself makes a batch that is."""
+    batch: list[Encoded | Unreadable] = []
+    size = 0
+    for input in inputs:
+        entry = _encoded(input) if isinstance(input, Page) else input
+        more = len(entry.line) if isinstance(entry, Encoded) else 0
+        if size and size + more > most_bytes:
+            yield batch
+            batch, size = [], 0
+        batch.append(entry)
+        size += more
+        if len(batch) >= most_pages:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def request_body(pages: Iterable[Encoded]) -> bytes:
+    # The lowest level: higher ones cost several times the CPU for a slightly smaller body.
+    return gzip.compress(b"".join(page.line for page in pages), compresslevel=1, mtime=0)
+
+
+def _encoded(page: Page) -> Encoded:
+    # A path serves as the URL: it names the page as `extract` would, and has no host to be mistaken for its site.
+    record = {"url": page.url or page.path, "content_type": page.content_type, "fetched_at": page.fetched_at}
+    if isinstance(page.body, str):
+        record["body"] = page.body
+    else:
+        record["body_base64"] = base64.b64encode(page.body).decode("ascii")
+    given = {key: value for key, value in record.items() if value is not None}
+    return Encoded(page.name, msgspec.json.encode(given) + b"\n")

@@ -1,0 +1,115 @@
+"""The client's public face."""
+
+from __future__ import annotations
+
+import math
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import Self
+from urllib.parse import quote
+
+from unstencil.client import answers
+from unstencil.client.answers import FeedBatch, Job
+from unstencil.client.batches import batches
+from unstencil.client.connection import Connection, GatewayError, log
+from unstencil.client.uploads import Receipt, upload
+from unstencil.documents import Source, read_sources
+from unstencil.model import Page, PageLine, Skipped, Unreadable
+
+BATCH_PAGES = 1024
+BATCH_BYTES = 32 << 20
+_LONG_POLL_SECONDS = 20
+_SECONDS_BETWEEN_POLLS = 0.25
+
+
+class Client:
+    """One collection of one gateway. A request that fails is tried again for `retry_seconds`."""
+
+    def __init__(
+        self, url: str, collection: str = "default", *, api_key: str | None = None, retry_seconds: float = 60
+    ) -> None:
+        self._connection = Connection(url, api_key, retry_seconds)
+        self._collection = f"/v1/collections/{_segment(collection)}"
+
+    def submit(
+        self,
+        sources: Source | Iterable[Source],
+        *,
+        batch_pages: int = BATCH_PAGES,
+        batch_bytes: int = BATCH_BYTES,
+        on_unreadable: Callable[[Unreadable], None] | None = None,
+    ) -> list[Job]:
+        """Send pages, and return a job for each batch once all are durable.
+
+        Pages that cannot be read are left out, and given to `on_unreadable` or else logged as warnings.
+        """
+        inputs = read_sources([sources] if isinstance(sources, str | bytes | os.PathLike | Page) else sources)
+        jobs = []
+        for receipt in self._send((one for one in inputs if not isinstance(one, Skipped)), batch_pages, batch_bytes):
+            for page in receipt.unsent.values():
+                (on_unreadable or _warn)(page)
+            if receipt.job:
+                jobs.append(receipt.job)
+        return jobs
+
+    def wait(self, job: Job | str, *, timeout: float | None = None) -> Job:
+        """The job once it is over, or as it stands after `timeout` seconds."""
+        deadline = time.monotonic() + (math.inf if timeout is None else timeout)
+        while True:
+            asked = time.monotonic()
+            seconds = max(0, min(_LONG_POLL_SECONDS, deadline - asked))
+            now = self._connection.call("GET", _path(job), answers.job, params={"wait": round(seconds, 3)})
+            if now.state not in ("queued", "running") or time.monotonic() >= deadline:
+                return now
+            _pace(asked)
+
+    def pages(self, job: Job | str) -> Iterator[PageLine]:
+        """The job's page lines as they now stand, in the order in which they were sent."""
+        return self._connection.call("GET", f"{_path(job)}/pages", answers.page_lines)
+
+    def feed(self, cursor: str | None = None, *, follow: bool = False) -> Iterator[FeedBatch]:
+        """New and revised lines after `cursor`, in batches. With `follow`, it waits for more for ever."""
+        while True:
+            asked = time.monotonic()
+            query = {"wait": _LONG_POLL_SECONDS if follow else 0} | ({"cursor": cursor} if cursor else {})
+            batch = self._connection.call("GET", f"{self._collection}/pages", answers.feed_batch, params=query)
+            cursor = batch.cursor
+            if batch.lines:
+                yield batch
+            elif follow:
+                _pace(asked)
+            else:
+                return
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def _send(self, inputs: Iterable[Page | Unreadable], batch_pages: int, batch_bytes: int) -> Iterator[Receipt]:
+        for batch in batches(inputs, batch_pages, batch_bytes):
+            yield from upload(self._connection, f"{self._collection}/jobs", batch)
+
+
+def _path(job: Job | str) -> str:
+    return f"/v1/jobs/{_segment(job.id if isinstance(job, Job) else job)}"
+
+
+def _segment(name: str) -> str:
+    if not name.strip("."):  # A URL would read these as no step, or a step up.
+        raise GatewayError(f"{name!r} cannot name a collection or a job.")
+    return quote(name, safe="", errors="replace")
+
+
+def _pace(asked: float) -> None:
+    """A gateway with too many long polls open answers at once, and must not be asked again at once."""
+    time.sleep(max(0, asked + _SECONDS_BETWEEN_POLLS - time.monotonic()))
+
+
+def _warn(page: Unreadable) -> None:
+    log.warning("%r was left out: %s", page.name, page.reason)

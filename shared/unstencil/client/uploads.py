@@ -1,0 +1,48 @@
+"""Sending a batch, with an account of every input in it."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from unstencil.client import answers
+from unstencil.client.answers import Job
+from unstencil.client.batches import Batch, Encoded, request_body
+from unstencil.client.connection import Connection, GatewayError
+from unstencil.model import Unreadable
+
+_TOO_LARGE = "it is over the gateway's limit on a request; raise UNSTENCIL_MAX_BODY_BYTES there"
+
+
+class Receipt(NamedTuple):
+    job: Job | None
+    """None if there was nothing to send."""
+    inputs: int
+    unsent: dict[int, Unreadable]
+    """By their places among the inputs. The job's pages fill the other places, in order."""
+
+
+def upload(connection: Connection, path: str, batch: Batch) -> Iterator[Receipt]:
+    """One receipt, or more if the gateway takes the batch only in parts."""
+    pages = [one for one in batch if isinstance(one, Encoded)]
+    unsent = {place: one for place, one in enumerate(batch) if isinstance(one, Unreadable)}
+    try:
+        job = _post(connection, path, pages) if pages else None
+    except GatewayError as error:
+        if error.status != 413:
+            raise
+    else:
+        yield Receipt(job, len(batch), unsent)
+        return
+    if len(batch) == 1:
+        yield Receipt(None, 1, {0: Unreadable(batch[0].name, "too_large", _TOO_LARGE)})
+    else:
+        yield from upload(connection, path, batch[: len(batch) // 2])
+        yield from upload(connection, path, batch[len(batch) // 2 :])
+
+
+def _post(connection: Connection, path: str, pages: list[Encoded]) -> Job:
+    # Every try carries the same key, so an answer that is lost on its way makes no second job.
+    headers = {"Content-Type": "application/x-ndjson", "Content-Encoding": "gzip", "Idempotency-Key": uuid.uuid4().hex}
+    return connection.call("POST", path, answers.job, content=request_body(pages), headers=headers)
