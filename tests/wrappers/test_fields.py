@@ -160,3 +160,33 @@ def test_the_same_pages_give_the_same_wrapper():
 @pytest.mark.parametrize("pages", [[0], [0, 1], [0, 0, 0, 1]])
 def test_fields_need_three_different_pages(pages):
     assert learn(page(n, f"<p>{TOWNS[n]}</p>") for n in pages).fields == ()
+
+
+def test_separators_are_no_values_and_do_not_displace_the_heading():
+    line = line_of(lambda n: f'<p class="breadcrumb">{"<span>›</span>" * (1 + n % 2)}<span>{NAMES[n]}</span></p>')
+    assert line.fields == {"title": "Moss Lamp"}
+
+
+def test_a_heading_inside_the_text_is_a_field_of_its_own():
+    def article(n):
+        text = f"<p>{MAKERS[n]} writes from {TOWNS[n]}, at some length, of all that goes into the making.</p>"
+        return Page(f"<title>Oddments</title><div><h1>{NAMES[n]}</h1>{text * (2 + n % 3)}{'<h1>More</h1>' * (n == 3)}")
+
+    fields = learn(map(article, range(10))).apply(article(11)).fields
+    assert fields["title"] == "Moss Lamp"
+    assert fields["description"].startswith("Lu Fenn writes")
+
+
+def test_the_templates_words_in_another_language_are_no_data():
+    def translated(n):
+        language, words = [("en", "Made by hand"), ("de", "Von Hand gemacht")][n % 2]
+        return Page(page(n, f'<p class="claim">{words}</p>').body.replace(b"<html", f"<html lang={language}".encode()))
+
+    assert learn(map(translated, range(10))).apply(translated(11)).fields == {"title": "Moss Lamp"}
+
+
+def test_the_choices_of_a_form_that_never_change_are_no_data():
+    line = line_of(
+        lambda n: "<p><label>Sort by:</label><select><option>Name</option><option>Price</option></select></p>"
+    )
+    assert line.fields == {"title": "Moss Lamp"}

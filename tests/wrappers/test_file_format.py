@@ -75,3 +75,13 @@ def test_a_file_that_cannot_be_read_or_written_is_named(wrapper, tmp_path):
         Wrapper.load(tmp_path / "absent.json")
     with pytest.raises(WrapperError, match="cannot be written"):
         wrapper.save(tmp_path)
+
+
+def test_saving_replaces_a_wrapper_but_no_other_file(wrapper, tmp_path):
+    wrapper.save(tmp_path / "w.json")
+    Wrapper().save(tmp_path / "w.json")
+    assert Wrapper.load(tmp_path / "w.json") == Wrapper()
+    (tmp_path / "crawl.jsonl").write_text('{"url": "x"}')
+    with pytest.raises(WrapperError, match="in the way"):
+        wrapper.save(tmp_path / "crawl.jsonl")
+    assert (tmp_path / "crawl.jsonl").read_text() == '{"url": "x"}'

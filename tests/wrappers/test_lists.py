@@ -118,3 +118,10 @@ def test_the_main_list_comes_first_and_one_that_every_page_has_is_noise():
         return f'<ol class="best">{fixed}</ol><ul class="related">{related}</ul><div class="offers">{cards}</div>'
 
     assert list(line_of(main).lists) == ["offers", "related"]
+
+
+def test_a_record_that_shows_only_a_picture_is_named_by_its_link():
+    def record(k):
+        return f'<div class="cover"><a href="/g/{k}" title="{NAMES[k]}"><img src="/{k}.jpg"></a><b>{price(k)}</b></div>'
+
+    assert first_list(line_of(lambda n: "".join(map(record, some(n)))))[0]["title"] == "Iron Hook"

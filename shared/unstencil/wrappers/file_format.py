@@ -110,6 +110,8 @@ def read(path: pathlib.Path) -> bytes:
 def write(path: pathlib.Path, text: str) -> None:
     draft = path.parent / f".{path.name}.{os.getpid()}.part"
     try:
+        if path.is_file() and not _may_replace(path):
+            raise WrapperError(f"{path} is in the way and is no wrapper file: choose another name, or remove it.")
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             draft.write_bytes(text.encode())
@@ -118,6 +120,12 @@ def write(path: pathlib.Path, text: str) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise WrapperError(f"The wrapper file {path} cannot be written: {error.strerror}.") from error
+
+
+def _may_replace(path: pathlib.Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(4096).replace(b"\0", b"")
+    return not start.strip() or f'"{FORMAT}"'.encode() in start
 
 
 def _check_format(document: object, name: str) -> None:

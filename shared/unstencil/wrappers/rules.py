@@ -51,7 +51,8 @@ class Rule(NamedTuple):
         return [item for element in elements for item in self.items(one_line(self.text(element, base)))]
 
     def items(self, text: str) -> list[str]:
-        return list(filter(None, map(str.strip, text.split(self.split) if self.split else [text])))
+        """The values in one node's text. A node that only separates two others has none."""
+        return [item.strip() for item in (text.split(self.split) if self.split else [text]) if tidy(item)]
 
     def text(self, element: Element, base: str | None) -> str:
         """What the rule reads from one element, still in lines."""

@@ -73,7 +73,7 @@ class Wrapper:
         return cls(*file_format.decode(text, name))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the wrapper as JSON. An earlier file is replaced only once the new one is whole."""
+        """Write the wrapper as JSON. It replaces no file but an earlier wrapper, and that only once it is whole."""
         file_format.write(pathlib.Path(path), self.to_json())
 
     @classmethod
@@ -148,5 +148,6 @@ def _one_page(page: Page | bytes | str | os.PathLike[str]) -> Page | Unreadable:
     found = (item for item in read_sources([page]) if not isinstance(item, Skipped))
     first = next(found)
     if next(found, None) is not None:
-        raise SourceError(f"The source of {first.name} holds several pages: use unstencil.apply for those.")
+        name = "The source" if isinstance(page, bytes) else os.fspath(page)
+        raise SourceError(f"{name} holds several pages: use unstencil.apply for those.")
     return first

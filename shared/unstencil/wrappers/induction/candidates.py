@@ -11,7 +11,7 @@ from statistics import median
 from unstencil.wrappers.elements import Scope
 from unstencil.wrappers.induction.slots import Slot
 from unstencil.wrappers.matching import Matcher
-from unstencil.wrappers.regions import Cut, cut_out
+from unstencil.wrappers.regions import Cut, cut_out, tidy
 from unstencil.wrappers.rules import ADDRESS_READS, RecordRule, Rule
 from unstencil.wrappers.shapes import Shape, usual_shape
 
@@ -125,7 +125,9 @@ def measure(
             ]
             for found, base in zip(reached, bases, strict=True)
         ]
-        if rule.take == "all" and max(map(len, texts)) == 1 and rule.path[-1].tag not in ("li", "a"):
+        texts = [list(filter(tidy, each)) for each in texts] if rule.take == "all" else texts
+        is_single = max(len(found[number]) for found in reached) == 1
+        if rule.take == "all" and is_single and rule.path[-1].tag not in ("li", "a"):
             rule = rule._replace(take="first")
         if any(texts):
             candidates.append(Candidate(rule, proposal.slot, proposal.traits, texts, position))

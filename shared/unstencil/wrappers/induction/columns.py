@@ -7,6 +7,7 @@ from statistics import median
 from typing import NamedTuple
 
 from unstencil.wrappers.columns import Field
+from unstencil.wrappers.elements import Run, Scope
 from unstencil.wrappers.induction.candidates import Candidate, Proposal, Trait, measure
 from unstencil.wrappers.induction.census import Census
 from unstencil.wrappers.induction.cutting import regions_of
@@ -49,12 +50,16 @@ def choose_columns(
     candidates = merge_echoes([region for each in measured for region in regions_of(each) if region.values])
     candidates = resolve_overlaps(candidates)
     heading = heading_of(candidates, titles)
-    context = Context(heading, titles, census.is_html, link_of(candidates, heading))
+    context = Context(heading, titles, list(map(_language, census.units)), census.is_html, link_of(candidates, heading))
     columns = [Column(each, score(each, context), each is context.heading) for each in candidates]
     columns.sort(key=lambda column: (column.is_noise, -column.score, column.candidate.position))
     columns[_MAX_NAMELESS:] = map(_as_surplus, columns[_MAX_NAMELESS:])
     columns.sort(key=lambda column: column.is_noise)
     return columns[: sum(not column.is_noise for column in columns) + _MAX_NOISE]
+
+
+def _language(unit: Scope) -> str | None:
+    return (unit.children[0] if isinstance(unit, Run) else unit).getroottree().getroot().get("lang")
 
 
 def _as_surplus(column: Column) -> Column:

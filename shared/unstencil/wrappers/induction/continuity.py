@@ -9,8 +9,9 @@ from itertools import count
 from typing import TypeVar
 
 from unstencil.documents import Document
-from unstencil.model import Row
+from unstencil.model import Value
 from unstencil.wrappers.columns import Field, RecordList
+from unstencil.wrappers.induction.echoes import essence
 from unstencil.wrappers.wrapper import Extraction, Wrapper
 
 Part = TypeVar("Part", Field, RecordList)
@@ -92,7 +93,7 @@ def _claim(name: str, taken: set[str]) -> str:
     return free
 
 
-def _values(rows: Iterable[tuple[int, Row]]) -> Contents:
+def _values(rows: Iterable[tuple[int, Mapping[str, Value]]]) -> Contents:
     values: dict[str, set[Hashable]] = defaultdict(set)
     for page, row in rows:
         for name, value in row.items():
@@ -101,7 +102,9 @@ def _values(rows: Iterable[tuple[int, Row]]) -> Contents:
 
 
 def _field_values(extractions: Sequence[Extraction]) -> Contents:
-    return _values(enumerate(each.fields for each in extractions))
+    """A field is the same whether its terms come as one text or as a list."""
+    rows = ({name: essence(value) for name, value in each.fields.items()} for each in extractions)
+    return _values(enumerate(rows))
 
 
 def _cell_values(extractions: Sequence[Extraction], name: str) -> Contents:

@@ -98,7 +98,7 @@ def _cleaned(candidate: Candidate) -> list[Candidate]:
     bare = _stripped(candidate, prefix, suffix, Emphasis.PLAIN)
     if bare is candidate:
         return [clean]
-    if bare.shape == "number" and not prefix:
+    if bare.shape == "number" and not prefix and not PIECES["number"].search(suffix.rstrip("23")):
         return [replace(bare, traits=bare.traits | Trait.UNITLESS, aspect=suffix.strip()), clean]
     if not _is_one_value(bare):
         return [replace(bare, traits=bare.traits | Trait.OVERCUT), clean]

@@ -60,12 +60,15 @@ class Namer:
     def _ideas(self, column: Candidate, is_heading: bool) -> Iterator[str]:
         """Names, the best first. The last is never empty."""
         whole = [each for each in places(column) if not each.traits & Trait.PART]
+        whole = [each for each in whole if each is column or not _is_catch_all(each)]
         if is_heading and not column.traits & Trait.CELL and self._census.is_html:
             yield "title"
         if column.rule.read == "image" or (column.rule.read == "@href" and self._census.within_records):
             yield _READ_WORDS[column.rule.read] + "s" * (column.rule.take == "all")
         for each in whole:
             yield from (_qualified(idea, each) for idea in _stated_names(each, Emphasis.STRESSED))
+        if column.shape == "money" and column.rule.take == "all":
+            yield "prices"
         if column.shape in _SHAPE_WORDS and not column.traits & Trait.PART:
             words = next(self._marker_words(column.slot.members[0].element, reach=0), "")
             yield (
@@ -129,11 +132,20 @@ def _stated_names(column: Candidate, least: Emphasis) -> Iterator[str]:
         yield ""
 
 
+def _is_catch_all(column: Candidate) -> bool:
+    """Sites fill the keywords with whatever is at hand, so that name says nothing of an echo."""
+    return column.slot.members[0].element.get("name") == "keywords"
+
+
+def _aspect(column: Candidate) -> str | None:
+    return _SHAPE_WORDS.get(column.shape, column.aspect) if column.aspect in (None, "name", "note") else column.aspect
+
+
 def _qualified(name: str, column: Candidate) -> str:
     """A name that says which side of the named thing this is."""
     read = column.rule.read
     if column.traits & (Trait.PART | Trait.UNITLESS):
-        return f"{name} {column.aspect or _SHAPE_WORDS.get(column.shape) or _FALLBACKS.get(column.shape, 'part')}"
+        return f"{name} {_aspect(column) or _FALLBACKS.get(column.shape, 'part')}"
     if read.startswith("@data-"):
         return read.removeprefix("@data-")
     if column.is_text or read in ("@content", "@class", "@datetime", "@value") or column.slot.zone is Zone.METADATA:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from unstencil.documents.text import text_of
@@ -12,11 +14,14 @@ from unstencil.wrappers.induction.candidates import Candidate, Trait
 from unstencil.wrappers.induction.echoes import essence
 from unstencil.wrappers.induction.labels import Emphasis
 from unstencil.wrappers.induction.slots import Zone
+from unstencil.wrappers.regions import tidy
 
 NOISE_BELOW = 2.0
 
 _OBSCURITY = {"image": 0.2, "@href": 0.2, "@datetime": 0.1, "@class": 0.2, "@content": 0.35, "text": 0.6}
 _HEADINGS = {f"h{level}": 7 - level for level in range(1, 7)}
+_CONTROLS = ("button", "input", "label", "form")
+_BUTTON = re.compile(r"\b(?:btn|button)\b")
 _NEAR = 120
 """The distance from the heading, in elements, at which nearness has fallen to about a third."""
 
@@ -28,6 +33,8 @@ class Context(NamedTuple):
     """The column that names the page or the record."""
     titles: Sequence[str]
     """The essence of each page's `<title>`. Records have none."""
+    languages: Sequence[str | None] = ()
+    """The language that each unit is declared to be in."""
     is_html: bool = True
     link: Candidate | None = None
     """The link that leads from a record to its own page."""
@@ -49,13 +56,22 @@ def varies(column: Candidate, context: Context) -> float:
 
 
 def constant(column: Candidate, context: Context) -> float:
-    """What never changes is the template's own text, unless it stands where a value does."""
+    """What never changes, or only with the page's language, is the template's own text, unless it is a row's value."""
     label = column.slot.label
     in_row = label and column.is_text and (label.emphasis == Emphasis.EXPLICIT or column.slot.tag in ("td", "dd"))
-    if in_row or column.traits & Trait.PART:
+    if (in_row and column.length > 1 and not _in_form(column)) or column.traits & Trait.PART:
         return 0.2 * (column.distinct == 1)
-    commonest = Counter(map(frozenset, filter(None, column.texts))).most_common(1)[0][1]
-    return 1 if column.distinct == 1 else 0.4 * (commonest > 0.85 * column.fill * len(column.texts))
+    values = Counter(
+        (frozenset(texts), language) for texts, language in zip(column.texts, context.languages, strict=True) if texts
+    )
+    if column.distinct == 1 or len(values) == len({language for _, language in values}) < values.total() / 2:
+        return 1 + 0.5 * (column.distinct > 1)
+    return 0.4 * (max(values.values()) > 0.85 * values.total())
+
+
+def _in_form(column: Candidate) -> bool:
+    element = column.slot.members[0].element
+    return any(each.tag in ("select", "fieldset", "label") for each in (element, *element.iterancestors()))
 
 
 def is_heading(column: Candidate, context: Context) -> float:
@@ -127,7 +143,13 @@ def idle_link(column: Candidate, context: Context) -> float:
         return column.rule.take == "all"  # Each page links to a site of its own.
     has_queries = 2 * sum("?" in address for address in column.values) > len(column.values)
     names_target = len({text_of(element) for element in column.slot.elements}) > 2
-    return column.rule.take == "all" or has_queries or names_target or _spells_heading(column, context.heading)
+    return (
+        column.rule.take == "all"
+        or column.distinct < 3
+        or has_queries
+        or names_target
+        or _spells_heading(column, context.heading)
+    )
 
 
 def off_subject(column: Candidate, context: Context) -> float:
@@ -167,10 +189,15 @@ def within_prose(column: Candidate, context: Context) -> float:
 
 
 def is_machinery(column: Candidate, context: Context) -> float:
-    """Serialised settings, and the labels of controls."""
-    first = column.values[0]
-    is_control = all(each.slot.tag in ("button", "input", "label", "form") for each in places(column))
-    return is_control or first.startswith(("{", "[{", "javascript:", "#", "<"))
+    """Serialised settings, separators and the captions of controls. A menu's choices may be data, but come late."""
+    if column.values[0].startswith(("{", "[{", "javascript:", "#", "<")) and not column.is_text:
+        return 1
+    if not all(map(tidy, column.examples)) and (column.slot.is_item or column.distinct == 1):
+        return 1
+    elements = [each.slot.members[0].element for each in places(column)]
+    if all(each.tag in _CONTROLS or (column.is_text and _BUTTON.search(each.get("class", ""))) for each in elements):
+        return 1
+    return 0.5 * all(map(_in_form, places(column)))
 
 
 SIGNALS: dict[Callable[[Candidate, Context], float], float] = {
@@ -215,10 +242,21 @@ def heading_of(columns: Sequence[Candidate], titles: Sequence[str]) -> Candidate
         height = max((_HEADINGS.get(tag, 0) for tag in tags), default=0)
         titled = in_title(column, context) * (1.5 + 0.2 * len(column.echoes))
         variety = min(1, column.distinct / (len(column.texts) if titles else min(len(column.texts), 10)))
-        return (height / 3 + titled) * variety * (1 - said_better_elsewhere(column, context))
+        names_link = not titles and any(each.slot.tag in ("a", "img") for each in places(column))
+        return (
+            (height / 3 + titled + 0.5 * names_link * (column.shape == "words"))
+            * variety
+            * (1 - said_better_elsewhere(column, context))
+        )
 
     single = [each for each in columns if each.distinct > 1 and each.rule.take == "first"]
-    worded = [each for each in single if each.shape not in ("money", "date") and not off_subject(each, context)]
+    worded = [
+        each
+        for each in single
+        if each.shape not in ("money", "date", "address")
+        and not each.traits & Trait.PROSE
+        and not off_subject(each, context)
+    ]
     best = max(worded, key=merit, default=None)
     return best if best and merit(best) > 0.3 else None
 
@@ -238,8 +276,12 @@ def link_of(columns: Sequence[Candidate], heading: Candidate | None) -> Candidat
 
 
 def _tags_around(column: Candidate) -> list[str]:
-    """The element's tag, and its parent's if it is all that its parent says."""
+    """The element's tag, and those of the nearest ancestors that begin with it."""
     element = column.slot.members[0].element
-    parent = element.getparent()
-    alone = parent is not None and not (parent.text or "").strip() and parent[0] is element
-    return [str(element.tag), *([str(parent.tag)] if alone and parent is not None else [])]
+    tags = [str(element.tag)]
+    for parent in islice(element.iterancestors(), 3):
+        if (parent.text or "").strip() or parent[0] is not element:
+            break
+        element = parent
+        tags.append(str(parent.tag))
+    return tags
