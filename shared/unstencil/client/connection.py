@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import math
 import random
 import time
 from collections.abc import Callable
@@ -37,10 +38,11 @@ class GatewayError(UnstencilError):
 class Connection:
     def __init__(self, url: str, api_key: str | None, retry_seconds: float) -> None:
         base = _checked(url)
-        if api_key and not (api_key.isascii() and api_key.isprintable() and api_key == api_key.strip()):
-            raise GatewayError("The API key holds characters that cannot be sent; check for a stray space or newline.")
+        key = (api_key or "").strip()  # One that was read from a file ends in a newline.
+        if not key.isprintable():
+            raise GatewayError("The API key holds control characters, which cannot be sent.")
         self.name = f"The gateway at {base.copy_with(username=None, password=None)}"
-        headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
+        headers = {b"Authorization": f"Bearer {key}".encode()} if key else {}
         self._http = httpx.Client(base_url=base, headers=headers, timeout=_TIMEOUT)
         self._retry_seconds = retry_seconds
         self._has_answered = False
@@ -60,10 +62,8 @@ class Connection:
                 outage, told = _Outage(), True
                 time.sleep(max(busy.retry_after or 1, _FIRST_PAUSE))
             except _Down as down:
-                patience = self._retry_seconds
-                if not outage.pause(
-                    patience if self._has_answered else min(patience, _SECONDS_FOR_FIRST_CONTACT), down
-                ):
+                patience = min(self._retry_seconds, math.inf if self._has_answered else _SECONDS_FOR_FIRST_CONTACT)
+                if not outage.pause(patience, down):
                     raise GatewayError(f"{self.name} {down}", down.status) from None
 
     def _attempt(self, method: str, path: str, read: Callable[[httpx.Response], T], options: dict[str, Any]) -> T:

@@ -1,0 +1,55 @@
+# Computes signatures. encoder-scaling.yaml sets the number of copies, so none is given here.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: encoder
+spec:
+  selector:
+    matchLabels: {app: unstencil, component: encoder}
+  template:
+    metadata:
+      labels: {app: unstencil, component: encoder}
+    spec:
+      automountServiceAccountToken: false
+      terminationGracePeriodSeconds: 40
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: encoder
+          image: unstencil
+          command: [unstencil, service, encoder]
+          envFrom:
+            - configMapRef: {name: unstencil}
+          env:
+            - name: UNSTENCIL_STORE
+              valueFrom:
+                secretKeyRef: {name: unstencil, key: store}
+            - name: REDIS_PASSWORD
+              valueFrom:
+                secretKeyRef: {name: unstencil, key: redis-password}
+            - name: UNSTENCIL_BROKER
+              value: redis://:$(REDIS_PASSWORD)@redis:6379/0
+          ports:
+            - {name: metrics, containerPort: 9100}
+          startupProbe:
+            httpGet: {path: /healthz, port: metrics}
+            periodSeconds: 2
+            failureThreshold: 90
+          livenessProbe:
+            httpGet: {path: /healthz, port: metrics}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            timeoutSeconds: 5
+          resources:
+            requests: {cpu: "1", memory: 384Mi}
+            limits: {memory: 2Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: scratch, mountPath: /tmp}
+      volumes:
+        - {name: scratch, emptyDir: {}}
