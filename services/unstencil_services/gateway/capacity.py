@@ -11,7 +11,8 @@ from unstencil_services.gateway.errors import Refusal
 UPLOADS = 64
 POLLS = 128
 STREAMS = 32
-THREADS = UPLOADS + POLLS + STREAMS + 32
+SEARCHES = 8
+THREADS = UPLOADS + POLLS + STREAMS + SEARCHES + 24
 """The rest are for health checks and other quick requests. A thread is started only when it is needed."""
 
 

@@ -14,6 +14,7 @@ from contextlib import AbstractContextManager, ExitStack
 from typing import Any, TypeAlias
 
 from flask import Flask
+from gunicorn import util
 from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 
@@ -21,6 +22,7 @@ from unstencil.errors import UnstencilError
 from unstencil.store.database import Store
 from unstencil_services.gateway import access, capacity, context
 from unstencil_services.gateway.app import create_app
+from unstencil_services.gateway.errors import Refusal
 from unstencil_services.runtime.queue import Dispatcher
 from unstencil_services.runtime.settings import Settings
 
@@ -107,7 +109,14 @@ class _Server(BaseApplication):  # type: ignore[misc]
 
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT):
             signal.signal(number, stop)
+        util.write_error = _write_error  # Gunicorn has no setting for the errors that it answers by itself.
         log.info("Listening on %s", self._url)
+
+
+def _write_error(connection: socket.socket, status: int, reason: str, message: str) -> None:
+    body = Refusal(status, "invalid" if status < 500 else "internal_error", message or reason).body()
+    head = f"HTTP/1.1 {status} {reason}\r\nConnection: close\r\nContent-Type: application/json\r\n"
+    util.write_nonblock(connection, f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode())
 
 
 class _Log(Logger):  # type: ignore[misc]

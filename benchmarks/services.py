@@ -1,0 +1,218 @@
+"""What the services cost and how they scale, as real processes on Redis and PostgreSQL.
+
+    python benchmarks/services.py CORPUS [cpu] [scaling] [latency] [soak]
+
+CORPUS is a folder of HTML files; each folder directly inside it counts as a site. With no part named, all but
+the soak are run. Only `cpu` means anything on a busy machine. It needs what `make test` installs.
+"""
+
+import argparse
+import itertools
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from benchmarks.endless_crawl import EndlessCrawl
+from tests.services.cluster import UNSTENCIL, WORKERS, Cluster
+from tests.services.servers import wait_until
+from unstencil import Client, Page
+from unstencil.client.batches import batches
+from unstencil.store import collections, work
+from unstencil.store.database import Store
+from unstencil.wrappers import SAMPLE_SIZE
+
+SERVICES = ("gateway", *WORKERS)
+WARM_UP_PAGES = 8
+LATENCY_JOBS = 50
+SOAK_REPORTS = 20
+
+Rows = Iterator[tuple[str, str, str]]
+"""A measure, its figure and its target."""
+
+
+def cpu(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
+    """Start-up is left out on both sides: the services are warm, and a tiny local run is subtracted."""
+    warm_up, pages = crawl.of_one_template(WARM_UP_PAGES), crawl.take(options.pages)
+    local = local_seconds(pages) - local_seconds(warm_up)
+    with running(SERVICES) as (cluster, client), Client(cluster.url, "warm-up") as other:
+        put_through(other, warm_up)
+        before = cpu_seconds(cluster)
+        jobs = put_through(client, pages)
+        used = cpu_seconds(cluster) - before
+    ours, each = sum(used[name] for name in SERVICES), 1000 / len(pages)
+    yield f"CPU a page, `extract` ({len(pages):,} pages)", f"{local * each:.1f} ms", ""
+    yield f"CPU a page, services (in {jobs} jobs)", f"{ours * each:.1f} ms", ""
+    yield "of which", ", ".join(f"{name} {used[name] * each:.1f}" for name in SERVICES), ""
+    yield "services against `extract`", f"{ours / local:.2f} times", "at most 1.5"
+    for name in ("PostgreSQL", "Redis", "client"):
+        yield f"CPU a page beside that, {name}", f"{used[name] * each:.2f} ms", ""
+
+
+def scaling(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
+    """One backlog, with nothing running but the encoders: first one, then two."""
+    with running(["gateway", "ingestion"]) as (cluster, client), Store(cluster.store) as store:
+        client.submit(itertools.islice(crawl, options.backlog))
+        wait_until(lambda: not backlog(store)["unpack"], "the uploads to be unpacked", 600)
+        for name in ("gateway", "ingestion"):
+            cluster.processes[name][0].terminate()
+        cluster.start("encoder").wait_ready()
+        one = encoding_rate(store, until=0.68 * options.backlog)
+        cluster.start("encoder").wait_ready()
+        # Not to the very end, where one encoder has nothing left to take.
+        two = encoding_rate(store, until=0.03 * options.backlog)
+    yield "pages a second, one encoder", f"{one:.0f}", ""
+    yield "pages a second, two encoders", f"{two:.0f}", ""
+    yield "two encoders against one", f"{two / one:.2f} times", "at least 1.7"
+
+
+def latency(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
+    """From the 202 for a job of one page until its record has been read, on idle services."""
+    pages = crawl.of_one_template(SAMPLE_SIZE + LATENCY_JOBS)
+    times = []
+    with running(SERVICES) as (_cluster, client):
+        put_through(client, pages[:SAMPLE_SIZE])
+        for page in pages[SAMPLE_SIZE:]:
+            [job] = client.submit(page)
+            accepted = time.perf_counter()
+            [line] = client.pages(client.wait(job))
+            times.append(1000 * (time.perf_counter() - accepted))
+            if line.status != "extracted":
+                sys.exit(f"A page of a known template is {line.status}: {line.reason}")
+    figure = f"median {statistics.median(times):.0f} ms, 95th percentile {statistics.quantiles(times, n=20)[-1]:.0f} ms"
+    yield f"202 to record, known template ({len(times)} jobs)", figure, ""
+
+
+def soak(crawl: EndlessCrawl, options: argparse.Namespace) -> None:
+    """A job every second, and a reader on the feed. A row gives the largest backlog since the last row."""
+    seconds = round(60 * options.minutes)
+    print_header("minute", "pages sent", "most pending", *(f"{name}, MB" for name in (*SERVICES, "Redis")))
+    with running(SERVICES) as (cluster, client):
+        start, jobs, unfinished, most, cursor = time.monotonic(), [], [], 0, None
+        for second in range(1, seconds + 1):
+            new = client.submit(crawl.take(options.rate))
+            jobs += new
+            for batch in client.feed(cursor):
+                cursor = batch.cursor
+            time.sleep(max(0, start + second - time.monotonic()))
+            polled = (client.wait(job, timeout=0) for job in [*unfinished, *new])
+            unfinished = [job for job in polled if job.state in ("queued", "running")]
+            most = max(most, sum(job.pages["pending"] for job in unfinished))
+            if second % max(1, seconds // SOAK_REPORTS) == 0:
+                minute = f"{(time.monotonic() - start) / 60:.1f}"
+                print_row(minute, f"{second * options.rate:,}", most, *megabytes(cluster))
+                most = 0
+        counts = sum((Counter(client.wait(job).pages) for job in jobs), Counter())
+    print("\nAt the end: " + ", ".join(f"{pages:,} {status}" for status, pages in counts.items()) + ".")
+
+
+@contextmanager
+def running(services: Sequence[str]) -> Iterator[tuple[Cluster, Client]]:
+    with tempfile.TemporaryDirectory() as folder, Cluster(folder) as cluster, Client(cluster.url) as client:
+        cluster.start_all(services)
+        yield cluster, client
+
+
+def put_through(client: Client, pages: Sequence[Page]) -> int:
+    """As `submit --wait` does. Returns the number of jobs."""
+    jobs = [client.wait(job) for job in client.submit(pages)]
+    if (lines := sum(1 for job in jobs for _ in client.pages(job))) != len(pages):
+        sys.exit(f"{len(pages)} pages gave {lines} lines.")
+    return len(jobs)
+
+
+def local_seconds(pages: Sequence[Page]) -> float:
+    """The command reads the very JSON Lines that the client would send."""
+    with tempfile.NamedTemporaryFile(suffix=".jsonl") as file:
+        file.writelines(batch[0].line for batch in batches(pages, 1, 1))
+        file.flush()
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        subprocess.run([UNSTENCIL, "extract", file.name], capture_output=True, check=True)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def families(cluster: Cluster) -> dict[str, list[psutil.Process]]:
+    roots = {name: cluster.processes[name][0].pid for name in SERVICES}
+    roots |= {"Redis": cluster.redis.pid, "PostgreSQL": cluster.postgresql.pid}
+    return {name: [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)] for name, pid in roots.items()}
+
+
+def cpu_seconds(cluster: Cluster) -> Counter[str]:
+    """A process that has ended is counted in its parent's times."""
+    seconds = Counter(client=time.process_time())
+    for name, family in families(cluster).items():
+        for process in family:
+            with suppress(psutil.NoSuchProcess):
+                seconds[name] += sum(process.cpu_times()[:4])
+    return seconds
+
+
+def megabytes(cluster: Cluster) -> list[int]:
+    """Resident memory, summed over each service's processes."""
+    found = families(cluster)
+    return [sum(process.memory_info().rss for process in found[name]) >> 20 for name in (*SERVICES, "Redis")]
+
+
+def backlog(store: Store) -> Counter[str]:
+    """Pages by stage. An upload whose pages are not yet counted stands for one."""
+    with store.read(collections.ensure(store)) as scope:
+        return Counter({stage: max(1, waiting.pages) for stage, waiting in work.backlog(scope).items()})
+
+
+def encoding_rate(store: Store, until: float) -> float:
+    """Timed from the end of one batch to the end of another, so that no part of a batch is counted."""
+    ends, left = [], backlog(store)["encode"]
+    while left > until:
+        time.sleep(0.05)
+        if (now := backlog(store)["encode"]) != left:
+            ends.append((time.perf_counter(), left := now))
+    if len(ends) < 5:
+        sys.exit("The backlog ran out before it could be timed; raise --backlog.")
+    return (ends[0][1] - ends[-1][1]) / (ends[-1][0] - ends[0][0])
+
+
+def print_header(*names: str) -> None:
+    print_row(*names)
+    print_row(*["---"] * len(names))
+
+
+def print_row(*cells: object) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def main() -> None:
+    quick = {"cpu": cpu, "scaling": scaling, "latency": latency}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("parts", nargs="*", default=list(quick), metavar="PART")
+    parser.add_argument("--pages", type=int, default=2000, help="for cpu (default: %(default)s)")
+    parser.add_argument("--backlog", type=int, default=6000, help="pages, for scaling (default: %(default)s)")
+    parser.add_argument("--minutes", type=float, default=20, help="for soak (default: %(default)s)")
+    parser.add_argument("--rate", type=int, default=10, help="pages a second, for soak (default: %(default)s)")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - {*quick, "soak"}:
+        parser.error(f"there is no part named {min(unknown)}")
+    crawl = EndlessCrawl(options.corpus)
+    print(f"{crawl}\n")
+    if parts := [quick[name] for name in options.parts if name in quick]:
+        print_header("measure", "figure", "target")
+        for row in (row for part in parts for row in part(crawl, options)):
+            print_row(*row)
+        print()
+    if "soak" in options.parts:
+        soak(crawl, options)
+
+
+if __name__ == "__main__":
+    main()

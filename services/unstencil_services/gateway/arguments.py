@@ -1,0 +1,52 @@
+"""What routes take in the query and in headers. Each class both checks and documents."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from marshmallow import Schema, fields, post_load, validate
+
+from unstencil_services.gateway.polling import MAX_WAIT_SECONDS
+from unstencil_services.gateway.shapes import JOB_STATES
+
+
+def _limit(default: int, most: int) -> fields.Integer:
+    return fields.Integer(load_default=default, validate=validate.Range(1, most))
+
+
+class Paging(Schema):
+    cursor = fields.String(metadata={"description": "From the answer before. Leave it out, or empty, to start."})
+    limit = _limit(100, 1000)
+
+    @post_load
+    def without_blanks(self, given: dict[str, Any], **_context: object) -> dict[str, Any]:
+        return {name: value for name, value in given.items() if value != ""}
+
+
+class Waiting(Schema):
+    wait = fields.Float(
+        load_default=0,
+        validate=validate.Range(min=0),
+        metadata={"description": f"Seconds to hold the answer for. More than {MAX_WAIT_SECONDS} count as that."},
+    )
+
+
+class JobFilter(Paging):
+    collection = fields.String()
+    state = fields.String(validate=validate.OneOf(JOB_STATES))
+
+
+class FeedQuery(Paging, Waiting):
+    limit = _limit(256, 1000)
+
+
+class Nearest(Schema):
+    limit = _limit(10, 100)
+
+
+class UploadHeaders(Schema):
+    idempotency_key = fields.String(
+        data_key="Idempotency-Key",
+        validate=validate.Length(1, 255),
+        metadata={"description": "Within a collection, the same key gives the same job."},
+    )
