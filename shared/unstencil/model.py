@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias
 Value: TypeAlias = str | list[str]
 Row: TypeAlias = dict[str, Value]
 Status: TypeAlias = Literal["extracted", "waiting", "unmatched", "failed"]
+WrapperKind: TypeAlias = Literal["auto", "lr", "tree", "regional"]
 
 MIN_PAGES_TO_LEARN = 3
 """With fewer pages, what the template says cannot be told from what a page says."""

@@ -94,7 +94,7 @@ def test_group_reads_standard_input(unstencil, example_crawl):
     assert "Grouped 11 pages into 2 templates." in result.stderr
 
 
-@pytest.mark.parametrize("kind", ["auto", "regional"])
+@pytest.mark.parametrize("kind", ["auto", "lr", "tree", "regional"])
 def test_a_learnt_wrapper_fits_new_pages_of_its_template_only(unstencil, books, example_crawl, kind):
     *seen, unseen = sorted(books.iterdir())
     assert "from 9 pages" in unstencil("learn", *seen, "-o", "book.json", "--kind", kind).stderr

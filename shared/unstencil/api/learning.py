@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from unstencil.api.arguments import OnProgress, Sources, quietly, read
 from unstencil.documents import parse
 from unstencil.errors import WrapperError
-from unstencil.model import MIN_PAGES_TO_LEARN, Input, Page, Progress, Skipped, Unreadable
+from unstencil.model import MIN_PAGES_TO_LEARN, Input, Page, Progress, Skipped, Unreadable, WrapperKind
 from unstencil.pipeline import sampling
 from unstencil.pipeline.failures import Failure, guarded, log
 from unstencil.pipeline.grouper import Grouper, encode_with_digest
@@ -27,6 +27,7 @@ class Learnt(NamedTuple):
 def learn(
     pages: Sources,
     *,
+    kind: WrapperKind = "auto",
     on_unreadable: Callable[[Unreadable], None] | None = None,
     on_progress: OnProgress | None = None,
 ) -> Wrapper:
@@ -34,23 +35,25 @@ def learn(
 
     Pages that cannot be read are left out, and given to `on_unreadable` or else logged as warnings.
     """
-    wrapper, warning = learn_and_check(pages, on_unreadable or _warn, on_progress)
+    wrapper, warning = learn_and_check(pages, kind, on_unreadable or _warn, on_progress)
     if warning:
         log.warning("%s", warning)
     return wrapper
 
 
 def learn_and_check(
-    pages: Sources, on_unreadable: Callable[[Unreadable], None], on_progress: OnProgress | None
+    pages: Sources, kind: WrapperKind, on_unreadable: Callable[[Unreadable], None], on_progress: OnProgress | None
 ) -> Learnt:
-    sample = sampling.draw(_readable(read(pages), on_unreadable, on_progress or quietly))
-    return Learnt(_induce(sample), _mixed_templates(sample))
+    if kind not in get_args(WrapperKind):
+        raise WrapperError(f"{kind!r} is no kind of wrapper: choose one of {', '.join(get_args(WrapperKind))}.")
+    sample = sampling.draw(readable(read(pages), on_unreadable, on_progress or quietly))
+    return Learnt(_induce(sample, kind), _mixed_templates(sample))
 
 
-def _induce(sample: Sequence[Page]) -> Wrapper:
+def _induce(sample: Sequence[Page], kind: WrapperKind) -> Wrapper:
     if not sample:
         raise WrapperError("No wrapper can be learnt: none of the pages could be read.")
-    wrapper = induce([parse(page) for page in sample])
+    wrapper = induce([parse(page) for page in sample], kind=kind)
     if not all(column.noise for column in wrapper.fields) or not all(one.noise for one in wrapper.lists):
         return wrapper
     if len(sample) < MIN_PAGES_TO_LEARN:
@@ -74,7 +77,7 @@ def _mixed_templates(sample: Sequence[Page]) -> str | None:
     )
 
 
-def _readable(inputs: Iterable[Input], refuse: Callable[[Unreadable], None], report: OnProgress) -> Iterator[Page]:
+def readable(inputs: Iterable[Input], refuse: Callable[[Unreadable], None], report: OnProgress) -> Iterator[Page]:
     count = 0
     for count, input in enumerate((one for one in inputs if not isinstance(one, Skipped)), 1):
         if isinstance(input, Unreadable):

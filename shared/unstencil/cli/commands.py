@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import click
 
 from unstencil.cli.root import RootCommand
+
+if TYPE_CHECKING:
+    from unstencil.model import WrapperKind
 
 _SOURCES_HELP = """SOURCE is any mix of HTML or XML files, folders, WARC files and JSON Lines files of pages,
 or - for JSON Lines on standard input."""
@@ -105,19 +110,18 @@ def group(sources: tuple[str, ...], workers: int | None) -> None:
 )
 @click.option(
     "--kind",
-    type=click.Choice(["auto", "regional"]),
+    type=click.Choice(["auto", "lr", "tree", "regional"]),
     default="auto",
-    expose_value=False,  # There is one kind, so both choices lead to it.
-    help="The kind of wrapper; auto, the default, chooses regional.",
+    help="Delimiters (lr), nodes (tree), or nodes and regions (regional). auto, the default, chooses for each field.",
 )
-def learn(sources: tuple[str, ...], output: str) -> None:
+def learn(sources: tuple[str, ...], output: str, kind: WrapperKind) -> None:
     """Learn one wrapper from pages that share a template.
 
     Fields take three pages or more. From fewer, only lists are learnt.
     """
     from unstencil.cli import jobs
 
-    jobs.learn(sources, output=output)
+    jobs.learn(sources, output=output, kind=kind)
 
 
 @main.command(

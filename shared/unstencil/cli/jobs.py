@@ -10,6 +10,7 @@ from unstencil.cli import summaries
 from unstencil.cli.root import abandon_standard_output
 from unstencil.cli.terminal import progress_bar
 from unstencil.errors import OutputError
+from unstencil.model import WrapperKind
 from unstencil.report import Line, OutputFolder, Problems, json_line, open_output, write_output
 
 
@@ -33,10 +34,10 @@ def group(sources: Sequence[str], *, workers: int | None) -> None:
         summaries.grouped(lines.summary, groups, problems)
 
 
-def learn(sources: Sequence[str], *, output: str) -> None:
+def learn(sources: Sequence[str], *, output: str, kind: WrapperKind) -> None:
     problems = Problems()
     with progress_bar() as show:
-        wrapper, warning = learn_and_check(sources, problems.add_unreadable, show)
+        wrapper, warning = learn_and_check(sources, kind, problems.add_unreadable, show)
     wrapper.save(output)
     summaries.learnt(wrapper, output, problems, warning)
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from unstencil.documents import Element
+from unstencil.documents import Document, Element
 from unstencil.model import Row
+from unstencil.wrappers.delimiters import Delimiters, tuples
 from unstencil.wrappers.matching import Matcher
 from unstencil.wrappers.rules import RecordRule, Rule
 from unstencil.wrappers.value_types import ValueType
@@ -18,7 +19,7 @@ class Field:
 
     id: str
     name: str
-    rule: Rule
+    rule: Rule | Delimiters
     fill: float = 1.0
     """The share of the pages, or of the records, that had a value when the rule was learnt."""
     type: ValueType | None = None
@@ -31,18 +32,18 @@ class RecordList:
 
     id: str
     name: str
-    rule: RecordRule
+    rule: RecordRule | Delimiters
     fields: tuple[Field, ...]
     fill: float = 1.0
     noise: bool = False
 
 
-def row_of(fields: Iterable[Field], reached: Iterable[Sequence[Element]], base: str | None) -> Row:
+def row_of(fields: Iterable[Field], reached: Iterable[Sequence[Element]], document: Document) -> Row:
     """The values of the fields, given the elements that their paths reached."""
     return {
         field.name: value
         for field, elements in zip(fields, reached, strict=False)
-        if elements and (value := field.rule.value(elements, base))
+        if elements and (value := field.rule.value(elements, document))
     }
 
 
@@ -55,6 +56,9 @@ class ListReader:
         self._fields = [field for field in records.fields if all_fields or not field.noise]
         self._matcher = Matcher(field.rule.path for field in self._fields)
 
-    def rows(self, elements: Sequence[Element], base: str | None) -> list[Row]:
-        rows = (row_of(self._fields, self._matcher.match(each), base) for each in self._rule.records(elements))
+    def rows(self, elements: Sequence[Element], document: Document) -> list[Row]:
+        if isinstance(self._rule, Delimiters):
+            columns = {field.name: field.rule for field in self._fields if isinstance(field.rule, Delimiters)}
+            return tuples(document, self._rule, columns)
+        rows = (row_of(self._fields, self._matcher.match(each), document) for each in self._rule.records(elements))
         return list(filter(None, rows))

@@ -9,12 +9,15 @@ import pathlib
 import re
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, NamedTuple
+from dataclasses import asdict
+from typing import Annotated, Any, Literal, NamedTuple, cast, get_args
 
 import msgspec
 
 from unstencil.errors import WrapperError
+from unstencil.model import WrapperKind
 from unstencil.wrappers.columns import Field, RecordList
+from unstencil.wrappers.delimiters import Delimiters, Reading
 from unstencil.wrappers.paths import Path, format_path, parse_path
 from unstencil.wrappers.regions import Cut, Operation
 from unstencil.wrappers.rules import READS, Layout, RecordRule, Rule, Take
@@ -34,6 +37,8 @@ class Contents(NamedTuple):
     landmarks: tuple[Path, ...]
     version: int
     pages: int
+    kind: WrapperKind
+    is_html: bool
 
 
 class _Entry(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -43,7 +48,9 @@ class _Entry(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
 class _FieldEntry(_Entry):
     id: _Text
     name: _Text
-    path: str
+    path: str | None = None
+    left: str = ""
+    right: str = ""
     read: str = "text"
     until: tuple[str, ...] = ()
     cuts: tuple[tuple[Operation, _Text, int], ...] = ()
@@ -57,7 +64,9 @@ class _FieldEntry(_Entry):
 class _ListEntry(_Entry, kw_only=True):
     id: _Text
     name: _Text
-    path: str
+    path: str | None = None
+    left: str = ""
+    right: str = ""
     layout: Layout = "elements"
     fill: float = 1.0
     noise: bool = False
@@ -67,7 +76,8 @@ class _ListEntry(_Entry, kw_only=True):
 class _File(_Entry):
     format: str
     format_version: int
-    kind: Literal["regional"]
+    kind: WrapperKind
+    markup: Literal["html", "xml"]
     version: int
     pages: int
     fields: list[_FieldEntry]
@@ -76,13 +86,15 @@ class _File(_Entry):
 
 
 def encode(contents: Contents) -> str:
-    fields, lists, landmarks, version, pages = contents
+    fields, lists, landmarks, version, pages, kind, is_html = contents
     entries = (
         list(map(_field_entry, fields)),
         list(map(_list_entry, lists)),
         list(map(format_path, landmarks)),
     )
-    document = msgspec.to_builtins(_File(FORMAT, FORMAT_VERSION, "regional", version, pages, *entries))
+    document = msgspec.to_builtins(
+        _File(FORMAT, FORMAT_VERSION, kind, "html" if is_html else "xml", version, pages, *entries)
+    )
     return _laid_out(document, "") + "\n"
 
 
@@ -93,7 +105,8 @@ def decode(text: str | bytes, name: str) -> Contents:
         file = msgspec.convert(document, _File)
         _check_unique([*file.fields, *file.lists])
         lists, landmarks = tuple(map(_list, file.lists)), tuple(map(parse_path, file.landmarks))
-        return Contents(tuple(map(_field, file.fields)), lists, landmarks, file.version, file.pages)
+        fields = tuple(map(_field, file.fields))
+        return Contents(fields, lists, landmarks, file.version, file.pages, file.kind, file.markup == "html")
     except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise WrapperError(f"{name} is damaged or is no wrapper file: it is not valid JSON ({error}).") from error
     except (msgspec.ValidationError, ValueError) as error:
@@ -145,41 +158,59 @@ def _check_unique(entries: Iterable[_FieldEntry | _ListEntry]) -> None:
 
 
 def _field_entry(field: Field) -> _FieldEntry:
-    rule: dict[str, Any] = field.rule._asdict()
-    rule |= {"path": format_path(field.rule.path), "until": tuple(map(str, field.rule.until))}
-    return _FieldEntry(field.id, field.name, **rule, type=field.type, fill=field.fill, noise=field.noise)
+    return _FieldEntry(field.id, field.name, **_keys(field.rule), type=field.type, fill=field.fill, noise=field.noise)
 
 
 def _list_entry(records: RecordList) -> _ListEntry:
-    return _ListEntry(
-        id=records.id,
-        name=records.name,
-        path=format_path(records.rule.path),
-        layout=records.rule.layout,
-        fill=records.fill,
-        noise=records.noise,
-        fields=list(map(_field_entry, records.fields)),
-    )
+    keys = {key: value for key, value in _keys(records.rule).items() if key in _ListEntry.__struct_fields__}
+    fields = list(map(_field_entry, records.fields))
+    return _ListEntry(id=records.id, name=records.name, **keys, fill=records.fill, noise=records.noise, fields=fields)
+
+
+def _keys(rule: Rule | RecordRule | Delimiters) -> dict[str, Any]:
+    if isinstance(rule, Delimiters):
+        return asdict(rule)
+    until = {"until": tuple(map(str, rule.until))} if isinstance(rule, Rule) else {}
+    return rule._asdict() | {"path": format_path(rule.path)} | until
 
 
 def _field(entry: _FieldEntry) -> Field:
-    cuts = tuple(Cut(*cut) for cut in entry.cuts)
     value_type = ValueType(*entry.type) if entry.type else None
+    if value_type and value_type.notation not in ("", *NOTATIONS[value_type.kind]):
+        raise ValueError(f"the field {entry.name!r} has the unknown notation {value_type.notation!r}")
+    rule = _delimiters(entry) if (path := _path(entry)) is None else _rule(entry, path)
+    return Field(entry.id, entry.name, rule, entry.fill, value_type, entry.noise)
+
+
+def _path(entry: _FieldEntry | _ListEntry) -> Path | None:
+    if [entry.path is None, bool(entry.left), bool(entry.right)] not in ([True] * 3, [False] * 3):
+        raise ValueError(f"{entry.name!r} needs either a path, or a left and a right delimiter")
+    return None if entry.path is None else parse_path(entry.path)
+
+
+def _rule(entry: _FieldEntry, path: Path) -> Rule:
+    cuts = tuple(Cut(*cut) for cut in entry.cuts)
     if entry.read not in READS and not _ATTRIBUTE_READ.fullmatch(entry.read):
         raise ValueError(f"the field {entry.name!r} reads {entry.read!r}, which is unknown")
     if any(not 0 < abs(cut.nth) < 10**9 or (cut.operation == "take" and cut.mark not in PIECES) for cut in cuts):
         raise ValueError(f"the field {entry.name!r} has a cut that means nothing")
-    if value_type and value_type.notation not in ("", *NOTATIONS[value_type.kind]):
-        raise ValueError(f"the field {entry.name!r} has the unknown notation {value_type.notation!r}")
     until = tuple(step for text in entry.until for step in parse_path(text))
-    rule = Rule(parse_path(entry.path), entry.read, until, cuts, entry.take, entry.split)
-    return Field(entry.id, entry.name, rule, entry.fill, value_type, entry.noise)
+    return Rule(path, entry.read, until, cuts, entry.take, entry.split)
+
+
+def _delimiters(entry: _FieldEntry) -> Delimiters:
+    if entry.read not in get_args(Reading) or entry.until or entry.cuts or entry.split:
+        raise ValueError(f"the field {entry.name!r} has delimiters, with a key or a way to read that is for paths")
+    return Delimiters(entry.left, entry.right, cast(Reading, entry.read), entry.take)
 
 
 def _list(entry: _ListEntry) -> RecordList:
     _check_unique(entry.fields)
-    rule = RecordRule(parse_path(entry.path), entry.layout)
-    return RecordList(entry.id, entry.name, rule, tuple(map(_field, entry.fields)), entry.fill, entry.noise)
+    path, fields = _path(entry), tuple(map(_field, entry.fields))
+    if any(isinstance(field.rule, Delimiters) != (path is None) for field in fields):
+        raise ValueError(f"the list {entry.name!r} mixes paths and delimiters")
+    rule = Delimiters(entry.left, entry.right) if path is None else RecordRule(path, entry.layout)
+    return RecordList(entry.id, entry.name, rule, fields, entry.fill, entry.noise)
 
 
 def _laid_out(value: Any, indent: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from unstencil.documents import Element
+from unstencil.documents import Document, Element
 from unstencil.documents.links import absolute, image_address
 from unstencil.documents.text import collapse, one_line, own_text, text_between, text_of
 from unstencil.model import Value
@@ -44,8 +44,9 @@ class Rule(NamedTuple):
         parts += [self.take] if self.take != "first" else []
         return " | ".join(parts)
 
-    def value(self, elements: Sequence[Element], base: str | None) -> Value:
+    def value(self, elements: Sequence[Element], document: Document) -> Value:
         """The value in the elements that the path reached. It is empty if there is none."""
+        base = document.base
         if self.take == "first":
             return one_line(self.text(elements[0], base)) if elements else ""
         return [item for element in elements for item in self.items(one_line(self.text(element, base)))]

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 from unstencil.documents import Document, parse, read_sources
 from unstencil.errors import PageError, SourceError
-from unstencil.model import Page, PageLine, Row, Skipped, Unreadable
+from unstencil.model import Page, PageLine, Row, Skipped, Unreadable, WrapperKind
 from unstencil.wrappers import file_format
 from unstencil.wrappers.columns import Field, ListReader, RecordList, row_of
+from unstencil.wrappers.delimiters import Delimiters
 from unstencil.wrappers.matching import Matcher
 from unstencil.wrappers.paths import Path
 
@@ -40,6 +41,8 @@ class Wrapper:
     """Elements that every page of the template has, by which pages of other templates are told apart."""
     version: int = 1
     pages: int = 0
+    kind: WrapperKind = "auto"
+    is_html: bool = True
 
     @property
     def parts(self) -> tuple[Field | RecordList, ...]:
@@ -65,7 +68,9 @@ class Wrapper:
 
     def to_json(self) -> str:
         return file_format.encode(
-            file_format.Contents(self.fields, self.lists, self.landmarks, self.version, self.pages)
+            file_format.Contents(
+                self.fields, self.lists, self.landmarks, self.version, self.pages, self.kind, self.is_html
+            )
         )
 
     @classmethod
@@ -112,11 +117,11 @@ class _Compiled:
 
     def extract(self, document: Document) -> Extraction:
         reached = self._matcher.match(document.root)
-        fields = row_of(self._fields, reached, document.base)
+        fields = row_of(self._fields, reached, document)
         lists = {
             reader.name: rows
             for reader, elements in zip(self._readers, reached[len(self._fields) :], strict=False)
-            if (rows := reader.rows(elements, document.base))
+            if (rows := reader.rows(elements, document))
         }
         typed = {
             name: value
@@ -139,6 +144,8 @@ class _Compiled:
 def _is_expected(part: Field | RecordList) -> bool:
     """Every site has a title and meta tags, so finding those says nothing."""
     is_metadata = bool(part.rule.path) and part.rule.path[-1].tag in ("meta", "title", "link")
+    if isinstance(part.rule, Delimiters):
+        is_metadata = part.rule.left.lower().startswith(("<meta", "<title", "<link"))
     return part.fill >= USUAL_FILL and not part.noise and not is_metadata
 
 

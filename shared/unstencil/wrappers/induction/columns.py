@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import median
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ from unstencil.wrappers.induction.naming import Namer
 from unstencil.wrappers.induction.overlaps import resolve_overlaps
 from unstencil.wrappers.induction.ranking import NOISE_BELOW, Context, heading_of, link_of, score
 from unstencil.wrappers.induction.slots import Zone
+from unstencil.wrappers.paths import Step
+from unstencil.wrappers.rules import Rule
 from unstencil.wrappers.value_types import infer_type
 
 _MAX_NAMELESS = 50
@@ -42,13 +45,20 @@ class Column(NamedTuple):
 
 
 def choose_columns(
-    proposals: Sequence[Proposal], census: Census, bases: Sequence[str | None], titles: Sequence[str] = ()
+    proposals: Sequence[Proposal],
+    census: Census,
+    bases: Sequence[str | None],
+    titles: Sequence[str] = (),
+    *,
+    regions: bool,
 ) -> list[Column]:
-    """The distinct columns that the proposals give, the most useful first."""
+    """The distinct columns that the proposals give, the most useful first. Without `regions`, of whole nodes."""
+    proposals = proposals if regions else [replace(each, rule=_whole_node(each.rule)) for each in proposals]
     positions = [median(census.position.get(each, 0) for each in proposal.slot.elements) for proposal in proposals]
     measured = measure(proposals, census.units, bases, positions)
-    candidates = merge_echoes([region for each in measured for region in regions_of(each) if region.values])
-    candidates = resolve_overlaps(candidates)
+    if regions:
+        measured = [region for each in measured for region in regions_of(each) if region.values]
+    candidates = resolve_overlaps(merge_echoes(measured))
     heading = heading_of(candidates, titles)
     context = Context(heading, titles, list(map(_language, census.units)), census.is_html, link_of(candidates, heading))
     columns = [Column(each, score(each, context), each is context.heading) for each in candidates]
@@ -56,6 +66,12 @@ def choose_columns(
     columns[_MAX_NAMELESS:] = map(_as_surplus, columns[_MAX_NAMELESS:])
     columns.sort(key=lambda column: column.is_noise)
     return columns[: sum(not column.is_noise for column in columns) + _MAX_NOISE]
+
+
+def _whole_node(rule: Rule) -> Rule:
+    """Texts are nodes too: the one that follows a label, and those beside a label in its parent."""
+    read = "own-text" if rule.cuts and rule.read == "text" else rule.read
+    return rule._replace(read=read, cuts=(), until=(Step("descendant"),) if read == "following-text" else ())
 
 
 def _language(unit: Scope) -> str | None:

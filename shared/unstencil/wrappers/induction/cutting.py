@@ -14,7 +14,7 @@ from unstencil.wrappers.induction.labels import Emphasis, Label, has_labelled_li
 from unstencil.wrappers.induction.slots import Zone
 from unstencil.wrappers.induction.splitting import BRACKETS, COMMON, INDIVISIBLE, enumerated, split
 from unstencil.wrappers.regions import Cut, tidy
-from unstencil.wrappers.shapes import CURRENCY, PIECES
+from unstencil.wrappers.shapes import CURRENCY, PIECES, usual_shape
 
 _MAX_SPLIT_LENGTH = 200
 _MAX_LABEL_LENGTH = 30
@@ -89,7 +89,7 @@ def _line_label(line: str) -> str:
 
 def _cleaned(candidate: Candidate) -> list[Candidate]:
     """The candidate with and without what all its values begin and end with. The last is the one to split."""
-    prefix, suffix = _shared_edges(candidate)
+    prefix, suffix = shared_edges(candidate.examples)
     sure_prefix = prefix if _SET_OFF.search(prefix[-3:]) else ""
     sure_suffix = suffix if _SET_OFF.search(suffix[:3]) else ""
     clean = _stripped(candidate, sure_prefix, sure_suffix, Emphasis.EXPLICIT)
@@ -126,9 +126,9 @@ def _is_one_value(bare: Candidate) -> bool:
     return not any("\n" in text for text in bare.examples) and median(text.count(" ") for text in bare.examples) < 2
 
 
-def _shared_edges(candidate: Candidate) -> tuple[str, str]:
-    values = candidate.examples
-    if candidate.shape in INDIVISIBLE and not any(value[0] in (*BRACKETS, "#") for value in values):
+def shared_edges(values: Sequence[str]) -> tuple[str, str]:
+    """The template's text with which some different values begin and end."""
+    if usual_shape(values)[0] in INDIVISIBLE and not any(value[0] in (*BRACKETS, "#") for value in values):
         return "", ""
     prefix = _common_edge(values, 1)
     suffix = _common_edge([value.removeprefix(prefix) for value in values], -1)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from unstencil.documents import Document
-from unstencil.model import MIN_PAGES_TO_LEARN
+from unstencil.model import MIN_PAGES_TO_LEARN, WrapperKind
+from unstencil.wrappers.columns import Field
 from unstencil.wrappers.induction.census import Census
 from unstencil.wrappers.induction.columns import as_fields, choose_columns, in_reading_order
 from unstencil.wrappers.induction.continuity import succeed
@@ -13,6 +15,7 @@ from unstencil.wrappers.induction.echoes import essence
 from unstencil.wrappers.induction.explorer import Explorer
 from unstencil.wrappers.induction.likeness import spread
 from unstencil.wrappers.induction.lists import learn_lists
+from unstencil.wrappers.induction.lr import delimited_table, hidden_fields
 from unstencil.wrappers.induction.naming import Namer
 from unstencil.wrappers.induction.slots import Slot, Zone
 from unstencil.wrappers.paths import Path
@@ -24,25 +27,39 @@ SAMPLE_SIZE = 30
 _MAX_LANDMARKS = 12
 
 
-def induce(documents: Sequence[Document], *, previous: Wrapper | None = None) -> Wrapper:
+def induce(documents: Sequence[Document], *, kind: WrapperKind = "auto", previous: Wrapper | None = None) -> Wrapper:
     """A wrapper for the documents' template. From too few different pages, it has lists but no fields.
 
     Given the template's `previous` wrapper, the new one is its next version and keeps its names.
     """
     distinct = list({document.source: document for document in documents}.values())
     census = Census([document.root for document in distinct], is_html=distinct[0].is_html)
+    namer = Namer(census)
+    wrapper = replace(_by_tree(distinct, census, namer, regions=kind != "tree"), pages=len(documents), kind=kind)
+    if kind == "lr":
+        wrapper = delimited_table(wrapper, distinct)
+    if kind in ("lr", "auto") and len(distinct) >= MIN_PAGES_TO_LEARN:
+        wrapper = _with_fields(wrapper, hidden_fields(wrapper, distinct, namer))
+    return succeed(previous, wrapper, distinct) if previous else wrapper
+
+
+def _by_tree(documents: Sequence[Document], census: Census, namer: Namer, *, regions: bool) -> Wrapper:
     explorer = Explorer(census)
     explorer.explore()
-    namer = Namer(census)
-    proposals = explorer.proposals if len(distinct) >= MIN_PAGES_TO_LEARN else []
-    titles = [essence([document.root.findtext("head/title") or ""]) for document in distinct]
-    columns = choose_columns(proposals, census, [document.base for document in distinct], titles)
+    proposals = explorer.proposals if len(documents) >= MIN_PAGES_TO_LEARN else []
+    titles = [essence([document.root.findtext("head/title") or ""]) for document in documents]
+    columns = choose_columns(proposals, census, [document.base for document in documents], titles, regions=regions)
     named = as_fields(columns, namer)
     fields = tuple(named[column.candidate] for column in in_reading_order(columns))
-    lists = tuple(learn_lists(explorer.lists, distinct, namer))
-    landmarks = _landmarks(explorer.slots, census.size) if proposals else ()
-    wrapper = Wrapper(fields, lists, landmarks, pages=len(documents))
-    return succeed(previous, wrapper, distinct) if previous else wrapper
+    lists = tuple(learn_lists(explorer.lists, documents, namer, regions=regions))
+    return Wrapper(fields, lists, _landmarks(explorer.slots, census.size) if proposals else (), is_html=census.is_html)
+
+
+def _with_fields(wrapper: Wrapper, further: Iterable[Field]) -> Wrapper:
+    """They follow the wrapper's own fields, but come before its noise."""
+    last = max((int(field.id[1:]) for field in wrapper.fields), default=0)
+    numbered = (replace(field, id=f"f{number}") for number, field in enumerate(further, last + 1))
+    return replace(wrapper, fields=tuple(sorted((*wrapper.fields, *numbered), key=lambda field: field.noise)))
 
 
 def _landmarks(slots: Sequence[Slot], pages: int) -> tuple[Path, ...]:

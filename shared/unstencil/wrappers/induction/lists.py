@@ -38,13 +38,15 @@ class Learnt(NamedTuple):
     is_noise: bool
 
 
-def learn_lists(proposals: Sequence[ListProposal], documents: Sequence[Document], namer: Namer) -> list[RecordList]:
+def learn_lists(
+    proposals: Sequence[ListProposal], documents: Sequence[Document], namer: Namer, *, regions: bool
+) -> list[RecordList]:
     matcher = Matcher(proposal.rule.path for proposal in proposals)
     reached = [matcher.match(document.root) for document in documents]
     learnt: list[Learnt] = []
     for number, proposal in enumerate(proposals):
         pages = [proposal.rule.records(found[number]) for found in reached]
-        learnt += filter(None, [_learn(proposal, pages, documents)])
+        learnt += filter(None, [_learn(proposal, pages, documents, regions)])
     learnt.sort(key=lambda each: (each.is_noise, -each.worth))
     return [
         RecordList(
@@ -59,7 +61,9 @@ def learn_lists(proposals: Sequence[ListProposal], documents: Sequence[Document]
     ]
 
 
-def _learn(proposal: ListProposal, pages: list[Sequence[Scope]], documents: Sequence[Document]) -> Learnt | None:
+def _learn(
+    proposal: ListProposal, pages: list[Sequence[Scope]], documents: Sequence[Document], regions: bool
+) -> Learnt | None:
     found = [(record, document.base) for records, document in zip(pages, documents, strict=True) for record in records]
     if len(found) < 3:
         return None
@@ -67,7 +71,7 @@ def _learn(proposal: ListProposal, pages: list[Sequence[Scope]], documents: Sequ
     census = Census([record for record, _ in sample], is_html=documents[0].is_html, within_records=True)
     explorer = Explorer(census)
     explorer.explore(proposal.columns)
-    columns = choose_columns(explorer.proposals, census, [base for _, base in sample])
+    columns = choose_columns(explorer.proposals, census, [base for _, base in sample], regions=regions)
     if not any(column.candidate.is_text or not documents[0].is_html for column in columns if not column.is_noise):
         return None
     fields = as_fields(sorted(columns, key=_naming_order), Namer(census))

@@ -51,6 +51,9 @@ class Namer:
         ideas += [slot.section or "", *self._marker_words(element, reach=4), "items"]
         return self._first_free([name for idea in ideas if (name := slug(idea))][:3])
 
+    def free(self, idea: str) -> str:
+        return self._first_free([slug(idea) or "value"])
+
     def _first_free(self, names: list[str]) -> str:
         numbered = (f"{names[0]}_{number}" for number in count(2))
         name = next(name for group in (names, numbered) for name in group if name not in self._taken)

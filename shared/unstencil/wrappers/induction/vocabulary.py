@@ -38,6 +38,14 @@ ASIDE_WORDS = frozenset(
 )
 """Parts that are about other pages."""
 
+MACHINE_WORDS = frozenset(
+    """account ajax analytics build cache cached callback csrf debug duration elapsed expires generated gmt guid hash
+    height host index key memory ms node nonce now queries query rand random render rendered request seconds served
+    server session signature stamp tick time timestamp token took trace tracking ts uid user utc uuid ver version
+    visitor width""".split()
+)
+"""Keys in scripts and comments that speak of the server or the visit."""
+
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
 _GENERATED = re.compile(
     r"^(?:css|sc|jsx|emotion|svelte|styled|ng)-[\w-]*[\dA-Z]"
