@@ -13,6 +13,9 @@ HTML_THRESHOLD = 0.88
 XML_THRESHOLD = 0.45
 """XML formats share next to nothing, and each leaves most of its elements optional."""
 
+SCHEME_THRESHOLDS = {"trivial": 0.7, "nested": 0.5, "linear": 0.8, "multilevel": 0.8, "pairwise": 0.6}
+"""For the vectors of the paper's schemes: the best on generated classes, as benchmarks/similarity.py finds them."""
+
 OPTIONAL_ALLOWANCE = 0.16
 """By what fraction two groups may miss the threshold, if optional parts are all that keeps them apart."""
 
@@ -23,6 +26,11 @@ RARE = 0.1
 """A group lacks a part if it has less than this fraction of what the other group has."""
 
 _ROUNDING = 1e-5  # equal signatures must meet a threshold of 1
+
+
+def scheme_threshold(scheme: str) -> float | None:
+    """The `threshold` to give an index of this scheme's vectors. The signature's is the index's own default."""
+    return SCHEME_THRESHOLDS.get(scheme)
 
 
 def threshold(is_html: bool, chosen: float | None) -> float:
