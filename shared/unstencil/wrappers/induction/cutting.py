@@ -14,7 +14,7 @@ from unstencil.wrappers.induction.labels import Emphasis, Label, has_labelled_li
 from unstencil.wrappers.induction.slots import Zone
 from unstencil.wrappers.induction.splitting import BRACKETS, COMMON, INDIVISIBLE, enumerated, split
 from unstencil.wrappers.regions import Cut, tidy
-from unstencil.wrappers.shapes import CURRENCY, PIECES, usual_shape
+from unstencil.wrappers.shapes import CURRENCY, PIECES, PROSE_LENGTH, usual_shape
 
 _MAX_SPLIT_LENGTH = 200
 _MAX_LABEL_LENGTH = 30
@@ -24,9 +24,10 @@ _READABLE_ATTRIBUTES = ("@content", "@title", "@alt", "@aria-label")
 
 # Text is cut only between these tokens: by characters, the "978" that starts every ISBN would be template.
 _SIGNS = r"()\[\]（）【】「」“”#：|"
-_TOKEN = re.compile(rf"\s+|[{_SIGNS}]|:(?=\s|$)|(?:[^\s{_SIGNS}:]|:(?!\s|$))+")
+_MARKS = r"•※\u25a0-\u27bf"  # A run of them is one token, for it may be a rating.
+_TOKEN = re.compile(rf"\s+|[{_SIGNS}]|[{_MARKS}]+|:(?=\s|$)|(?:[^\s{_SIGNS}{_MARKS}:]|:(?!\s|$))+")
 # Shared words that are set off like this belong to the template for sure. Others may be data that never varied.
-_SET_OFF = re.compile(rf"[{_SIGNS}:·•»›\n]|(?:^|\s)[-–—/](?:\s|$)")
+_SET_OFF = re.compile(rf"[{_SIGNS}{_MARKS}:·»›\n]|(?:^|\s)[-–—/](?:\s|$)")
 
 
 def regions_of(candidate: Candidate) -> Iterator[Candidate]:
@@ -40,6 +41,7 @@ def regions_of(candidate: Candidate) -> Iterator[Candidate]:
         yield from _cleaned_and_split(line, depth=2)
     if candidate.traits & Trait.PROSE:
         yield candidate
+        yield from () if lines else _closing_line(candidate)
     elif len(lines) > 1:
         yield replace(candidate, traits=candidate.traits | Trait.COMPOSITE)
     else:
@@ -74,6 +76,14 @@ def _labelled_lines(candidate: Candidate) -> Iterator[Candidate]:
             label = Label(as_label(start), Emphasis.EXPLICIT if is_explicit else Emphasis.STRESSED)
             if line.fill >= 0.5 * count / len(candidate.texts) and (is_explicit or line.distinct > 1):
                 yield replace(line, slot=replace(line.slot, label=label), traits=Trait.NONE)
+
+
+def _closing_line(prose: Candidate) -> Iterator[Candidate]:
+    """A date or a credit that the template sets under the author's last paragraph."""
+    if prose.rule.take == "first" and sum("\n" in text for text in prose.examples) >= COMMON * len(prose.examples):
+        line = replace(prose.narrowed([Cut("take", "line", -1)]), traits=Trait.NONE, place=(1,))
+        if line.distinct > 2 and line.length < PROSE_LENGTH and len(shared_edges(line.examples)[0]) > 3:
+            yield from _cleaned(line)
 
 
 def _line_opening(line: str) -> str:

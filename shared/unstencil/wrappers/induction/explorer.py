@@ -16,7 +16,7 @@ from unstencil.wrappers.induction.candidates import ListProposal, Proposal, Trai
 from unstencil.wrappers.induction.census import Census, Key, Member
 from unstencil.wrappers.induction.labels import Emphasis, Label, Openings
 from unstencil.wrappers.induction.likeness import spread, text_count
-from unstencil.wrappers.induction.prose import is_prose, prose_proposal
+from unstencil.wrappers.induction.prose import prose_proposals
 from unstencil.wrappers.induction.reads import attribute_proposals, text_proposals
 from unstencil.wrappers.induction.records import are_records, path_to_records
 from unstencil.wrappers.induction.slots import Branch, Slot, Zone
@@ -88,13 +88,11 @@ class Explorer:
             self.lists.append(table)
             self._closed.update(slot.elements)
             return
-        prose = not slot.in_prose and is_prose(slot, self._census)
         cell = len(slot.path) == 1 and slot.path[0].tag == "*"
-        if prose:
-            self.proposals.append(prose_proposal(slot, self._census, cell=cell))
-            slot = replace(slot, in_prose=True)
-        else:
-            self.proposals += text_proposals(slot, cell=cell)
+        texts = [] if slot.in_prose else prose_proposals(slot, self._census, cell=cell)
+        prose = bool(texts)
+        self.proposals += texts or text_proposals(slot, cell=cell)
+        slot = replace(slot, in_prose=True) if prose else slot
         if any(map(len, slot.elements)) and len(slot.path) < _MAX_STEPS:
             aligner = Aligner(slot.members, self._census, self._openings, prose=prose, in_prose=slot.in_prose)
             self._branch_out(slot, aligner)

@@ -13,7 +13,7 @@ from unstencil.wrappers.induction.likeness import MIN_LIKENESS, kind_of, likenes
 from unstencil.wrappers.induction.slots import Branch, Child, Siblings
 from unstencil.wrappers.paths import Step
 from unstencil.wrappers.regions import tidy
-from unstencil.wrappers.shapes import shape_of
+from unstencil.wrappers.shapes import PIECES, PROSE_LENGTH
 
 _MAX_TEXTS_IN_ROW = 4
 """A label has a value or two. Like rows that hold more are records, even if their first texts recur."""
@@ -71,7 +71,7 @@ def _are_records(rows: list[Element], openings: Openings) -> bool:
     if len(set(pairs)) == len(dict(pairs)):
         return True  # What follows never changes: it is the same record, shown on several pages.
     # Things that all have a price are goods, not attributes.
-    are_goods = all(shape_of(value) == "money" for _, value in pairs)
+    are_goods = all(len(value) < PROSE_LENGTH and PIECES["money"].search(value) for _, value in pairs)
     are_sections = len(dict(pairs)) <= _MAX_SECTIONS
     return are_goods or (
         not are_sections and fmean(map(text_count, sample)) > _MAX_TEXTS_IN_ROW and likeness(rows) > 0.85

@@ -52,6 +52,13 @@ def likeness(elements: Sequence[Element]) -> float:
     return fmean(2 * len(build & usual) / (len(build) + len(usual)) for build in builds)
 
 
+def is_entry(element: Element) -> bool:
+    """A paragraph that opens with a link on a line of its own is an entry of a list, as on a page of results."""
+    if element.tag != "p" or len(element) < 2 or (element.text or "").strip() or (element[0].tail or "").strip():
+        return False
+    return element[0].tag == "a" and element[1].tag == "br" and text_count(element, 3) > 1
+
+
 def text_count(element: Element, limit: int = 12) -> int:
     """How many separate texts an element holds, up to a limit."""
     return sum(1 for _ in islice((text for text in element.itertext() if _has_word(text)), limit))

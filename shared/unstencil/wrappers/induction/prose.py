@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from unstencil.documents import Element
@@ -11,7 +12,7 @@ from unstencil.documents.text import INLINE_TAGS
 from unstencil.wrappers.elements import as_label, name_of, opening_of
 from unstencil.wrappers.induction.candidates import Proposal, Trait
 from unstencil.wrappers.induction.census import Census
-from unstencil.wrappers.induction.likeness import kind_of, spread, text_length
+from unstencil.wrappers.induction.likeness import is_entry, kind_of, spread, text_length
 from unstencil.wrappers.induction.slots import Slot
 from unstencil.wrappers.paths import Step
 from unstencil.wrappers.regions import Cut
@@ -24,10 +25,19 @@ _MIN_LENGTH = 100
 _MIN_SHARE = 0.5
 
 
-def is_prose(slot: Slot, census: Census) -> bool:
+def prose_proposals(slot: Slot, census: Census, *, cell: bool) -> list[Proposal]:
+    """The rules for a slot's running text, or none if it holds none."""
+    if not _is_prose(slot, census):
+        return []
+    whole = _whole(slot, census, cell)
+    lead = None if whole.rule.until or cell else _lead(slot, census)
+    return [lead, replace(whole, traits=Trait.COMPOSITE)] if lead else [whole]
+
+
+def _is_prose(slot: Slot, census: Census) -> bool:
     """Prose is mostly free text, and is built differently from page to page or of nothing but paragraphs."""
     elements = spread(slot.elements, 12)
-    if slot.tag in _NEVER_PROSE or not any(map(len, elements)):
+    if slot.tag in _NEVER_PROSE or not any(map(len, elements)) or all(map(is_entry, elements)):
         return False
     free = [_free_length(element, census) for element in elements]
     if fmean(free) < _MIN_LENGTH:
@@ -38,7 +48,7 @@ def is_prose(slot: Slot, census: Census) -> bool:
     return share >= _MIN_SHARE and (len(builds) > min(2, len(elements) / 3) or (only_text and share > 0.9))
 
 
-def prose_proposal(slot: Slot, census: Census, *, cell: bool) -> Proposal:
+def _whole(slot: Slot, census: Census, cell: bool) -> Proposal:
     """The text, without the parts that the template puts before and after it in the same element."""
     elements = spread(slot.elements, 30)
     head = _usual(_fixed_parts(element, element.text, census) for element in elements)
@@ -53,6 +63,29 @@ def prose_proposal(slot: Slot, census: Census, *, cell: bool) -> Proposal:
     elif slot.label and _always_opens(slot.label.text, elements):
         rule = rule._replace(cuts=(Cut("strip", slot.label.text),))
     return Proposal(rule, slot, Trait.PROSE | (Trait.CELL if cell else Trait.NONE))
+
+
+def _lead(slot: Slot, census: Census) -> Proposal | None:
+    """Text with markup of its own, from an element's start to a part that the template puts after it."""
+    elements = spread(slot.elements, 30)
+    stops = [
+        next(((step, n) for n, child in enumerate(each) if (step := _marked(child, census))), None) for each in elements
+    ]
+    steps = Counter(stop[0] for stop in stops if stop)
+    leads = [each[: stop[1]] for each, stop in zip(elements, stops, strict=True) if stop and stop[1]]
+    if not steps or max(steps.values()) < 0.9 * len(elements) or len({len(lead) for lead in leads}) < 2:
+        return None
+    if not all(child.tag in INLINE_TAGS or child.tag == "br" for lead in leads for child in lead):
+        return None
+    if sum(any((child.tail or "").strip() for child in lead) for lead in leads) < 0.5 * len(elements):
+        return None
+    rule = Rule(slot.path, until=(steps.most_common(1)[0][0],), take="all" if slot.many else "first")
+    return Proposal(rule, slot, Trait.PROSE)
+
+
+def _marked(element: Element, census: Census) -> Step | None:
+    markers = census.markers(element)
+    return Step("descendant", name_of(element), markers[0]) if markers and text_length(element) else None
 
 
 def _fixed_parts(children: Iterable[Element], before: str | None, census: Census) -> list[Step]:
@@ -98,4 +131,4 @@ def _free_length(element: Element, census: Census) -> int:
     if not own and not any(name_of(child) in _PARAGRAPHS for child in element):
         return 0
     parts = (child for child in element if name_of(child) in _PARTS and (own or child.tag != "a"))
-    return own + sum(text_length(child) for child in parts if not _landmark(child, census))
+    return own + sum(text_length(child) for child in parts if not (_landmark(child, census) or is_entry(child)))

@@ -10,7 +10,7 @@ from unstencil.wrappers.elements import name_of
 from unstencil.wrappers.induction.alignment import Aligner
 from unstencil.wrappers.induction.census import Census, Member
 from unstencil.wrappers.induction.labels import Openings
-from unstencil.wrappers.induction.likeness import spread, text_count
+from unstencil.wrappers.induction.likeness import is_entry, spread, text_count
 from unstencil.wrappers.induction.slots import Slot
 from unstencil.wrappers.paths import Path, Step
 
@@ -25,7 +25,9 @@ _MAX_SHELF_DEPTH = 4
 
 def are_records(slot: Slot, census: Census, openings: Openings) -> bool:
     elements = spread(slot.elements, 30)
-    if slot.tag in ("option", "p") or _are_shelves(slot, census, openings):
+    if slot.tag == "p":
+        return fmean(map(is_entry, elements)) > 0.8
+    if slot.tag == "option" or _are_shelves(slot, census, openings):
         return False
     if not census.is_html:
         is_running = any(len(each) and (each.text or "").strip() for each in elements)
