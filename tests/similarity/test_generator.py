@@ -15,7 +15,7 @@ MANUAL = b"""<?xml version="1.0" encoding="UTF-8"?>
 <!ENTITY logo SYSTEM "logo.png" NDATA png>
 <!ELEMENT title (#PCDATA)>
 <!ELEMENT manual (title, (part | note)+, extra?)>
-<!ATTLIST manual %common; xmlns:x CDATA #FIXED "urn:x" edition CDATA #FIXED "a &amp; b">
+<!ATTLIST manual %common; xmlns:x CDATA #FIXED "urn:x" edition CDATA #FIXED "2nd &#233;d.">
 <!ELEMENT part (title, ((part, part) | note)*, figure?, endless?)>
 <!ATTLIST part %common; state (draft | final) "draft">
 <!ELEMENT note (#PCDATA | %inline;)*>
@@ -45,7 +45,7 @@ def test_documents_are_valid_and_use_all_that_can_be_finished():
 
 
 def test_the_seed_decides_the_documents():
-    first, again, other = ([etree.tostring(root) for root in roots(MANUAL, seed, 2)] for seed in (1, 1, 2))
+    first, again, other = ([etree.tostring(root) for root in roots(MANUAL, seed, 2, max_elements=50)] for seed in (1, 1, 2))
     assert first == again != other
 
 
