@@ -45,7 +45,9 @@ def test_documents_are_valid_and_use_all_that_can_be_finished():
 
 
 def test_the_seed_decides_the_documents():
-    first, again, other = ([etree.tostring(root) for root in roots(MANUAL, seed, 2, max_elements=50)] for seed in (1, 1, 2))
+    first, again, other = (
+        [etree.tostring(root) for root in roots(MANUAL, seed, 2, max_elements=50)] for seed in (1, 1, 2)
+    )
     assert first == again != other
 
 
