@@ -68,7 +68,7 @@ def test_a_lost_answer_makes_no_second_job(proxy, gateway):
 
     assert [request["Content-Encoding"] for request in proxy.requests] == ["gzip"] * 3
     key = {"Authorization": f"Bearer {gateway.key}"}
-    listed = httpx.get(f"{gateway.url}/v1/collections/{gateway.collection}/jobs", headers=key, trust_env=False)
+    listed = httpx.get(f"{gateway.url}/v1/jobs?collection={gateway.collection}", headers=key, trust_env=False)
     assert [one["id"] for one in listed.json()["items"]] == [job.id]
 
 

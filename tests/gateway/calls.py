@@ -1,12 +1,18 @@
 """The application in this process, on a real store. Work is done only when a test says so."""
 
 import json
+from functools import cache
 
 import httpx
+import jsonschema_rs
+from werkzeug.exceptions import HTTPException
 
 from tests.pipeline.crawls import drain
+from unstencil.pipeline.stages import perform
 from unstencil.store.database import Store
+from unstencil_services.gateway import context
 from unstencil_services.gateway.app import create_app
+from unstencil_services.gateway.shapes import JSON_LINES, SCHEMAS
 from unstencil_services.runtime.settings import Settings
 
 SHOP = "/v1/collections/shop"
@@ -21,6 +27,21 @@ class Gateway(httpx.Client):
         self.tickets = []
         self.app = create_app(Settings(**settings), self.store, dispatcher or self, any_host=any_host)
         super().__init__(transport=httpx.WSGITransport(_as_served(self.app)), base_url="http://localhost")
+        self.event_hooks["response"].append(self._check_against_openapi)
+
+    def _check_against_openapi(self, response):
+        """No key of an answer may be missing from its schema, which is more than the schema itself asks."""
+        request = response.request
+        try:
+            endpoint, _ = self.app.url_map.bind("localhost").match(request.url.path, request.method)
+        except HTTPException:
+            return
+        if operation := _operations(self.app).get(endpoint.partition(".")[2]):
+            described = operation["responses"][str(response.status_code)].get("content", {})
+            for media_type, content in described.items():
+                assert response.headers["Content-Type"].startswith(media_type)
+                for text in response.read().splitlines() if media_type == JSON_LINES else [response.read()]:
+                    _validator(content["schema"]["$ref"]).validate(json.loads(text) if "json" in media_type else "")
 
     def __exit__(self, *exception):
         super().__exit__(*exception)
@@ -36,8 +57,20 @@ class Gateway(httpx.Client):
         tickets, self.tickets = self.tickets, []
         drain(self.store, tickets)
 
+    def stop_waiting(self):
+        context.of(self.app).stopping.set()
+
+    def step(self):
+        self.publish(perform(self.store, self.tickets.pop(0).id))
+
     def read(self, path, **query):
         return self.get(path, params=query).raise_for_status().json()
+
+    def all(self, path, limit, cursor="", **query):
+        """The items of a list, read a page at a time."""
+        answer = self.read(path, limit=limit, cursor=cursor, **query)
+        assert len(answer["items"]) <= limit
+        return answer["items"] + (self.all(path, limit, answer["cursor"], **query) if answer["cursor"] else [])
 
     def lines(self, job):
         return lines(self, job)
@@ -50,6 +83,24 @@ class Gateway(httpx.Client):
 
     def extract(self, pages):
         return self.finish(self.post(JOBS, json=batch(pages)))
+
+
+def _operations(app):
+    return {one["operationId"]: one for methods in app.spec["paths"].values() for one in methods.values()}
+
+
+@cache
+def _validator(reference):
+    return jsonschema_rs.Draft202012Validator({"$ref": reference, "components": {"schemas": _closed(SCHEMAS)}})
+
+
+def _closed(schema):
+    if not isinstance(schema, dict):
+        return schema
+    closed = {key: _closed(value) for key, value in schema.items()}
+    return (
+        closed | {"additionalProperties": False} if "properties" in schema and schema != SCHEMAS["Wrapper"] else closed
+    )
 
 
 def _as_served(app):

@@ -166,6 +166,16 @@ def test_the_same_key_gives_the_same_job(api):
     assert error(submit("k" * 256)) == (400, "invalid")
 
 
+def test_a_key_holds_for_the_same_pages_compressed_again_and_not_for_others(gateway):
+    api = gateway()
+    first, again, other = (
+        api.post(JOBS, content=gzip.compress(body, mtime=time), headers={"Idempotency-Key": "monday"})
+        for time, body in enumerate([LINES, LINES, json_lines(books(3, 4))], 1)
+    )
+    assert (again.json()["id"], len(api.finish(again))) == (first.json()["id"], 3)
+    assert error(other) == (409, "conflict")
+
+
 def test_a_full_backlog_gets_429_until_it_drains(gateway):
     api = gateway(max_backlog=1)
     first = api.post(JOBS, content=LINES, headers={"Idempotency-Key": "first"})

@@ -23,7 +23,6 @@ from unstencil_services.gateway.polling import RETRY_AFTER, poll
 
 routes = APIBlueprint("jobs", __name__, url_prefix="/v1")
 
-JSON_LINES = "application/x-ndjson"
 _LINES_AT_ONCE = 64
 
 
@@ -46,8 +45,9 @@ def submit_job(collection: str, headers: dict[str, str]) -> Response:
 
 
 def _check_backlog(collection: str, key: str | None) -> None:
-    bound = gateway().settings.max_backlog
-    if (pending := figures.pending_pages(gateway().store)) >= bound:
+    """An upload that was already accepted adds nothing, and its sender must not be told that it was not stored."""
+    store, bound = gateway().store, gateway().settings.max_backlog
+    if (pending := figures.pending_pages(store)) >= bound and not (key and statuses.has_key(store, collection, key)):
         message = f"{pending:,} pages are pending, and the bound is {bound:,}. Nothing was stored; try again later."
         raise Refusal(429, "backlog_full", message, {"Retry-After": "5"})
 
@@ -70,7 +70,7 @@ def get_job(job: str, query: dict[str, float]) -> Response:
 
 
 @routes.get("/jobs/<job>/pages")
-@described(200, "PageLine", errors=(429,), media_type=JSON_LINES, headers=("Retry-After",))
+@described(200, "PageLine", errors=(429,), media_type=shapes.JSON_LINES, headers=("Retry-After",))
 def get_job_pages(job: str) -> Response:
     """Stream a job's page lines, as they now stand.
 
@@ -79,7 +79,7 @@ def get_job_pages(job: str) -> Response:
     is_over = statuses.get(gateway().store, job).is_over
     chunks = _encoded(statuses.lines(gateway().store, job))
     first = next(chunks, b"")  # Read now, while a failure can still be given its status.
-    response = Response(chain([first], chunks), headers={} if is_over else RETRY_AFTER, mimetype=JSON_LINES)
+    response = Response(chain([first], chunks), headers={} if is_over else RETRY_AFTER, mimetype=shapes.JSON_LINES)
     gateway().streams.take()
     response.call_on_close(gateway().streams.release)
     return response

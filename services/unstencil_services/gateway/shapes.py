@@ -1,0 +1,189 @@
+"""The JSON Schemas of bodies and answers. Tests hold every real answer to them.
+
+No answer forbids further keys, so that a client made from these survives a later release.
+"""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias, get_args
+
+import msgspec
+
+from unstencil.store import collections
+from unstencil.store.jobs import State
+
+Json: TypeAlias = dict[str, Any]
+
+JOB_STATES = get_args(State)
+JSON_LINES = "application/x-ndjson"
+
+
+def ref(name: str) -> Json:
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def _typed(kind: str | list[str], description: str = "", **keywords: object) -> Json:
+    return {"type": kind, **({"description": description} if description else {}), **keywords}
+
+
+def _object(required: Json, optional: Json | None = None, description: str = "") -> Json:
+    return _typed("object", description, properties=required | (optional or {}), required=list(required))
+
+
+def _array(items: Json, description: str = "") -> Json:
+    return _typed("array", description, items=items)
+
+
+def _by_name(values: Json, description: str = "") -> Json:
+    return _typed("object", description, additionalProperties=values)
+
+
+def _counts(*names: str) -> Json:
+    return dict.fromkeys(names, _COUNT)
+
+
+def _listing(name: str) -> Json:
+    cursor = _typed(["string", "null"], "Gives the items after these. Null at the end.")
+    return _object({"items": _array(ref(name)), "cursor": cursor})
+
+
+def _settings() -> Json:
+    """Made from the class that checks them. Null restores any setting's default."""
+    _, definitions = msgspec.json.schema_components([collections.Settings])
+    settings = definitions["Settings"]["properties"]
+    return _typed("object", properties={name: {"anyOf": [one, {"type": "null"}]} for name, one in settings.items()})
+
+
+def _body(schemas: Json, *, required: bool = True) -> Json:
+    return {"required": required, "content": {kind: {"schema": schema} for kind, schema in schemas.items()}}
+
+
+_TEXT = _typed("string")
+_FILE = _typed("string", format="binary")
+_COUNT = _typed("integer", minimum=0)
+_SITE = _typed(["string", "null"], "Null if its pages name none.")
+_NAME = _typed("string", pattern=f"^{collections.NAME.pattern}$")
+_SIMILARITY = _typed("number", "A cosine: 1 for the same structure.")
+_STANDING = _counts("pending", "extracted", "waiting", "failed")
+
+_PAGE = _typed(
+    "object",
+    "One fetch.",
+    properties={
+        "url": _TEXT,
+        "body": _typed("string", "The page as text."),
+        "body_base64": _typed("string", "In place of `body`: the bytes as they were served.", contentEncoding="base64"),
+        "content_type": _TEXT,
+        "fetched_at": _typed(["string", "number"], "A time as text, or in seconds or milliseconds since 1970."),
+    },
+    anyOf=[{"required": ["body"]}, {"required": ["body_base64"]}],
+    examples=[{"url": "https://books.example/1", "body": "<html><body><h1>Salt and Slate</h1></body></html>"}],
+)
+
+_PAGE_LINE = _object(
+    {
+        "page": _typed("string", "Its URL, or else where it stood in its upload."),
+        "status": _typed("string", enum=["extracted", "waiting", "failed", "deleted"]),
+        "fields": ref("Row"),
+        "lists": _by_name(_array(ref("Row")), "Repeated records, the main list first."),
+    },
+    {
+        "id": _TEXT,
+        "revision": _typed("integer", "Grows each time that the line changes."),
+        "template": _TEXT,
+        "wrapper_version": _typed("integer"),
+        "code": _typed("string", "Why the page is not extracted, for programs."),
+        "reason": _typed("string", "The same, for people."),
+        "fetched_at": _TEXT,
+        "typed": _typed("object", "Numbers, money and dates, under their fields' names."),
+    },
+    "What became of one page.",
+)
+
+_JOB = _object(
+    {
+        "id": _TEXT,
+        "collection": _TEXT,
+        "state": _typed("string", enum=list(JOB_STATES)),
+        "created_at": _typed("string", format="date-time"),
+        "pages": _object(_counts("received") | _STANDING | _counts("cancelled"), {}, "The rest add up to `received`."),
+        "skipped": _by_name(_COUNT, "Inputs that are no pages, by kind."),
+    },
+    {"code": _typed("string", "Why the upload could not be read."), "reason": _TEXT},
+)
+
+_COLLECTION = _object(
+    {"name": _TEXT, "pages": _object(_counts("total") | _STANDING), "templates": _COUNT, "settings": ref("Settings")}
+)
+
+_HEALTH = _object(
+    {
+        "state": _typed("string", enum=["learning", "waiting", "ready", "failed"]),
+        "learnt_from": _typed("integer", "How many pages its wrapper was learnt from."),
+        **_STANDING,
+        "codes": _by_name(_COUNT, "Its pages that are not extracted, by code."),
+    }
+)
+
+_TEMPLATE = _object(
+    {
+        "id": _TEXT,
+        "site": _SITE,
+        "pages": _COUNT,
+        "wrapper_version": _typed(["integer", "null"]),
+        "fields": _array(_TEXT, "The most useful first."),
+        "lists": _by_name(_array(_TEXT), "Each list's fields."),
+        "health": _HEALTH,
+    }
+)
+
+_SIMILAR = _object(
+    {
+        "templates": _array(_object({"id": _TEXT, "site": _SITE, "pages": _COUNT, "similarity": _SIMILARITY})),
+        "pages": _array(_object({"id": _TEXT, "page": _TEXT, "template": _TEXT, "similarity": _SIMILARITY})),
+    },
+    description="The nearest first.",
+)
+
+SCHEMAS: Json = {
+    "Page": _PAGE,
+    "Row": _by_name({"oneOf": [_TEXT, _array(_TEXT)]}, "Values by their fields' names, the most useful first."),
+    "PageLine": _PAGE_LINE,
+    "Feed": _object({"items": _array(ref("PageLine")), "cursor": _typed("string", "Where to go on from.")}),
+    "Job": _JOB,
+    "Jobs": _listing("Job"),
+    "Settings": _settings(),
+    "Collection": _COLLECTION,
+    "Collections": _listing("Collection"),
+    "Template": _TEMPLATE,
+    "Templates": _listing("Template"),
+    "Wrapper": _object({"format": _TEXT, "format_version": _typed("integer")}, description="A wrapper file."),
+    "Similar": _SIMILAR,
+    "Health": _object({"status": _typed("string", enum=["ok"])}),
+    "Text": _TEXT,
+    "Error": _object(
+        {
+            "error": _object(
+                {"code": _typed("string", "Stable, for programs."), "message": _typed("string", "For people.")}
+            )
+        }
+    ),
+}
+
+PATH_PARAMETERS: Json = {
+    "collection": {"description": "The collection's name.", "schema": _NAME, "example": "default"},
+    "job": {"description": "The job's id."},
+    "page": {"description": "The `id` of the page's line."},
+    "template": {"description": "The template's id."},
+}
+
+UPLOAD = _body(
+    {
+        "application/json": _object({"pages": _array(ref("Page"))}),
+        JSON_LINES: _typed("string", "A page object on each line.", format="binary"),
+        "application/warc": _FILE,
+        "multipart/form-data": _object({}, {"file": _FILE}, "Any number of files, under any names."),
+    }
+)
+CHANGES = _body({"application/json": ref("Settings")}, required=False)
+ONE_PAGE = _body({"application/json": ref("Page")})

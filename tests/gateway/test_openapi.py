@@ -1,0 +1,73 @@
+"""The OpenAPI document against real answers. `calls.Gateway` holds every other test's answers to it too."""
+
+import re
+
+import pytest
+import schemathesis
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+from schemathesis import GenerationMode
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi import checks
+
+from tests.gateway.calls import JOBS, Gateway, batch
+from tests.pipeline.crawls import mixed
+
+CHECKS = [
+    not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_headers_conformance,
+    checks.response_schema_conformance,
+]
+
+
+def operations(document):
+    return {(method.upper(), path) for path, methods in document["paths"].items() for method in methods}
+
+
+def test_the_document_is_valid_and_the_manual_has_the_same_routes(gateway, checkout):
+    document = gateway().read("/openapi.json")
+    schemathesis.openapi.from_dict(document).validate()
+    table = (checkout / "docs" / "http.md").read_text("utf-8").partition("## Routes")[2].partition("##")[0]
+    written = {
+        (method, re.sub("NAME|ID", "*", re.search("/[^`]*", cell)[0]))
+        for cell in re.findall(r"^\| (`[^|]*)", table, re.MULTILINE)
+        for method in re.findall("GET|PUT|POST|DELETE", cell)
+    }
+    offered = {(method, re.sub("{.*?}", "*", path)) for method, path in operations(document)}
+    assert written == offered | {("GET", "/openapi.json")}
+
+
+@pytest.mark.parametrize("mode", GenerationMode)
+def test_generated_requests_get_no_500_and_only_the_answers_described(location, mode):
+    with Gateway(location) as api:
+        job = api.post(JOBS, json=batch(mixed(8)))
+        line = api.finish(job)[1]
+        real = {"collection": "shop", "job": job.json()["id"], "page": line["id"], "template": line["template"]}
+        schema = schemathesis.openapi.from_wsgi("/openapi.json", api.app)
+        api.stop_waiting()
+        # Deletions go last, and the collection's last of all, so that the others find something.
+        calls = sorted(operations(schema.raw_schema), key=lambda call: (call[0] == "DELETE", -len(call[1]), call))
+        for method, path in calls:
+            statuses = fuzz(schema[path][method], mode, real)
+            assert mode.is_negative or method == "POST" or min(statuses) < 300, (method, path, statuses)
+        api.work()
+        assert api.read("/v1/jobs", state="running")["items"] == []
+
+
+def fuzz(operation, mode, real):
+    """Half of the requests are for things that exist. Returns the statuses of the answers."""
+    statuses = set()
+    if mode.is_negative and not (operation.query or operation.body):
+        mode = GenerationMode.POSITIVE
+
+    @settings(max_examples=15, phases=[Phase.generate])
+    @given(operation.as_strategy(generation_mode=mode), st.booleans())
+    def call(case, made_up):
+        if not made_up:
+            case.path_parameters = {name: real[name] for name in case.path_parameters}
+        statuses.add(case.call_and_validate(checks=CHECKS).status_code)
+
+    call()
+    return statuses

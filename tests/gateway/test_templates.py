@@ -1,0 +1,57 @@
+import pytest
+
+from tests.gateway.calls import SHOP, error, record
+from tests.pipeline.crawls import book, books, mixed, title, vacancy
+from unstencil import Wrapper
+
+TEMPLATES, SIMILAR = f"{SHOP}/templates", f"{SHOP}/similar"
+
+
+def test_templates_come_with_their_pages_and_fields(api):
+    lines = api.extract(mixed(12))
+    templates = {one["id"]: one for one in api.all(TEMPLATES, limit=2)}
+    assert templates.keys() == {line["template"] for line in lines if "template" in line}
+    of_books = api.read(f"{TEMPLATES}/{lines[1]['template']}")
+    assert of_books == templates[lines[1]["template"]]
+    assert of_books["fields"] == list(lines[1]["fields"])
+    assert (of_books["pages"], of_books["health"]["extracted"], of_books["health"]["state"]) == (6, 6, "ready")
+    assert templates[lines[5]["template"]]["health"]["state"] == "waiting"
+
+
+def test_the_wrapper_is_a_file_that_reads_a_new_page(api, tmp_path):
+    line = api.extract(books(0, 4))[0]
+    (tmp_path / "book.json").write_bytes(api.get(f"{TEMPLATES}/{line['template']}/wrapper").content)
+    assert Wrapper.load(tmp_path / "book.json").apply(book(9)).fields["title"] == title(9)
+
+
+def test_an_unknown_template_is_404(api):
+    assert error(api.get(TEMPLATES)) == (404, "not_found")
+    api.put(SHOP).raise_for_status()
+    assert api.read(TEMPLATES)["items"] == []
+    for path in ("t-none", "t-none/wrapper", "%00"):
+        assert error(api.get(f"{TEMPLATES}/{path}")) == (404, "not_found")
+
+
+def test_similar_finds_the_pages_template_first_and_stores_nothing(api):
+    template_of = {line["page"]: line.get("template") for line in api.extract(mixed(12))}
+    before = api.read(SHOP)
+    for page, kin in ((book(50), book(1)), (vacancy(50), vacancy(0))):
+        found = api.post(SIMILAR, json=record(page), params={"limit": 3}).raise_for_status().json()
+        assert found["templates"][0]["id"] == template_of[kin.url]
+        assert [template_of[one["page"]] for one in found["pages"]] == [template_of[kin.url]] * 3
+    assert api.read(SHOP) == before
+
+
+@pytest.mark.parametrize(
+    ("body", "refusal"),
+    [
+        ("{", (400, "invalid")),
+        ("", (400, "invalid")),
+        ('{"url": "a"}', (400, "invalid")),
+        ('{"body": ""}', (422, "empty")),
+    ],
+)
+def test_similar_needs_a_page(gateway, body, refusal):
+    api = gateway()
+    api.put(SHOP).raise_for_status()
+    assert error(api.post(SIMILAR, content=body)) == refusal
