@@ -3,17 +3,22 @@ PYTHON ?= python3
 VENV ?= .venv
 CRAWL ?= examples/crawl
 OUT ?= demo-output
+PORT ?= 8000
 
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: help demo test lint format constraints
+.PHONY: help demo services test lint format constraints
 
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "make %-12s %s\n", $$1, $$2 }'
 
 demo: $(VENV)/.installed ## Extract the example crawl, or CRAWL=path, into demo-output/, or OUT=path
 	$(BIN)/unstencil extract "$(call home,$(CRAWL))" -o "$(call home,$(OUT))"
+
+services: $(VENV)/.installed ## Run Redis, the gateway on PORT=8000 and the four workers, until Ctrl-C
+	@sh .ci/install-servers redis
+	@exec $(BIN)/python deploy/local.py --port $(PORT)
 
 test: lint ## Lint, check types and import rules, and run every test
 	sh .ci/install-servers

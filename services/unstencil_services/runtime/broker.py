@@ -17,7 +17,7 @@ from kombu.exceptions import KombuError
 from redis import RedisError
 
 from unstencil.errors import UnstencilError
-from unstencil.store.work import Ticket
+from unstencil.store.work import Stage, Ticket
 from unstencil_services.runtime.queue import QUEUES
 
 TASK = "unstencil.perform"
@@ -79,14 +79,29 @@ class CeleryDispatcher:
         self._fault: str | None = None
 
     def publish(self, tickets: Iterable[Ticket]) -> None:
-        if not (tickets := list(tickets)):
-            return
-        with suppress(BrokerError), self._channel() as channel:
-            producer = self._app.amqp.Producer(channel, auto_declare=False)
+        if tickets := list(tickets):
+            with suppress(BrokerError), self._channel() as channel:
+                for ticket in tickets:
+                    self._send(channel, ticket, QUEUES[ticket.stage])
+
+    def publish_first(self, queue: str, tickets: Iterable[Ticket]) -> None:
+        """Ahead of what the queue holds. Celery can only add at the back, so they go by way of a siding."""
+        siding = f"{queue}:siding"
+        with self._channel() as channel:
             for ticket in tickets:
-                message = {"version": MESSAGE_VERSION, "stage": ticket.stage, "work": ticket.id}
-                route = {"queue": QUEUES[ticket.stage], "producer": producer}
-                self._app.send_task(TASK, kwargs=message, retry=False, ignore_result=True, **route)
+                self._send(channel, ticket, siding)
+            while (envelope := channel.client.lpop(siding)) is not None:
+                channel.client.rpush(queue, envelope)
+
+    def _send(self, channel: Any, ticket: Ticket, queue: str) -> None:
+        message = {"version": MESSAGE_VERSION, "stage": ticket.stage, "work": ticket.id}
+        producer = self._app.amqp.Producer(channel, auto_declare=False)
+        self._app.send_task(TASK, kwargs=message, queue=queue, producer=producer, retry=False, ignore_result=True)
+
+    def take_turn(self, name: str, seconds: float) -> bool:
+        """True for only one of all who ask within so many seconds."""
+        with self._channel() as channel:
+            return bool(channel.client.set(f"unstencil:turn:{name}", 1, nx=True, px=round(1000 * seconds)))
 
     def ready(self) -> bool:
         with suppress(BrokerError), self._channel() as channel:
@@ -135,6 +150,21 @@ class CeleryDispatcher:
             connection.collect()
 
 
+def ticket_in(message: object) -> Ticket | None:
+    """None for a message that this release does not understand."""
+    with suppress(msgspec.ValidationError):
+        parsed = msgspec.convert(message, _Message)
+        if parsed.version == MESSAGE_VERSION:
+            return Ticket(parsed.work, parsed.stage)
+    return None
+
+
+class _Message(msgspec.Struct):
+    version: int
+    stage: Stage
+    work: int
+
+
 class _Envelope(msgspec.Struct):
     body: bytes
 
@@ -142,6 +172,6 @@ class _Envelope(msgspec.Struct):
 def _work_named(envelope: bytes) -> int | None:
     try:
         _arguments, message, _embedded = msgspec.json.decode(msgspec.json.decode(envelope, type=_Envelope).body)
-        return int(message["work"])
-    except (msgspec.DecodeError, ValueError, KeyError, TypeError):
+    except (msgspec.DecodeError, ValueError, TypeError):
         return None
+    return ticket.id if (ticket := ticket_in(message)) else None

@@ -51,7 +51,12 @@ class Child:
             return False
         # Its own session keeps Ctrl-C from reaching it before the parent has decided what to do.
         self._process = subprocess.Popen(
-            self._command, env=self._environment, stdin=subprocess.PIPE, pass_fds=self._fds, start_new_session=True
+            self._command,
+            env=self._environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,  # Celery announces its shutdown there, in words that are no line of the log.
+            pass_fds=self._fds,
+            start_new_session=True,
         )
         self._started = time.monotonic()
         return True
@@ -70,16 +75,6 @@ class Child:
         steady = time.monotonic() - self._started > _STEADY_SECONDS
         self._pause = 0.0 if steady else min(2 * self._pause + 0.5, _MAX_PAUSE_SECONDS)
         self._next_start = time.monotonic() + self._pause
-
-
-def stop_all(children: Sequence[Child], grace_seconds: float) -> None:
-    for child in children:
-        child.terminate()
-    deadline = time.monotonic() + grace_seconds
-    while any(child.running for child in children) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    for child in children:
-        child.kill()
 
 
 def die_with_parent() -> None:

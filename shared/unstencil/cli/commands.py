@@ -16,24 +16,24 @@ _workers = click.option(
 _all_fields = click.option("--all-fields", is_flag=True, help="Keep the fields and lists judged to be noise.")
 
 
-def _not_empty(ctx: click.Context, option: click.Parameter, value: str | None) -> str | None:
+def not_empty(ctx: click.Context, option: click.Parameter, value: str | None) -> str | None:
     # An unset shell variable would otherwise stand for the current folder.
     if value == "":
         raise click.BadParameter("it is empty.")
     return value
 
 
-def _examples(*lines: str, sources: bool = True) -> str:
+def examples(*lines: str, sources: bool = True) -> str:
     # Click leaves a paragraph that starts with \b unwrapped.
-    examples = "\b\nExamples:\n" + "\n".join(f"  {line}" for line in lines)
-    return f"{_SOURCES_HELP}\n\n{examples}" if sources else examples
+    listed = "\b\nExamples:\n" + "\n".join(f"  {line}" for line in lines)
+    return f"{_SOURCES_HELP}\n\n{listed}" if sources else listed
 
 
 @click.group(
     "unstencil",
     cls=RootCommand,
     context_settings={"help_option_names": ["-h", "--help"]},
-    epilog=_examples("unstencil extract crawl/ -o results", "unstencil extract --help", sources=False),
+    epilog=examples("unstencil extract crawl/ -o results", "unstencil extract --help", sources=False),
 )
 @click.version_option(package_name="unstencil", message="unstencil %(version)s")
 def main() -> None:
@@ -41,7 +41,7 @@ def main() -> None:
 
 
 @main.command(
-    epilog=_examples(
+    epilog=examples(
         "unstencil extract crawl/ -o results",
         "unstencil extract monday.warc.gz --store shop.db > monday.jsonl",
         "cat pages.jsonl | unstencil extract - | jq .fields",
@@ -53,13 +53,13 @@ def main() -> None:
     "--output",
     metavar="DIR",
     type=click.Path(),
-    callback=_not_empty,
+    callback=not_empty,
     help="Write pages.jsonl, CSV tables, wrappers and report.html here, and nothing to standard output.",
 )
 @click.option(
     "--store",
     metavar="PATH_OR_URL",
-    callback=_not_empty,
+    callback=not_empty,
     help="Add to this store, and reuse its templates and wrappers. With -o, the whole store is written out.",
 )
 @_workers
@@ -77,7 +77,7 @@ def extract(
     jobs.extract(sources, output=output, store=store, workers=workers, all_fields=all_fields)
 
 
-@main.command(epilog=_examples("unstencil group crawl/", "unstencil group crawl/ | jq -r .template | sort | uniq -c"))
+@main.command(epilog=examples("unstencil group crawl/", "unstencil group crawl/ | jq -r .template | sort | uniq -c"))
 @_sources
 @_workers
 def group(sources: tuple[str, ...], workers: int | None) -> None:
@@ -91,7 +91,7 @@ def group(sources: tuple[str, ...], workers: int | None) -> None:
 
 
 @main.command(
-    epilog=_examples("unstencil learn books/ -o book.json", "unstencil learn a.html b.html c.html -o book.json")
+    epilog=examples("unstencil learn books/ -o book.json", "unstencil learn a.html b.html c.html -o book.json")
 )
 @_sources
 @click.option(
@@ -99,7 +99,7 @@ def group(sources: tuple[str, ...], workers: int | None) -> None:
     "--output",
     metavar="WRAPPER.json",
     type=click.Path(),
-    callback=_not_empty,
+    callback=not_empty,
     required=True,
     help="The file to write.",
 )
@@ -121,7 +121,7 @@ def learn(sources: tuple[str, ...], output: str) -> None:
 
 
 @main.command(
-    epilog=_examples(
+    epilog=examples(
         "unstencil apply book.json new-books/ > books.jsonl",
         "unstencil apply book.json page.html --all-fields | jq .fields",
     )
@@ -142,7 +142,7 @@ def apply(wrapper: str, sources: tuple[str, ...], workers: int | None, all_field
 
 
 @main.command(
-    epilog=_examples(
+    epilog=examples(
         "unstencil submit crawl/ --wait > pages.jsonl",
         "unstencil submit today.warc.gz --url https://unstencil.example --collection shops",
     )
@@ -160,7 +160,7 @@ def apply(wrapper: str, sources: tuple[str, ...], workers: int | None, all_field
     metavar="NAME",
     envvar="UNSTENCIL_COLLECTION",
     default="default",
-    callback=_not_empty,
+    callback=not_empty,
     help="The collection to add to; by default UNSTENCIL_COLLECTION, else default.",
 )
 @click.option(

@@ -1,0 +1,98 @@
+"""Making a job of each file that is dropped into the watched folder."""
+
+from __future__ import annotations
+
+import logging
+
+from unstencil.documents.names import printable
+from unstencil.errors import StoreError, UnstencilError
+from unstencil.pipeline.accept import Part, accept
+from unstencil.store import figures, statuses
+from unstencil.store.database import Store
+from unstencil.store.statuses import JobStatus
+from unstencil_services.ingestion.folder import Claim, Folder
+from unstencil_services.runtime.chores import Chore
+from unstencil_services.runtime.queue import Dispatcher
+from unstencil_services.runtime.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+def chores(settings: Settings, store: Store, dispatcher: Dispatcher) -> list[Chore]:
+    if settings.watch_folder is None:
+        return []
+    watcher = Watcher(Folder(settings.watch_folder, settings.watch_quiet_seconds), settings, store, dispatcher)
+    return [Chore("watched folder", watcher.look, min(1.0, settings.watch_quiet_seconds))]
+
+
+class Watcher:
+    """A file stays claimed until its job is over, since only then is it known whether it could be read."""
+
+    def __init__(self, folder: Folder, settings: Settings, store: Store, dispatcher: Dispatcher) -> None:
+        self._folder = folder
+        self._settings = settings
+        self._store = store
+        self._dispatcher = dispatcher
+        self._jobs: dict[str, str] = {}
+
+    def look(self) -> None:
+        complete = self._folder.complete()
+        with self._folder.turn() as is_ours:
+            if not is_ours:
+                return
+            claims = list(self._folder.claims())
+            self._jobs = {one.token: self._jobs[one.token] for one in claims if one.token in self._jobs}
+            for claim in claims:
+                self._advance(claim)
+            for path in complete:
+                if figures.pending_pages(self._store) >= self._settings.max_backlog:
+                    break
+                if new := self._folder.claim(path):
+                    self._advance(new)
+
+    def _advance(self, claim: Claim) -> None:
+        if claim.has_grown:
+            log.warning("A file was still being written, and will be read again.", extra={"file": _name(claim)})
+            self._folder.give_back(claim)
+            return
+        try:
+            job = statuses.get(self._store, self._jobs.get(claim.token) or self._submit(claim))
+        except StoreError:
+            raise
+        except (UnstencilError, OSError) as error:
+            self._set_aside(claim, str(error))
+            return
+        if not job.is_over:
+            return
+        if fault := self._fault(job, _name(claim)):
+            self._set_aside(claim, f"Job {job.id}: {fault}")
+        else:
+            self._folder.finish(claim)
+            log.info("A file is done.", extra={"file": _name(claim), "job": job.id})
+
+    def _submit(self, claim: Claim) -> str:
+        with claim.path.open("rb") as file:
+            parts = [Part(file, _name(claim), None)]
+            accepted = accept(self._store, self._settings.watch_collection, parts, idempotency_key=claim.token)
+        self._dispatcher.publish(accepted.tickets)
+        self._jobs[claim.token] = accepted.job.id
+        log.info("A file was taken.", extra={"file": _name(claim), "job": accepted.job.id})
+        return accepted.job.id
+
+    def _fault(self, status: JobStatus, name: str) -> str | None:
+        """What was wrong with the file as a whole. A bad page among good ones is only that page's failure."""
+        if status.job.reason or status.state == "cancelled":
+            return status.job.reason or "it was cancelled"
+        if not status.job.failed:
+            return None
+        failures = (line for line in statuses.lines(self._store, status.id) if line.status == "failed")
+        all_failed = status.job.failed == status.job.received
+        return next((line.reason for line in failures if all_failed or line.page == name), None)
+
+    def _set_aside(self, claim: Claim, reason: str) -> None:
+        self._folder.set_aside(claim, reason)
+        log.warning("A file was set aside.", extra={"file": _name(claim), "cause": reason})
+
+
+def _name(claim: Claim) -> str:
+    return printable(claim.path.name)
