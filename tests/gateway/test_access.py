@@ -23,7 +23,7 @@ def test_only_the_health_checks_and_the_shell_are_open(gateway):
 
 
 @pytest.mark.parametrize(
-    "header", ["Bearer wrong", "Bearer sesam", "Bearer sesame2", "Basic sesame", "sesame", b"\xff"]
+    "header", ["Bearer wrong", "Bearer sesam", "Bearer sesame2", "Basic sesame", "sesame", "Bearer"]
 )
 def test_a_wrong_key_gets_401_and_stores_nothing(gateway, header):
     api = gateway(api_key="sesame")

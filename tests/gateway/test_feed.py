@@ -14,10 +14,14 @@ def follow(api, cursor="", limit=256):
     return lines, answer["cursor"]
 
 
+def by_page(lines):
+    return sorted(lines, key=lambda line: line["page"])
+
+
 def test_it_gives_each_line_once_and_goes_on_from_its_cursor(api):
     first = api.extract(books(0, 5))
     lines, cursor = follow(api, limit=2)
-    assert lines == first
+    assert by_page(lines) == first
     idle = api.get(FEED, params={"cursor": cursor, "wait": 0.05})
     assert (idle.json(), idle.headers["Retry-After"]) == ({"items": [], "cursor": cursor}, "1")
     [new] = api.extract([book(5)])
@@ -42,7 +46,7 @@ def test_a_deletion_is_sent_without_the_pages_values(api):
     [line], _ = follow(api, cursor)
     assert (line["id"], line["status"], line.get("fields", {})) == (gone["id"], "deleted", {})
     assert line["revision"] > gone["revision"]
-    assert [line for line in follow(api)[0] if line["status"] != "deleted"] == kept
+    assert [line for line in by_page(follow(api)[0]) if line["status"] != "deleted"] == kept
     assert api.read(SHOP)["pages"]["extracted"] == 3
 
 

@@ -38,7 +38,7 @@ def test_with_the_broker_down_pages_are_still_accepted(gateway):
 
 def test_an_unexpected_error_is_logged_and_not_shown(gateway, caplog):
     api = gateway()
-    api.app.get("/fault")(lambda: {}["private"])
+    api.app.get("/fault")(api.app.doc(hide=True)(lambda: {}["private"]))
     response = api.get("/fault")
     assert error(response) == (500, "internal_error")
     assert "private" not in response.text

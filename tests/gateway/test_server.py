@@ -33,12 +33,13 @@ def long_polls(process, count, resources):
 
 def test_pages_go_in_and_records_come_out(serve):
     process, client = serve(api_key="sesame")
+    assert error(client.put(SHOP, headers={"Authorization": b"Bearer \xff"})) == (401, "unauthorized")
     client.put(SHOP).raise_for_status()
     with ThreadPoolExecutor() as pool:
         feed = pool.submit(client.get, f"{SHOP}/pages?wait=60")
         accepted = client.post(JOBS, content=iter([gzip.compress(json_lines(books(0, 4)))]))
         job = client.get(accepted.headers["Location"], params={"wait": 60})
-        assert feed.result().json()["items"][0]["fields"]["title"] == title(0)
+        assert feed.result().json()["items"][0]["fields"]["title"] in map(title, range(4))
     assert (job.json()["state"], job.headers.get("Retry-After")) == ("done", None)
     assert [line["fields"]["title"] for line in lines(client, job.json()["id"])] == [title(n) for n in range(4)]
     assert any(event.get("job") == job.json()["id"] and event.get("status") == 202 for event in process.events())

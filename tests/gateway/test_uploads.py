@@ -74,7 +74,8 @@ def test_every_form_of_upload_gives_the_same_pages(gateway, form):
 
 
 def test_parts_are_read_in_order_and_as_bytes(api):
-    latin = book(4).body.decode().replace(title(4), "Café noir").encode("latin-1")
+    latin = book(4).body.decode().replace(title(4), "Café noir")
+    latin = latin.replace("<head>", f'<head><link rel="canonical" href="{book(4).url}">').encode("latin-1")
     files = [
         ("b", ("first.jsonl.gz", gzip.compress(LINES), "application/octet-stream")),
         ("a", ("logo.png", b"\x89PNG\r\n\x1a\n" + bytes(40))),
