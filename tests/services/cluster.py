@@ -23,17 +23,20 @@ UNSTENCIL = Path(sys.executable).with_name("unstencil")
 WORKERS = ("ingestion", "encoder", "indexer", "induction")
 
 
+def clean_environment():
+    return {name: value for name, value in os.environ.items() if not name.startswith("UNSTENCIL_")}
+
+
 class Process:
     """One `unstencil` command, with its output in a file. `url` is where it answers `/healthz` and `/metrics`."""
 
     def __init__(self, arguments, environment, log, port):
         self.url = f"http://127.0.0.1:{port}"
         self.log = log
-        outside = {name: value for name, value in os.environ.items() if not name.startswith("UNSTENCIL_")}
         with log.open("ab") as output:
             self.popen = subprocess.Popen(
                 [UNSTENCIL, *map(str, arguments)],
-                env=outside | {name: str(value) for name, value in environment.items()},
+                env=clean_environment() | {name: str(value) for name, value in environment.items()},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
@@ -129,9 +132,13 @@ class Cluster:
     def start_all(self, names=("gateway", *WORKERS)):
         return [process.wait_ready() for process in [self.start(name) for name in names]]
 
+    def show_logs(self):
+        for process in (process for copies in self.processes.values() for process in copies):
+            print(f"--- {process.log.name}", *process.log.read_text().splitlines()[-25:], sep="\n")
+
     def submit(self, pages, collection="default", key=None):
         """Post `Page`s as one job, and return its id."""
-        body = {"pages": [_as_json(page) for page in pages]}
+        body = {"pages": [as_json(page) for page in pages]}
         headers = {"Idempotency-Key": key} if key else {}
         response = self.http.post(f"/v1/collections/{collection}/jobs", json=body, headers=headers)
         assert response.raise_for_status().status_code == 202
@@ -149,6 +156,6 @@ class Cluster:
         return [json.loads(line) for line in self.http.get(f"/v1/jobs/{id}/pages").raise_for_status().iter_lines()]
 
 
-def _as_json(page):
+def as_json(page):
     body = page.body.encode() if isinstance(page.body, str) else page.body
     return {"url": page.url, "body_base64": base64.b64encode(body).decode()}

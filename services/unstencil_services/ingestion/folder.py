@@ -6,14 +6,15 @@ NAME  ->  .taken/TOKEN/NAME  ->  done/NAME, or failed/NAME beside NAME.reason.tx
 from __future__ import annotations
 
 import fcntl
+import logging
 import os
 import secrets
 import stat
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from time import monotonic, time_ns
 from typing import NamedTuple
 
 from unstencil.errors import UnstencilError
@@ -21,6 +22,8 @@ from unstencil.errors import UnstencilError
 _UNFINISHED = (".open", ".part", ".partial", ".tmp", ".crdownload", ".filepart")
 _NAME_BYTES = 230
 """Leaves room for a number and `.reason.txt` within a file system's 255."""
+
+log = logging.getLogger(__name__)
 
 
 class Claim(NamedTuple):
@@ -54,7 +57,7 @@ class Folder:
 
     def complete(self) -> list[Path]:
         """Files that this process has watched stay the same. Their own times may come from another machine's clock."""
-        now = time.monotonic()
+        now = monotonic()
         self._seen = {state: self._seen.get(state, now) for state in self._states()}
         return sorted(
             self._path / name for (name, *_), since in self._seen.items() if now - since >= self._quiet_seconds
@@ -70,15 +73,19 @@ class Folder:
                     yield path.name, facts.st_ino, facts.st_size, facts.st_mtime_ns
 
     def claim(self, path: Path) -> Claim | None:
-        """None if the file has gone or changed since `complete` named it."""
+        """None if the file has gone or changed since `complete` named it, or cannot be moved."""
         try:
             facts = path.lstat()
             if (path.name, facts.st_ino, facts.st_size, facts.st_mtime_ns) not in self._seen:
                 return None
-            home = self._taken / f"{time.time_ns()}-{secrets.token_hex(8)}-{facts.st_size}"
+            home = self._taken / f"{time_ns()}-{secrets.token_hex(8)}-{facts.st_size}"
             home.mkdir()
             return Claim(home.name, path.rename(home / path.name))
         except FileNotFoundError:
+            return None
+        except PermissionError as error:  # As for another user's file in a sticky folder. It holds up no other.
+            self._seen = {state: since for state, since in self._seen.items() if state[0] != path.name}
+            log.warning("A file cannot be moved, and so is not taken.", extra={"cause": error})
             return None
 
     def claims(self) -> Iterator[Claim]:

@@ -76,7 +76,8 @@ class Watcher:
             accepted = accept(self._store, self._settings.watch_collection, parts, idempotency_key=claim.token)
         self._dispatcher.publish(accepted.tickets)
         self._jobs[claim.token] = accepted.job.id
-        log.info("A file was taken.", extra={"file": _name(claim), "job": accepted.job.id})
+        if accepted.tickets:  # Otherwise another copy made the job.
+            log.info("A file was taken.", extra={"file": _name(claim), "job": accepted.job.id})
         return accepted.job.id
 
     def _fault(self, status: JobStatus, name: str) -> str | None:

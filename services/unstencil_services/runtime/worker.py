@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import socket
 import sys
 import warnings
 from functools import partial
+from typing import Any
 
-from celery import signals
+import billiard.util
+from celery import bootsteps, signals
 from celery.exceptions import SecurityWarning
 
 from unstencil_services.runtime import logs, reports
@@ -18,12 +21,14 @@ from unstencil_services.runtime.reports import Report
 from unstencil_services.runtime.settings import Settings
 from unstencil_services.runtime.tasks import Performer
 
+_REAP_SECONDS = 0.5
+
 
 def main(service: str, queue: str, processes: str, reports_fd: str) -> None:
     die_with_parent()
     settings = Settings.load()
     logs.configure(settings, service)
-    warnings.simplefilter("ignore", SecurityWarning)  # About running as root, in a container's usual way.
+    _keep_celery_quiet()
     tell = partial(reports.send, int(reports_fd))
     broker = settings.required("broker")
     performer = Performer(settings.required("store"), CeleryDispatcher(broker), tell)
@@ -33,7 +38,7 @@ def main(service: str, queue: str, processes: str, reports_fd: str) -> None:
         performer.handle(message)
 
     app.task(perform, name=TASK, shared=False)
-    signals.setup_logging.connect(lambda **_: None, weak=False)  # With a receiver, Celery leaves logging alone.
+    app.steps["consumer"].add(_Reaper)
     signals.worker_ready.connect(lambda **_: tell(Report(os.getpid(), "listening")), weak=False)
     # The heartbeat and remote control stay on: without the heartbeat, a worker stalls after Redis restarts.
     worker = app.Worker(
@@ -47,7 +52,28 @@ def main(service: str, queue: str, processes: str, reports_fd: str) -> None:
         quiet=True,
     )
     worker.start()
-    sys.exit(worker.exitcode)
+    os._exit(worker.exitcode or 0)  # All is closed, and Python would spend a second collecting garbage.
+
+
+def _keep_celery_quiet() -> None:
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # With a receiver, Celery leaves logging alone.
+    warnings.simplefilter("ignore", SecurityWarning)  # About running as root, which is the operator's choice.
+    # A process's death is one line, which names the signal, and not also a traceback of Celery's insides.
+    billiard.util.get_logger().propagate = True
+    logging.getLogger("celery.worker.request").setLevel(logging.CRITICAL)
+
+
+class _Reaper(bootsteps.StartStopStep):  # type: ignore[misc]
+    """Celery often misses a process's death, and then looks again only every five seconds."""
+
+    _timer: Any = None
+
+    def start(self, consumer: Any) -> None:
+        self._timer = consumer.timer.call_repeatedly(_REAP_SECONDS, consumer.pool.maintain_pool)
+
+    def stop(self, consumer: Any) -> None:
+        if self._timer:
+            self._timer.cancel()
 
 
 if __name__ == "__main__":

@@ -1,0 +1,65 @@
+"""Faults planted in real service processes, which call `plant` as they start. Files in a folder steer them."""
+
+import json
+import os
+import signal
+import time
+from contextlib import suppress
+from pathlib import Path
+
+DEADLY = "https://books.example/book/3"
+ENDLESS = "https://books.example/book/5"
+
+
+def environment(folder, *faults):
+    """The variables that give a process these faults."""
+    home = folder / "-".join(faults)
+    home.mkdir(exist_ok=True)
+    call = f"import runpy; runpy.run_path({__file__!r})['plant']({str(folder)!r}, {faults!r})"
+    (home / "sitecustomize.py").write_text(call)
+    return {"PYTHONPATH": home}
+
+
+def plant(folder, faults):
+    for fault in faults:
+        {"traps": _traps, "twice": _twice, "poison": _poison}[fault](Path(folder))
+
+
+def _traps(folder):
+    """While `STAGE.trap` exists, the next process to claim such work stops, until `STAGE.held` is deleted."""
+    from unstencil.store import leases
+
+    real = leases.claim
+
+    def claim(*arguments, **options):
+        if piece := real(*arguments, **options):
+            with suppress(FileNotFoundError):
+                held = (folder / f"{piece.stage}.trap").rename(folder / f"{piece.stage}.held")
+                held.write_text(json.dumps(piece.id))
+                while held.exists():
+                    time.sleep(0.05)
+        return piece
+
+    leases.claim = claim
+
+
+def _twice(_folder):
+    from unstencil_services.runtime.broker import CeleryDispatcher
+
+    real = CeleryDispatcher._send
+    CeleryDispatcher._send = lambda *arguments: [real(*arguments), real(*arguments)]
+
+
+def _poison(_folder):
+    from unstencil.pipeline import encode
+
+    real = encode.signature
+
+    def signature(document):
+        if document.url == DEADLY:
+            os.kill(os.getpid(), signal.SIGKILL)
+        if document.url == ENDLESS:
+            time.sleep(3600)
+        return real(document)
+
+    encode.signature = signature
