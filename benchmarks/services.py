@@ -28,7 +28,7 @@ from tests.services.cluster import UNSTENCIL, WORKERS, Cluster
 from tests.services.servers import wait_until
 from unstencil import Client, Page
 from unstencil.client.batches import batches
-from unstencil.store import collections, work
+from unstencil.store import figures
 from unstencil.store.database import Store
 from unstencil.wrappers import SAMPLE_SIZE
 
@@ -63,7 +63,7 @@ def scaling(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
     """One backlog, with nothing running but the encoders: first one, then two."""
     with running(["gateway", "ingestion"]) as (cluster, client), Store(cluster.store) as store:
         client.submit(itertools.islice(crawl, options.backlog))
-        wait_until(lambda: not backlog(store)["unpack"], "the uploads to be unpacked", 600)
+        wait_until(lambda: not figures.backlog(store)["unpack"].pieces, "the uploads to be unpacked", 600)
         for name in ("gateway", "ingestion"):
             cluster.processes[name][0].terminate()
         cluster.start("encoder").wait_ready()
@@ -164,18 +164,12 @@ def megabytes(cluster: Cluster) -> list[int]:
     return [sum(process.memory_info().rss for process in found[name]) >> 20 for name in (*SERVICES, "Redis")]
 
 
-def backlog(store: Store) -> Counter[str]:
-    """Pages by stage. An upload whose pages are not yet counted stands for one."""
-    with store.read(collections.ensure(store)) as scope:
-        return Counter({stage: max(1, waiting.pages) for stage, waiting in work.backlog(scope).items()})
-
-
 def encoding_rate(store: Store, until: float) -> float:
     """Timed from the end of one batch to the end of another, so that no part of a batch is counted."""
-    ends, left = [], backlog(store)["encode"]
+    ends, left = [], figures.backlog(store)["encode"].pages
     while left > until:
         time.sleep(0.05)
-        if (now := backlog(store)["encode"]) != left:
+        if (now := figures.backlog(store)["encode"].pages) != left:
             ends.append((time.perf_counter(), left := now))
     if len(ends) < 5:
         sys.exit("The backlog ran out before it could be timed; raise --backlog.")

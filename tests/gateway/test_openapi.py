@@ -39,6 +39,12 @@ def test_the_document_is_valid_and_the_manual_has_the_same_routes(gateway, check
     assert written == offered | {("GET", "/openapi.json")}
 
 
+def test_the_key_is_optional_only_where_it_is_not_set(gateway):
+    for key, ways in (("sesame", [{"key": []}]), (None, [{"key": []}, {}])):
+        paths = gateway(api_key=key).app.spec["paths"]
+        assert (paths["/v1/jobs"]["get"]["security"], paths["/healthz"]["get"].get("security")) == (ways, None)
+
+
 @pytest.mark.parametrize("mode", GenerationMode)
 def test_generated_requests_get_no_500_and_only_the_answers_described(location, mode):
     with Gateway(location) as api:

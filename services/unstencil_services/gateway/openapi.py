@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from apiflask import APIFlask
 
-from unstencil_services.gateway import access
+from unstencil_services.gateway import access, context
 from unstencil_services.gateway.shapes import PATH_PARAMETERS, SCHEMAS, Json, ref
 
 View = TypeVar("View", bound=Callable[..., Any])
@@ -74,25 +74,27 @@ def install(app: APIFlask) -> None:
 
 def _completed(app: APIFlask, document: Json) -> Json:
     document["components"]["schemas"] = SCHEMAS
+    # A client that was made from the document of a gateway with no key must still be able to send one.
+    security: list[Json] = [{"key": []}] if context.of(app).settings.api_key else [{"key": []}, {}]
     for rule in app.url_map.iter_rules():
         view = app.view_functions[rule.endpoint]
         if description := getattr(view, "description", None):
             (method,) = set(rule.methods or ()) - {"HEAD", "OPTIONS"}
             operation = document["paths"][rule.rule.replace("<", "{").replace(">", "}")][method.lower()]
             operation["operationId"] = view.__name__
-            _complete(operation, description, is_public=rule.endpoint in access.PUBLIC)
+            _complete(operation, description, None if rule.endpoint in access.PUBLIC else security)
     return document
 
 
-def _complete(operation: Json, description: _Description, *, is_public: bool) -> None:
+def _complete(operation: Json, description: _Description, security: list[Json] | None) -> None:
     errors = set(description.errors)
     for parameter in operation["parameters"]:
         errors.add(400)
         if parameter["in"] == "path":
             errors.add(404)
             parameter.update(PATH_PARAMETERS[parameter["name"]])
-    if not is_public:
-        operation["security"] = [{"key": []}]
+    if security:
+        operation["security"] = security
         errors |= {401, 403, 503}
     if description.body:
         operation["requestBody"] = description.body

@@ -70,11 +70,11 @@ _PAGE = _typed(
     "object",
     "One fetch.",
     properties={
-        "url": _TEXT,
+        "url": _typed(["string", "null"]),
         "body": _typed("string", "The page as text."),
         "body_base64": _typed("string", "In place of `body`: the bytes as they were served.", contentEncoding="base64"),
-        "content_type": _TEXT,
-        "fetched_at": _typed(["string", "number"], "A time as text, or in seconds or milliseconds since 1970."),
+        "content_type": _typed(["string", "null"]),
+        "fetched_at": _typed(["string", "number", "null"], "As text, or in seconds or milliseconds since 1970."),
     },
     anyOf=[{"required": ["body"]}, {"required": ["body_base64"]}],
     examples=[{"url": "https://books.example/1", "body": "<html><body><h1>Salt and Slate</h1></body></html>"}],
@@ -179,11 +179,14 @@ PATH_PARAMETERS: Json = {
 
 UPLOAD = _body(
     {
-        "application/json": _object({"pages": _array(ref("Page"))}),
+        "application/json": _object(
+            {"pages": _array(ref("Page"), "One that is malformed fails alone.") | {"minItems": 1}}
+        ),
         JSON_LINES: _typed("string", "A page object on each line.", format="binary"),
         "application/warc": _FILE,
         "multipart/form-data": _object({}, {"file": _FILE}, "Any number of files, under any names."),
     }
 )
-CHANGES = _body({"application/json": ref("Settings")}, required=False)
+_CHANGES = _settings() | {"additionalProperties": False}
+CHANGES = _body({"application/json": {"anyOf": [_CHANGES, _object({"settings": _CHANGES})]}}, required=False)
 ONE_PAGE = _body({"application/json": ref("Page")})
