@@ -39,7 +39,6 @@ def worker(name: str, settings: Settings) -> None:
         log.info("Started.", extra={"store": store.name})
         while not signals:
             time.sleep(0.2)
-        log.info("Stopping.")
     log.info("Stopped.")
 
 

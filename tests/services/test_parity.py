@@ -43,9 +43,11 @@ def test_services_that_start_together_settle_on_the_records_of_extract(new_clust
     assert lines == expected
 
     encoder = cluster.processes["encoder"][0]
-    assert metric(encoder, "unstencil_work_pages_total", stage="encode") == len(expected)
+    wait_until(lambda: metric(encoder, "unstencil_work_pages_total", stage="encode") == len(expected), "the count")
     assert metric(encoder, "unstencil_work_seconds_count") == metric(encoder, "unstencil_work_total", outcome="done")
-    assert [worker.terminate() for worker in workers] == [0] * 4
+    for worker in workers:
+        worker.popen.terminate()
+    assert [worker.popen.wait(60) for worker in workers] == [0] * 4
     done = logged(workers, "Work done.")
     assert {event["job"] for event in done} == set(ids)
     assert {(event["service"], event["stage"]) for event in done} == {
@@ -53,7 +55,8 @@ def test_services_that_start_together_settle_on_the_records_of_extract(new_clust
         *[("induction", "induce"), ("induction", "extract")],
     }
     for worker in workers:
-        assert [event["level"] for event in worker.events()] == ["info"] * len(worker.log.read_text().splitlines())
+        assert len(worker.events()) == len(worker.log.read_text().splitlines())
+        assert "error" not in {event["level"] for event in worker.events()}
 
 
 def test_every_message_delivered_twice_changes_nothing(new_cluster, tmp_path, jobs, expected):

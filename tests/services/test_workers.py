@@ -35,6 +35,7 @@ def test_a_page_that_kills_or_hangs_its_worker_fails_alone(cluster):
     assert (job["state"], job["pages"]["extracted"]) == ("done", 6)
     assert {event["job"] for event in logged([encoder], "Work passed its time limit.")} == {job["id"]}
     assert metric(encoder, "unstencil_work_total", outcome="died") >= 6
+    assert all(line.startswith("{") for line in encoder.log.read_text().splitlines())
     assert encoder.status("/healthz") == 200
 
 

@@ -23,6 +23,7 @@ from unstencil_services.runtime.settings import Settings
 STALL_SECONDS = 10.0
 """How long a free process may leave messages waiting."""
 _START_SECONDS = 120.0
+"""Until its first report."""
 _TIMED_STAGES = ("encode", "induce", "extract")
 """The others take as long as their upload or collection is large, so cutting them off would never let them end."""
 
@@ -138,12 +139,11 @@ class Crew:
         if report.state == "listening":
             self.listening = True
             log.info("Taking work.", extra={"queue": self.queue, "processes": self._processes})
-            return
-        self.stalled = False
-        if report.state == "free":
+        elif report.state == "free":
             self._busy.pop(report.pid, None)
             self._meter.ended(report)
-        else:
+        elif report.state != "started":
+            self.stalled = False
             self._busy[report.pid] = report, time.monotonic()
 
 

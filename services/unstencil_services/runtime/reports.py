@@ -21,7 +21,7 @@ class Report(msgspec.Struct, frozen=True):
     """`busy` is any wait for the store; `working` is the work itself, under a lease."""
 
     pid: int
-    state: Literal["listening", "busy", "working", "free"]
+    state: Literal["started", "listening", "busy", "working", "free"]
     ticket: Ticket | None = None
     job: str | None = None
     pages: int = 0

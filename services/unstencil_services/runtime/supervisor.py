@@ -56,6 +56,7 @@ class Supervisor:
                 yield
                 for crew in self._crews:
                     crew.stop()
+                log.info("Stopping.")
             self._let_finish()
         finally:
             for crew in self._crews:

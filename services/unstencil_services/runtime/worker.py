@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import logging
+import multiprocessing
 import os
 import socket
 import sys
+import tempfile
 import warnings
 from functools import partial
 from typing import Any
 
-import billiard.util
 from celery import bootsteps, signals
-from celery.exceptions import SecurityWarning
+from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 
 from unstencil_services.runtime import logs, reports
 from unstencil_services.runtime.broker import TASK, CeleryDispatcher, celery_app
@@ -29,6 +30,8 @@ def main(service: str, queue: str, processes: str, reports_fd: str) -> None:
     settings = Settings.load()
     logs.configure(settings, service)
     _keep_celery_quiet()
+    # The pool unlinks its shared memory at once, but would make a folder for it that every kill leaves behind.
+    multiprocessing.current_process()._config["tempdir"] = tempfile.gettempdir()  # type: ignore[attr-defined]
     tell = partial(reports.send, int(reports_fd))
     broker = settings.required("broker")
     performer = Performer(settings.required("store"), CeleryDispatcher(broker), tell)
@@ -39,6 +42,7 @@ def main(service: str, queue: str, processes: str, reports_fd: str) -> None:
 
     app.task(perform, name=TASK, shared=False)
     app.steps["consumer"].add(_Reaper)
+    signals.worker_process_init.connect(lambda **_: tell(Report(os.getpid(), "started")), weak=False)
     signals.worker_ready.connect(lambda **_: tell(Report(os.getpid(), "listening")), weak=False)
     # The heartbeat and remote control stay on: without the heartbeat, a worker stalls after Redis restarts.
     worker = app.Worker(
@@ -58,8 +62,9 @@ def main(service: str, queue: str, processes: str, reports_fd: str) -> None:
 def _keep_celery_quiet() -> None:
     signals.setup_logging.connect(lambda **_: None, weak=False)  # With a receiver, Celery leaves logging alone.
     warnings.simplefilter("ignore", SecurityWarning)  # About running as root, which is the operator's choice.
+    warnings.simplefilter("ignore", CPendingDeprecationWarning)  # About a default that we set explicitly.
     # A process's death is one line, which names the signal, and not also a traceback of Celery's insides.
-    billiard.util.get_logger().propagate = True
+    logging.getLogger("multiprocessing").handlers = logging.root.handlers  # Celery keeps it from propagating.
     logging.getLogger("celery.worker.request").setLevel(logging.CRITICAL)
 
 
