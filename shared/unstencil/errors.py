@@ -30,5 +30,25 @@ class StoreError(UnstencilError):
     """A store cannot be opened or written."""
 
 
+class StoreUnavailableError(StoreError):
+    """The store does not answer just now. The same call may succeed later."""
+
+
+class InvalidError(UnstencilError):
+    """A name, a setting, a cursor or an upload cannot be used as it is."""
+
+
+class NotFoundError(UnstencilError):
+    """There is no such collection, job, page or template."""
+
+
+class ConflictError(UnstencilError):
+    """A request does not agree with what has happened already."""
+
+
+class CursorExpiredError(UnstencilError):
+    """The feed can no longer tell all that has happened since a cursor."""
+
+
 class OutputError(UnstencilError):
     """Results cannot be written."""

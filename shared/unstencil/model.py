@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 Value: TypeAlias = str | list[str]
 Row: TypeAlias = dict[str, Value]
-Status: TypeAlias = Literal["extracted", "waiting", "unmatched", "failed"]
+Status: TypeAlias = Literal["extracted", "waiting", "unmatched", "failed", "deleted"]
 
 MIN_PAGES_TO_LEARN = 3
 """With fewer pages, what the template says cannot be told from what a page says."""

@@ -52,6 +52,6 @@ def _commit(store: Store, piece: Work, outcomes: dict[int, Encoding | Failure]) 
     with store.write(piece.collection) as scope:
         if not work.finish(scope, piece):
             return []
-        signatures.save(scope, encoded)
+        signatures.save(scope, {id: encoded[id] for id in sorted(pages.existing(scope, list(encoded)))})
         records.save(scope, failed)
         return work.release_next_turn(scope)

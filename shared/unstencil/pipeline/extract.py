@@ -38,10 +38,9 @@ def run(store: Store, piece: Work) -> list[Ticket]:
         in_use = wrappers.in_use(scope, list({one.template for one in standings.values()}))
     results = {}
     for id, page in pages.load(store, piece.subject.pages).items():
-        template, joined_turn, _ = standings[id]
         # With no wrapper, the page has moved to a template that is being learnt, and will come again.
-        if stored := in_use.get(template):
-            results[id] = extract_page(stored, page, joined_turn, piece.subject.all_fields)
+        if (standing := standings.get(id)) and (stored := in_use.get(standing.template)):
+            results[id] = extract_page(stored, page, standing.joined_turn, piece.subject.all_fields)
     with store.write(piece.collection) as scope:
         if work.finish(scope, piece):
             save(scope, results)
@@ -62,7 +61,7 @@ def save(scope: Scope, results: Mapping[int, Extracted]) -> None:
     current = {
         id: record
         for id, (record, wrapper_turn) in results.items()
-        if (standings[id].template, standings[id].wrapper_turn) == (record.template_id, wrapper_turn)
+        if (now := standings.get(id)) and (now.template, now.wrapper_turn) == (record.template_id, wrapper_turn)
     }
     records.save(scope, current)
 

@@ -8,11 +8,11 @@ from functools import partial
 
 from unstencil.documents import Document, parse
 from unstencil.model import MIN_PAGES_TO_LEARN, Page
-from unstencil.pipeline import extract
+from unstencil.pipeline import extract, settle
 from unstencil.pipeline.applier import load_wrapper
 from unstencil.pipeline.extract import Extracted
 from unstencil.pipeline.failures import Failure, guarded, log
-from unstencil.store import collections, pages, placements, work, wrappers
+from unstencil.store import collections, jobs, pages, placements, work, wrappers
 from unstencil.store.database import Store
 from unstencil.store.work import Ticket, Work
 from unstencil.store.wrappers import Stored
@@ -27,6 +27,8 @@ MAX_ATTEMPTS = WHOLE_SAMPLE_ATTEMPTS + 2
 class _Learnt:
     outcomes: list[Stored] = field(default_factory=list)
     records: dict[int, Extracted] = field(default_factory=dict)
+    put_off: dict[str, int] = field(default_factory=dict)
+    """Templates that have lost some of their sample, each with the pages of the wrapper that it has."""
 
 
 def run(store: Store, piece: Work) -> list[Ticket]:
@@ -36,8 +38,11 @@ def run(store: Store, piece: Work) -> list[Ticket]:
     loaded = pages.load(store, [id for sample in samples.values() for id in sample])
     learnt = _Learnt()
     for template in piece.subject.templates:
-        sample = {id: loaded[id] for id in samples[template]}
-        _learn(learnt, piece, template, sample, _wrapper(previous.get(template)))
+        old = _wrapper(previous.get(template))
+        if template in samples and all(id in loaded for id in samples[template]):
+            _learn(learnt, piece, template, {id: loaded[id] for id in samples[template]}, old)
+        else:
+            learnt.put_off[template] = old.pages if old else 0
     return _commit(store, piece, learnt)
 
 
@@ -92,4 +97,6 @@ def _commit(store: Store, piece: Work, learnt: _Learnt) -> list[Ticket]:
         members = placements.joined_by(scope, piece.subject.templates, collections.settled_turn(scope))
         rest = (page for page in members if page.id not in learnt.records)
         tickets = extract.plan(scope, piece.job, piece.turn, rest, all_fields=piece.subject.all_fields)
+        if learnt.put_off:
+            tickets += settle.reconsider(scope, jobs.get(scope, piece.job), learnt.put_off)
         return tickets + work.release_next_inductions(scope)

@@ -71,12 +71,12 @@ class LocalJob:
     def _all_answered(self) -> bool:
         """A merge by another run may have moved our pages. If that run has stalled, settle them here."""
         with self._store.write(self.job.collection) as scope:
-            if not jobs.has_pending(scope, self.job.id):
+            if not jobs.get(scope, self.job.id).pending:
                 return True
             if not work.backlog(scope):
                 if not templates.changed_since(scope, collections.settled_turn(scope)):
                     raise StoreError(f"The store {self._store.name} is damaged: the work on some pages is lost.")
-                request_settling(scope, self.job)
+                request_settling(scope, jobs.get(scope, self.job.id))
                 self.job = jobs.get(scope, self.job.id)
         return False
 

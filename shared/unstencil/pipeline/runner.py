@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager, suppress
 from functools import cache
+from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -17,7 +18,12 @@ from unstencil.pipeline.pool import Pool
 from unstencil.pipeline.worker import WorkerDied
 from unstencil.store import leases
 from unstencil.store.database import Store
-from unstencil.store.work import Ticket
+from unstencil.store.work import Stage, Ticket
+
+T = TypeVar("T")
+
+IN_PROCESS: tuple[Stage, ...] = ("place", "settle")
+"""These two are quick and run one at a time. Done by the runner itself, only one process holds the templates."""
 
 _TICK_SECONDS = 0.2
 # A stage gives up on a page long before this, so such deaths have some other cause.
@@ -39,12 +45,10 @@ class Runner:
         self._collect()
         started = False
         for ticket in leases.due(self._store, 2 * self._pool.capacity + 1, self._collection):
-            # These two are quick and run one at a time. Done here, only one process holds the templates.
-            if ticket.stage in ("place", "settle") or not self._pool.size:
+            if ticket.stage in IN_PROCESS or not self._pool.size:
                 stages.perform(self._store, ticket.id)
             elif ticket.id not in self._running and len(self._running) < self._pool.capacity:
-                where = (self._store.location, self._store.durable)
-                self._running[ticket.id] = self._pool.submit(_perform, *where, ticket.id)
+                self._running[ticket.id] = submit(self._pool, stages.perform, self._store, ticket.id)
             else:
                 continue
             started = True
@@ -61,13 +65,10 @@ class Runner:
                     return
                 asked = time.monotonic()
             if idle:  # The rest is in other hands.
-                self.revoke_from_the_dead()
+                stages.revoke_from_the_dead(self._store)
                 time.sleep(_TICK_SECONDS)
             elif not started:
                 wait(self._running.values(), _TICK_SECONDS, FIRST_COMPLETED)
-
-    def revoke_from_the_dead(self) -> None:
-        leases.revoke(self._store, [owner for owner in leases.owners(self._store) if stages.is_gone(owner)])
 
     def _collect(self) -> None:
         for id in [id for id, future in self._running.items() if future.done()]:
@@ -86,9 +87,8 @@ def running(store: Store, collection: int, processes: int) -> Iterator[Runner]:
     pool = Pool(processes)
     try:
         with pool, threadpool_limits(1):
-            runner = Runner(store, collection, pool)
-            runner.revoke_from_the_dead()
-            yield runner
+            stages.revoke_from_the_dead(store)
+            yield Runner(store, collection, pool)
     except BaseException:
         with suppress(StoreError):
             leases.revoke(store, [stages.owner(), *map(stages.owner, pool.pids)], forgive=True)
@@ -96,10 +96,15 @@ def running(store: Store, collection: int, processes: int) -> Iterator[Runner]:
     leases.revoke(store, [*map(stages.owner, pool.pids)], forgive=True)
 
 
+def submit(pool: Pool, function: Callable[..., T], store: Store, *arguments: Any) -> Future[T]:
+    """Call `function(store, *arguments)` in a worker process, which opens the store for itself."""
+    return pool.submit(_call, function, store.location, store.durable, *arguments)
+
+
 @cache
 def _open(location: str, durable: bool) -> Store:
     return Store(location, durable=durable)
 
 
-def _perform(location: str, durable: bool, work_id: int) -> list[Ticket]:
-    return stages.perform(_open(location, durable), work_id)
+def _call(function: Callable[..., T], location: str, durable: bool, *arguments: Any) -> T:
+    return function(_open(location, durable), *arguments)

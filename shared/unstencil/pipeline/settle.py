@@ -6,13 +6,16 @@ choices out, so their timing does not change the result.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from unstencil.model import MIN_PAGES_TO_LEARN
 from unstencil.pipeline import extract, sampling
+from unstencil.pipeline.applier import load_wrapper
 from unstencil.pipeline.batches import batched
-from unstencil.store import collections, placements, templates, work, wrappers
+from unstencil.store import collections, jobs, placements, templates, work, wrappers
 from unstencil.store.database import Scope, Store
+from unstencil.store.jobs import Job
 from unstencil.store.work import Subject, Ticket, Work
 from unstencil.store.wrappers import Request
 from unstencil.wrappers import SAMPLE_SIZE
@@ -23,18 +26,47 @@ class _Lesson(NamedTuple):
     size: int
 
 
+def request(scope: Scope, job: Job) -> tuple[int, list[Ticket]]:
+    """Have the templates settle once the pages so far are placed. Gives the turn in which they will."""
+    turn = collections.next_turn(scope)
+    work.add(scope, "settle", job.id, turn, [Subject(all_fields=job.all_fields)], held=True)
+    return turn, work.release_next_turn(scope)
+
+
+def reconsider(scope: Scope, job: Job, sampled: Mapping[str, int]) -> list[Ticket]:
+    """Settle again, drawing new samples for templates as if they had last been learnt from so many pages."""
+    turn, tickets = request(scope, job)
+    templates.reconsider(scope, sampled, turn)
+    return tickets
+
+
 def run(store: Store, piece: Work) -> list[Ticket]:
     with store.write(piece.collection) as scope:
         if not work.finish(scope, piece):
             return []
         since = collections.settled_turn(scope)
         tickets = _plan_learning(scope, piece, since)
-        # A template that is being learnt has all its pages extracted when that ends.
-        learning = work.templates_being_learnt(scope)
-        ready = (page for page in placements.joined_after(scope, since) if page.template not in learning)
+        unready = _awaiting_wrappers(scope, piece)
+        ready = (page for page in placements.joined_after(scope, since) if page.template not in unready)
         tickets += extract.plan(scope, piece.job, piece.turn, ready, all_fields=piece.subject.all_fields)
         collections.mark_settled(scope, piece.turn)
         return tickets + work.release_next_turn(scope)
+
+
+def _awaiting_wrappers(scope: Scope, piece: Work) -> set[str]:
+    """A template that is being learnt has all its pages extracted when that ends.
+
+    A local run waits for that in any case. An upload's pages go ahead with the wrapper that there is, if it has fields.
+    """
+    learning = work.templates_being_learnt(scope)
+    if not learning or not jobs.get(scope, piece.job).is_upload:
+        return learning
+    changed = templates.changed_since(scope, collections.settled_turn(scope))
+    for some in batched((one.id for one in changed if one.id in learning), lambda _id: (1, 0)):
+        for id, stored in wrappers.in_use(scope, some).items():
+            if stored.content and load_wrapper(stored.content).pages >= MIN_PAGES_TO_LEARN:
+                learning.remove(id)
+    return learning
 
 
 def _plan_learning(scope: Scope, piece: Work, since: int) -> list[Ticket]:
@@ -57,5 +89,5 @@ def _lessons(scope: Scope, changed: Iterable[templates.Changed]) -> Iterator[_Le
         distinct = placements.distinct_by_digest(scope, template.id, max(needed, SAMPLE_SIZE))
         if len(distinct) >= needed:
             sample = sampling.bounded(distinct, lambda page: page.size)
-            request = Request(template.id, [page.id for page in sample], min(len(distinct), SAMPLE_SIZE))
-            yield _Lesson(request, sum(page.size for page in sample))
+            wanted = Request(template.id, [page.id for page in sample], min(len(distinct), SAMPLE_SIZE))
+            yield _Lesson(wanted, sum(page.size for page in sample))

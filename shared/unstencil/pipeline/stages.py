@@ -5,14 +5,15 @@ from __future__ import annotations
 import os
 import socket
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from unstencil.errors import StoreError
-from unstencil.pipeline import encode, extract, induce, place, settle
+from unstencil.errors import NotFoundError, StoreError, StoreUnavailableError
+from unstencil.pipeline import encode, extract, induce, place, settle, unpack
 from unstencil.pipeline.failures import CRASHED, Failure
 from unstencil.store import leases, work
 from unstencil.store.database import Store
@@ -20,16 +21,18 @@ from unstencil.store.work import Stage, Subject, Ticket, Work
 
 BATCH_ATTEMPTS = 2
 """One death may be the machine's doing. After two, the batch is split to find the page."""
+_OUTAGE_PAUSE_SECONDS = 0.25
 
 
 class _Stage(NamedTuple):
-    run: Callable[[Store, Work], list[Ticket]]
+    run: Callable[[Store, Work], Iterable[Ticket]]
     give_up: Callable[[Store, Work, Failure], list[Ticket]] | None = None
     """None for a stage that reads no page, and so has none to blame."""
     attempts: int = 3
 
 
 _STAGES: dict[Stage, _Stage] = {
+    "unpack": _Stage(unpack.run, unpack.give_up, unpack.MAX_ATTEMPTS),
     "encode": _Stage(encode.run, encode.give_up),
     "place": _Stage(place.run),
     "settle": _Stage(settle.run),
@@ -42,19 +45,50 @@ def perform(store: Store, work_id: int) -> list[Ticket]:
     """Claim a piece of work, do it, and return the work that follows.
 
     Safe to call for work that is done, not yet due, or being done elsewhere: nothing happens. If it
-    raises, or the process dies, the work is due again when its lease runs out.
+    raises, or the process dies, the work is due again when its lease runs out. After `StoreUnavailableError`
+    it is due as soon as the store is back, and the attempt does not count.
     """
+    return list(performing(store, work_id))
+
+
+def performing(store: Store, work_id: int, on_claim: Callable[[Work], None] | None = None) -> Iterator[Ticket]:
+    """`perform`, with each ticket given as soon as it is good: an upload's first pages need not wait for its last."""
     me = owner()
     if (piece := leases.claim(store, work_id, me)) is None:
-        return []
+        return
+    if on_claim:
+        on_claim(piece)
+    try:
+        with _renewing(store, piece, me), suppress(NotFoundError):  # Its collection may be deleted at any moment.
+            yield from _attempt(store, piece)
+    except StoreUnavailableError:
+        threading.Thread(target=_give_back, args=(store, piece, me), name="unstencil-outage", daemon=True).start()
+        raise
+
+
+def _attempt(store: Store, piece: Work) -> Iterable[Ticket]:
     stage = _STAGES[piece.stage]
     if stage.give_up and piece.attempt > BATCH_ATTEMPTS:
         if len(parts := _singly(piece.subject)) > 1:
             return _split(store, piece, parts)
         if piece.attempt > stage.attempts:
             return stage.give_up(store, piece, CRASHED)
-    with _renewing(store, piece, me):
-        return stage.run(store, piece)
+    return stage.run(store, piece)
+
+
+def _give_back(store: Store, piece: Work, me: str) -> None:
+    """It ends when the store answers, or has been closed."""
+    with suppress(StoreError):
+        while True:
+            with suppress(StoreUnavailableError):
+                leases.give_back(store, piece, me)
+                return
+            time.sleep(_OUTAGE_PAUSE_SECONDS)
+
+
+def revoke_from_the_dead(store: Store) -> None:
+    """Free the work of this machine's dead processes, without waiting for their leases to run out."""
+    leases.revoke(store, [name for name in leases.owners(store) if is_gone(name)])
 
 
 def owner(pid: int | None = None) -> str:

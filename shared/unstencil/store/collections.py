@@ -2,31 +2,65 @@
 
 from __future__ import annotations
 
-from typing import Any
+import re
+from typing import Annotated, Any
 
 import msgspec
-from sqlalchemy import ColumnElement, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, select, update
 
+from unstencil.errors import InvalidError, NotFoundError
 from unstencil.store.database import Scope, Store
 from unstencil.store.engines import upsert
 from unstencil.store.schema import collections
 
 DEFAULT = "default"
+NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9._-]{0,99}")
+
+_NAMED = select(collections.c.id).where(collections.c.name == bindparam("name"))
+_NAMED_AND_KEPT = _NAMED.with_for_update(read=True, key_share=True)
 
 
 class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
-    """Only what differs from the defaults is stored."""
+    """A field here is all that a setting needs to be checked, stored and shown. Defaults are not stored."""
 
-    threshold: float | None = None
+    threshold: Annotated[float, msgspec.Meta(gt=0, lt=1)] | None = None
     """The similarity at which two templates are one."""
+    retention_days: Annotated[float, msgspec.Meta(gt=0, le=36500)] | None = None
+    """How long a page's body is kept, if not for ever."""
 
 
 def ensure(store: Store, name: str = DEFAULT) -> int:
     """The id of the collection with this name, which is made if it is new."""
-    new = {"name": name, "settings": "{}", "turn": 0, "settled_turn": 0, "feed_position": 0}
     with store.transaction() as connection:
+        return ensured(connection, name).collection
+
+
+def ensured(connection: Connection, name: str) -> Scope:
+    """The same, in a transaction. It does not take the collection's lock, but keeps it from being deleted."""
+    if not NAME.fullmatch(name):
+        raise InvalidError("A collection's name is up to 100 of A-Z, a-z, 0-9, '_', and after the first '.' or '-'.")
+    new = {"name": name, "settings": "{}", "turn": 0, "settled_turn": 0, "feed_position": 0, "feed_horizon": 0}
+    while (id := connection.scalar(_NAMED_AND_KEPT, {"name": name})) is None:
         connection.execute(upsert(connection, collections).on_conflict_do_nothing(), new)
-        return int(connection.execute(select(collections.c.id).where(collections.c.name == name)).scalar_one())
+    return Scope(connection, id)
+
+
+def find(store: Store, name: str) -> int:
+    with store.connect() as connection:
+        id: int | None = connection.scalar(_NAMED, {"name": name})
+    if id is None:
+        raise NotFoundError(f"There is no collection {name[:100]!r}.")
+    return id
+
+
+def unname(scope: Scope) -> None:
+    """From now on nobody finds the collection or writes to it, and its name is free."""
+    _set(scope, collections.c.name, None)
+
+
+def lock_unnamed(scope: Scope) -> None:
+    """Take the lock of a deleted collection, which `Store.write` refuses."""
+    scope.execute(select(collections.c.id).where(collections.c.id == scope.collection).with_for_update()).all()
 
 
 def settings(scope: Scope) -> Settings:
@@ -60,10 +94,21 @@ def next_feed_positions(scope: Scope, count: int) -> range:
     return range(last - count + 1, last + 1)
 
 
+def feed_horizon(scope: Scope) -> int:
+    """A reader that has not come this far may have missed a deletion."""
+    return int(_get(scope, collections.c.feed_horizon))
+
+
+def move_feed_horizon(scope: Scope, position: int) -> None:
+    _set(scope, collections.c.feed_horizon, max(position, feed_horizon(scope)))
+
+
 def _get(scope: Scope, column: ColumnElement[Any]) -> Any:
-    return scope.execute(select(column).where(collections.c.id == scope.collection)).scalar_one()
+    if (value := scope.execute(select(column).where(collections.c.id == scope.collection)).scalar()) is None:
+        raise NotFoundError("The collection has been deleted.")
+    return value
 
 
 def _set(scope: Scope, column: ColumnElement[Any], value: object) -> Any:
-    scope.execute(update(collections).where(collections.c.id == scope.collection).values({column: value}))
-    return _get(scope, column)
+    change = update(collections).where(collections.c.id == scope.collection).values({column: value})
+    return scope.execute(change.returning(column)).scalar_one()

@@ -8,13 +8,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 
-from sqlalchemy import Connection, Result, update
+from sqlalchemy import ColumnElement, Connection, Result, Select, bindparam, select
 from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.sql import Executable
 
-from unstencil.errors import StoreError
+from unstencil.errors import NotFoundError, StoreError, StoreUnavailableError
 from unstencil.store import engines, migrations
 from unstencil.store.schema import collections
+
+_ROWS_AT_ONCE = 256
+_LOCK = select(collections.c.name).where(collections.c.id == bindparam("id")).with_for_update(key_share=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,8 +28,8 @@ class Scope:
     connection: Connection
     collection: int
 
-    def execute(self, statement: Executable) -> Result[*tuple[Any, ...]]:
-        return self.connection.execute(statement)
+    def execute(self, statement: Executable, **values: Any) -> Result[*tuple[Any, ...]]:
+        return self.connection.execute(statement, values)
 
     def insert(self, statement: Executable, row: dict[str, Any] | None = None) -> int:
         """Insert one row, and return its id."""
@@ -78,7 +82,18 @@ class Store:
             cause = str(error.orig).strip().partition("\n")[0].rstrip(".")
             if cause == "file is not a database":
                 raise StoreError(f"{self.name} is not an unstencil store: it is no SQLite file.") from error
-            raise StoreError(f"The store {self.name} cannot be used: {cause}.") from error
+            kind = StoreUnavailableError if engines.may_pass(error) else StoreError
+            raise kind(f"The store {self.name} cannot be used: {cause}.") from error
+        except PoolTimeoutError as error:
+            raise StoreUnavailableError(f"The store {self.name} cannot be used: every connection is busy.") from error
+
+    def ping(self) -> bool:
+        """Whether the database answers."""
+        try:
+            with self.connect() as connection:
+                return connection.scalar(select(migrations.version_table)) is not None
+        except StoreError:
+            return False
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
@@ -97,10 +112,20 @@ class Store:
     def write(self, collection: int) -> Iterator[Scope]:
         """A transaction that holds the collection's lock. Keep it short: parse and learn outside it."""
         with self.transaction() as connection:
-            if not engines.is_sqlite(connection):  # There, a writer has the whole file.
-                row = collections.c
-                connection.execute(update(collections).where(row.id == collection).values(turn=row.turn))
+            if connection.scalar(_LOCK, {"id": collection}) is None:
+                raise NotFoundError("The collection has been deleted.")
             yield Scope(connection, collection)
+
+    def scan(self, query: Select[*tuple[Any, ...]], order: ColumnElement[Any], after: object) -> Iterator[Any]:
+        """A query's rows with a unique `order` as their last column, a few at a time and with nothing held open."""
+        query = query.add_columns(order).order_by(order).limit(_ROWS_AT_ONCE)
+        while True:
+            with self.connect() as connection:
+                rows = connection.execute(query.where(order > after)).all()
+            yield from rows
+            if len(rows) < _ROWS_AT_ONCE:
+                return
+            after = rows[-1][-1]
 
     def close(self) -> None:
         self._closed = True

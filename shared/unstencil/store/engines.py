@@ -10,11 +10,15 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, make_url, select
 from sqlalchemy.dialects import sqlite
-from sqlalchemy.exc import ArgumentError, OperationalError
+from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
 
 from unstencil.errors import StoreError
 
 _LOCK_WAIT_SECONDS = 120
+# Without these, a server that has vanished holds its callers for many minutes. A URL may give its own.
+_IMPATIENT = {"connect_timeout": "5", "tcp_user_timeout": "20000", "keepalives_idle": "10", "keepalives_interval": "3"}
+_PASSING_ON_SQLITE = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+_CLOCK = select(func.extract("epoch", func.clock_timestamp()))
 _EXPECTED = "A store is a file's path, a sqlite:/// URL or a postgresql:// URL."
 
 
@@ -52,12 +56,22 @@ def describe(url: URL) -> str:
 
 
 def connect(url: URL, *, durable: bool) -> Engine:
-    if url.drivername == "sqlite":
-        return _connect_sqlite(url, durable)
+    return _connect_sqlite(url, durable) if url.drivername == "sqlite" else _connect_postgresql(url)
+
+
+def _connect_postgresql(url: URL) -> Engine:
     try:
-        return create_engine(url, pool_pre_ping=True, hide_parameters=True)
+        engine = create_engine(url.set(query={**_IMPATIENT, **url.query}), pool_pre_ping=True, hide_parameters=True)
     except ImportError:
         raise StoreError("A PostgreSQL store needs psycopg: pip install 'psycopg[binary]'") from None
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _record: object) -> None:
+        # A machine that stops in the middle of a transaction must not keep its collection's lock.
+        connection.execute("SET idle_in_transaction_session_timeout = '60s'")
+        connection.commit()
+
+    return engine
 
 
 def _connect_sqlite(url: URL, durable: bool) -> Engine:
@@ -80,6 +94,13 @@ def _connect_sqlite(url: URL, durable: bool) -> Engine:
 
 def is_sqlite(connection: Connection) -> bool:
     return connection.dialect.name == "sqlite"
+
+
+def may_pass(error: DBAPIError) -> bool:
+    """Whether the database is away, busy or full, so that the same statement may succeed later."""
+    if isinstance(error.orig, sqlite3.Error):
+        return getattr(error.orig, "sqlite_errorcode", 0) & 0xFF in _PASSING_ON_SQLITE
+    return error.connection_invalidated or isinstance(error, OperationalError | InterfaceError)
 
 
 def begin_writing(connection: Connection) -> None:
@@ -111,8 +132,15 @@ def upsert(connection: Connection, table: Table) -> Any:
     return postgresql.insert(table)
 
 
+def replacing(connection: Connection, table: Table) -> Any:
+    """An INSERT that overwrites the row with the same primary key."""
+    statement = upsert(connection, table)
+    changes = {column.name: statement.excluded[column.name] for column in table.c if not column.primary_key}
+    return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=changes)
+
+
 def now(connection: Connection) -> float:
     """The database's clock, so that machines whose own clocks differ agree on when a lease ends."""
     if is_sqlite(connection):
         return time.time()
-    return float(connection.execute(select(func.extract("epoch", func.clock_timestamp()))).scalar_one())
+    return float(connection.execute(_CLOCK).scalar_one())

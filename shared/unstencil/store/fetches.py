@@ -12,7 +12,7 @@ from email.utils import parsedate_to_datetime
 from unstencil.model import Page, Unreadable
 from unstencil.store import blobs
 
-_POSITION = re.compile(r"\(page \d+\)|stdin:\d+")
+_POSITION = re.compile(r"\(page \d+\)|(stdin|upload)(:\d+(#\d+)?)?")
 """Names that only give a place in the input. Such a page is no newer fetch of the last run's namesake."""
 
 
@@ -41,18 +41,18 @@ class Fetch:
         """The key of the page that this fetch is, after its job has had `repeat` others just like it."""
         return short_hash(self.key.hex(), repeat) if repeat else self.key
 
-    @property
-    def time(self) -> float | None:
-        """When it was fetched, if it says so in ISO 8601 or as an HTTP date. No zone means UTC."""
-        if isinstance(self.input, Unreadable) or not self.input.fetched_at:
-            return None
-        for read in (datetime.fromisoformat, parsedate_to_datetime):
-            try:
-                moment = read(self.input.fetched_at)
-                return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-            except (ValueError, OverflowError):
-                continue
+
+def time_of(fetched_at: str | None) -> float | None:
+    """When a page was fetched, if it says so in ISO 8601 or as an HTTP date. No zone means UTC."""
+    if not fetched_at:
         return None
+    for read in (datetime.fromisoformat, parsedate_to_datetime):
+        try:
+            moment = read(fetched_at)
+            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        except (ValueError, OverflowError):
+            continue
+    return None
 
 
 def body_bytes(page: Page) -> bytes:

@@ -4,14 +4,24 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal, TypeAlias
 
-from sqlalchemy import exists, func, insert, select, update
+from sqlalchemy import Executable, bindparam, delete, func, insert, select, update
 
+from unstencil.errors import NotFoundError
 from unstencil.model import Summary
 from unstencil.store.database import Scope
-from unstencil.store.engines import now
+from unstencil.store.engines import now, upsert
+from unstencil.store.fetches import short_hash
 from unstencil.store.schema import job_pages, jobs, records
+
+State: TypeAlias = Literal["queued", "running", "done", "failed", "cancelled"]
+UNFINISHED: tuple[State, ...] = ("queued", "running")
+
+_SOME = select(jobs).where(jobs.c.id.in_(bindparam("jobs")))
+_SAVE = update(jobs).where(jobs.c.id == bindparam("job"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,50 +30,125 @@ class Job:
 
     id: int
     collection: int
-    all_fields: bool
-    batches: int
-    received: int
-    skipped: Counter[str]
-    last_turn: int | None
+    created_at: float
+    all_fields: bool = False
+    upload_digest: bytes | None = None
+    batches: int = 0
+    received: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+    last_turn: int | None = None
     """None until the job is sealed: more pages may come."""
+    extracted: int = 0
+    waiting: int = 0
+    failed: int = 0
+    cancelled: int = 0
+    ending: Literal["failed", "cancelled"] | None = None
+    """What it will end as, if it was cut short."""
+    code: str | None = None
+    reason: str | None = None
+
+    @classmethod
+    def from_row(cls, row: Any) -> Job:
+        decoded = {"collection": row.collection_id, "skipped": Counter(json.loads(row.skipped))}
+        return cls(**{name: getattr(row, name) for name in _PLAIN}, **decoded)
+
+    @property
+    def pending(self) -> int:
+        return self.received - self.extracted - self.waiting - self.failed - self.cancelled
+
+    @property
+    def is_upload(self) -> bool:
+        return self.upload_digest is not None
+
+    @property
+    def state(self) -> State:
+        if self.last_turn is not None and not self.pending:
+            return self.ending or "done"
+        return "running" if self.batches else "queued"
+
+
+_PLAIN = [one.name for one in fields(Job) if one.name not in ("collection", "skipped")]
 
 
 def create(scope: Scope, *, all_fields: bool = False) -> Job:
-    new = insert(jobs).values(
-        collection_id=scope.collection,
-        created_at=now(scope.connection),
-        all_fields=all_fields,
-        batches=0,
-        received=0,
-        skipped="{}",
-    )
-    return get(scope, scope.insert(new))
+    new = Job(0, scope.collection, now(scope.connection), all_fields)
+    return replace(new, id=scope.insert(insert(jobs), _columns(new) | {"collection_id": scope.collection}))
+
+
+def create_upload(scope: Scope, digest: bytes, key: str | None) -> tuple[Job, bool]:
+    """A job and whether it is new: an idempotency key may have one already. Of two that race, the second waits."""
+    new = Job(0, scope.collection, now(scope.connection), upload_digest=digest)
+    row = _columns(new) | {"collection_id": scope.collection}
+    if key is None:
+        return replace(new, id=scope.insert(insert(jobs), row)), True
+    statement = upsert(scope.connection, jobs).on_conflict_do_nothing().returning(jobs.c.id)
+    if id := scope.execute(statement, **row, idempotency_key=short_hash(key)).scalar():
+        return replace(new, id=id), True
+    return Job.from_row(scope.execute(_with_key(scope, key)).one()), False
+
+
+def has_key(scope: Scope, key: str) -> bool:
+    return scope.execute(_with_key(scope, key)).first() is not None
+
+
+def _with_key(scope: Scope, key: str) -> Executable:
+    return select(jobs).where(jobs.c.collection_id == scope.collection, jobs.c.idempotency_key == short_hash(key))
+
+
+def _columns(job: Job) -> dict[str, Any]:
+    plain = {name: getattr(job, name) for name in _PLAIN if name != "id"}
+    return plain | {"skipped": json.dumps(job.skipped), "state": job.state}
 
 
 def get(scope: Scope, id: int) -> Job:
-    row = scope.execute(select(jobs).where(jobs.c.id == id)).one()
-    skipped = Counter[str](json.loads(row.skipped))
-    return Job(row.id, row.collection_id, row.all_fields, row.batches, row.received, skipped, row.last_turn)
+    if found := several(scope, [id]):
+        return found[0]
+    raise NotFoundError("The job's collection has been deleted.")
 
 
-def count_batch(scope: Scope, job: Job, pages: int, skipped: Counter[str]) -> None:
-    counts = {
-        "batches": job.batches + 1,
-        "received": job.received + pages,
-        "skipped": json.dumps(job.skipped + skipped),
-    }
-    scope.execute(update(jobs).where(jobs.c.id == job.id).values(counts))
+def several(scope: Scope, ids: Collection[int]) -> list[Job]:
+    return [Job.from_row(row) for row in scope.execute(_SOME, jobs=list(ids))] if ids else []
 
 
-def seal(scope: Scope, job: Job, turn: int) -> None:
-    scope.execute(update(jobs).where(jobs.c.id == job.id).values(last_turn=turn))
+def save(scope: Scope, changed: Iterable[Job]) -> None:
+    """Each must have been read in this transaction, and since the last write of a record."""
+    scope.execute_many(_SAVE, [{"job": job.id} | _columns(job) for job in changed])
+
+
+def pending_pages(scope: Scope, job: int, after: int, limit: int) -> dict[int, int]:
+    """Those beyond a position in the job, by position."""
+    return _pages(scope, job, records.c.page_id.is_(None) | records.c.retrying, after, limit)
+
+
+def failed_pages(scope: Scope, job: int, after: int, limit: int) -> dict[int, int]:
+    """Those beyond a position in the job, by position."""
+    return _pages(scope, job, records.c.status == "failed", after, limit)
+
+
+_WITH_RECORDS = job_pages.outerjoin(records, records.c.page_id == job_pages.c.page_id)
+
+
+def _pages(scope: Scope, job: int, which: Any, after: int, limit: int) -> dict[int, int]:
+    m = job_pages.c
+    query = select(m.position, m.page_id).select_from(_WITH_RECORDS).where(m.job_id == job, m.position > after, which)
+    return {row.position: row.page_id for row in scope.execute(query.order_by(m.position).limit(limit))}
+
+
+def let_go(scope: Scope, job: int, pages: dict[int, int]) -> list[int]:
+    """Take pages, given by position, out of a job. Returns those that no other job has, and that never had a line."""
+    m = job_pages.c
+    scope.execute(delete(job_pages).where(m.job_id == job, m.position.in_(list(pages))))
+    ids = list(pages.values())
+    shared = select(m.page_id).where(m.page_id.in_(ids))
+    answered = select(records.c.page_id).where(records.c.page_id.in_(ids))
+    return sorted(set(ids) - set(scope.execute(shared.union(answered)).scalars()))
 
 
 def summary(scope: Scope, id: int) -> Summary:
     """The job's pages as they now stand. Those with no record yet count as `pending`."""
     counts = (
         select(records.c.status, records.c.code, func.count())
-        .select_from(job_pages.outerjoin(records, records.c.page_id == job_pages.c.page_id))
+        .select_from(_WITH_RECORDS)
         .where(job_pages.c.job_id == id)
         .group_by(records.c.status, records.c.code)
         .order_by(records.c.status, records.c.code)
@@ -72,9 +157,3 @@ def summary(scope: Scope, id: int) -> Summary:
     for status, code, pages in scope.execute(counts):
         result.count(status or "pending", code, pages)
     return result
-
-
-def has_pending(scope: Scope, id: int) -> bool:
-    answered = exists().where(records.c.page_id == job_pages.c.page_id)
-    pending = select(job_pages.c.position).where(job_pages.c.job_id == id, ~answered).limit(1)
-    return scope.execute(pending).first() is not None

@@ -4,26 +4,39 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from sqlalchemy import select, update
+from sqlalchemy import bindparam, select, update
 
 from unstencil.store.database import Store
 from unstencil.store.engines import now
 from unstencil.store.schema import work
-from unstencil.store.work import Ticket, Work
+from unstencil.store.work import Stage, Ticket, Work
 
 LEASE_SECONDS = 20.0
 
 _w = work.c
+_CLAIM = (
+    update(work)
+    .where(_w.id == bindparam("work"), _w.due_at <= bindparam("start"))
+    .values(owner=bindparam("claimant"), due_at=bindparam("end"), attempts=_w.attempts + 1)
+    .returning(work)
+)
 
 
 def claim(store: Store, id: int, owner: str) -> Work | None:
     """Take work and count an attempt, unless it is done, held, or under somebody's lease."""
     with store.transaction() as connection:
         moment = now(connection)
-        lease = {"owner": owner, "due_at": moment + LEASE_SECONDS, "attempts": _w.attempts + 1}
-        if not connection.execute(update(work).where(_w.id == id, _w.due_at <= moment).values(lease)).rowcount:
-            return None
-        return Work.from_row(connection.execute(select(work).where(_w.id == id)).one())
+        lease = {"work": id, "claimant": owner, "start": moment, "end": moment + LEASE_SECONDS}
+        row = connection.execute(_CLAIM, lease).one_or_none()
+        return Work.from_row(row) if row else None
+
+
+def give_back(store: Store, piece: Work, owner: str) -> None:
+    """Take back an attempt that the store itself cut short, and end its lease if nobody has taken over."""
+    with store.transaction() as connection:
+        ours = (_w.id == piece.id, _w.owner == owner, _w.attempts <= piece.attempt)
+        connection.execute(update(work).where(*ours).values(owner=None, due_at=0.0))
+        connection.execute(update(work).where(_w.id == piece.id, _w.attempts > 0).values(attempts=_w.attempts - 1))
 
 
 def renew(store: Store, id: int, owner: str) -> None:
@@ -45,10 +58,16 @@ def owners(store: Store) -> set[str]:
         return set(connection.scalars(select(_w.owner).where(_w.owner.is_not(None)).distinct()))
 
 
-def due(store: Store, limit: int, collection: int | None = None) -> list[Ticket]:
-    """Work that nobody has begun, or whose lease has run out, oldest first."""
+def due(store: Store, limit: int, collection: int | None = None, *, stages: Collection[Stage] = ()) -> list[Ticket]:
+    """Work that nobody has begun, or whose lease has run out, oldest first.
+
+    A sweeper asks for the `stages` of one queue, and publishes those tickets that the queue does not hold. Lost
+    work is then found at the next sweep, and however long a backlog is, none of it is queued twice.
+    """
     with store.connect() as connection:
         query = select(_w.id, _w.stage).where(_w.due_at <= now(connection)).order_by(_w.id).limit(limit)
+        if stages:
+            query = query.where(_w.stage.in_(list(stages)))
         if collection is not None:
             # Adding 0 keeps SQLite on the order of ids, rather than sorting the whole backlog.
             query = query.where(_w.collection_id + 0 == collection)

@@ -10,6 +10,7 @@ import msgspec
 from sqlalchemy import ColumnElement, Select, and_, func, select
 
 from unstencil.model import Page, PageLine
+from unstencil.store import ids
 from unstencil.store.database import Store
 from unstencil.store.schema import job_pages, pages, placements, records, urls
 
@@ -29,7 +30,10 @@ class LineReader:
     def of_job(self, job: int) -> Iterator[PageLine]:
         """In the job's order."""
         query = self._select().join(job_pages, job_pages.c.page_id == pages.c.id).where(job_pages.c.job_id == job)
-        return self._stream(query, job_pages.c.position)
+        return self._stream(query.where(~records.c.retrying), job_pages.c.position)
+
+    def of_page(self, page: int) -> PageLine | None:
+        return next(self._stream(self._select().where(pages.c.id == page), pages.c.id), None)
 
     def of_collection(self) -> Iterator[PageLine]:
         """In order of arrival."""
@@ -51,7 +55,14 @@ class LineReader:
     def feed(self, after: int = 0, limit: int = _AT_ONCE) -> tuple[list[PageLine], int]:
         """New and revised lines after a position, and the position to ask for next."""
         query = self._select().where(records.c.collection_id == self.collection)
-        return self._next(query, records.c.position, after, limit)
+        rows = self._rows(query, records.c.position, after, limit)
+        return [self._line(row) for row in rows], rows[-1][-1] if rows else after
+
+    def by_position(self, after: int, up_to: int, limit: int) -> dict[int, PageLine]:
+        """The first lines of a stretch of the feed."""
+        position = records.c.position
+        query = self._select().where(records.c.collection_id == self.collection, position <= up_to)
+        return {row[-1]: self._line(row) for row in self._rows(query, position, after, limit)}
 
     def _select(self) -> Select[*tuple[Any, ...]]:
         r, p = records.c, pages.c
@@ -60,24 +71,16 @@ class LineReader:
         return select(*outcome, content, p.url, p.path, p.fetched_at, p.key, r.revision).join_from(pages, records)
 
     def _stream(self, query: Select[*tuple[Any, ...]], order: ColumnElement[int]) -> Iterator[PageLine]:
-        after = -1
-        while True:
-            lines, after = self._next(query, order, after, _AT_ONCE)
-            yield from lines
-            if len(lines) < _AT_ONCE:
-                return
+        return map(self._line, self.store.scan(query, order, -1))
 
-    def _next(
-        self, query: Select[*tuple[Any, ...]], order: ColumnElement[int], after: int, limit: int
-    ) -> tuple[list[PageLine], int]:
+    def _rows(self, query: Select[*tuple[Any, ...]], order: ColumnElement[int], after: int, limit: int) -> list[Any]:
         query = query.add_columns(order).where(order > after).order_by(order).limit(limit)
         with self.store.connect() as connection:
-            rows = connection.execute(query).all()
-        return [self._line(row) for row in rows], rows[-1][-1] if rows else after
+            return list(connection.execute(query))
 
     def _line(self, row: Any) -> PageLine:
         status, template, version, code, reason, content, url, path, fetched_at, key, revision, _order = row
-        ids: dict[str, Any] = {"id": f"p-{key.hex()}", "revision": revision} if self.with_ids else {}
+        stored: dict[str, Any] = {"id": ids.of_page(key), "revision": revision} if self.with_ids else {}
         name = Page(b"", url, path=path).name
         return PageLine(
             name,
@@ -87,6 +90,6 @@ class LineReader:
             code,
             reason,
             fetched_at=fetched_at,
-            **ids,
+            **stored,
             **msgspec.json.decode(content),
         )

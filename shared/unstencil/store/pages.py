@@ -6,15 +6,16 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import func, insert, or_, select
+from sqlalchemy import bindparam, delete, exists, func, insert, select, update
 
+from unstencil.errors import NotFoundError, StoreError
 from unstencil.model import Page
-from unstencil.store import blobs
+from unstencil.store import blobs, ids, urls
 from unstencil.store.database import Scope, Store
-from unstencil.store.engines import upsert
+from unstencil.store.engines import now
 from unstencil.store.fetches import Fetch
 from unstencil.store.jobs import Job
-from unstencil.store.schema import job_pages, pages, urls
+from unstencil.store.schema import job_pages, pages, records
 
 
 class Added(NamedTuple):
@@ -26,21 +27,71 @@ def add(scope: Scope, job: Job, fetches: Sequence[Fetch]) -> list[Added]:
     """Append fetches to a job. One that an earlier job brought is that same page, not a second one."""
     keys = _page_keys(scope, job, fetches)
     known = _ids(scope, keys)
-    new = [_row(scope, fetch, key) for fetch, key in zip(fetches, keys, strict=True) if key not in known]
-    scope.execute_many(insert(pages), new)
-    ids = _ids(scope, keys) if new else known
-    members = [(fetch, ids[key]) for fetch, key in zip(fetches, keys, strict=True)]
-    _join_job(scope, job, members)
-    _note_latest(scope, members)
-    return [Added(ids[key], key not in known) for key in keys]
+    moment = now(scope.connection)
+    rows = [_row(scope, fetch, key, moment) for fetch, key in zip(fetches, keys, strict=True)]
+    scope.execute_many(insert(pages), [row for row in rows if row["key"] not in known])
+    _renew_bodies(scope, {known[row["key"]]: row for row in rows if row["key"] in known})
+    found = _ids(scope, keys) if len(known) < len(keys) else known
+    _join_job(scope, job, [(fetch, found[key]) for fetch, key in zip(fetches, keys, strict=True)])
+    urls.note_latest(scope, [(row["url_key"], found[row["key"]], row["fetched_at"]) for row in rows])
+    return [Added(found[key], key not in known) for key in keys]
 
 
-def load(store: Store, ids: Sequence[int]) -> dict[int, Page]:
-    """These pages with their bodies, in the order asked for."""
-    with store.connect() as connection:
-        rows = {row.id: row for row in connection.execute(select(pages).where(pages.c.id.in_(ids)))}
+def find(scope: Scope, page: str) -> int:
+    """The row of the page whose lines carry this `id`."""
+    if (key := ids.page_key(page)) and (found := _ids(scope, [key])):
+        return found[key]
+    raise NotFoundError(f"The collection has no page {page[:100]!r}.")
+
+
+def load(store: Store, wanted: Sequence[int]) -> dict[int, Page]:
+    """These pages with their bodies, in the order asked for. Those that are deleted or expired are left out."""
+    rows = _with_bodies(store, wanted)
     bodies = blobs.get(store, {row.digest for row in rows.values()})
-    return {id: _page(row, bodies[row.digest]) for id in ids if (row := rows.get(id))}
+    # It takes a second look to tell damage from a deletion that came between the two reads.
+    if (lacking := [id for id, row in rows.items() if row.digest not in bodies]) and _with_bodies(store, lacking):
+        raise StoreError(f"The store {store.name} is damaged: a page's body is missing.")
+    return {id: _page(row, bodies[row.digest]) for id in wanted if (row := rows.get(id)) and row.digest in bodies}
+
+
+def existing(scope: Scope, among: Sequence[int]) -> set[int]:
+    return set(scope.execute(select(pages.c.id).where(pages.c.id.in_(among))).scalars())
+
+
+def some(scope: Scope, limit: int) -> list[int]:
+    query = select(pages.c.id).where(pages.c.collection_id == scope.collection).limit(limit)
+    return list(scope.execute(query).scalars())
+
+
+def erase(scope: Scope, gone: Sequence[int]) -> None:
+    """Delete pages, with the rows that are theirs alone and the bodies that no other page has."""
+    digests = set(scope.execute(delete(pages).where(pages.c.id.in_(gone)).returning(pages.c.digest)).scalars())
+    scope.execute(delete(job_pages).where(job_pages.c.page_id.in_(gone)))
+    blobs.release(scope, digests - {None})
+
+
+def expire_bodies(scope: Scope, before: float, limit: int) -> int:
+    """Drop up to `limit` bodies that came before a time, and say how many. A pending page keeps its body."""
+    answered = exists().where(records.c.page_id == pages.c.id, ~records.c.retrying)
+    old = select(pages.c.id, pages.c.digest).where(
+        pages.c.collection_id == scope.collection, pages.c.stored_at < before, answered
+    )
+    if found := {row.id: row.digest for row in scope.execute(old.limit(limit))}:
+        scope.execute(update(pages).where(pages.c.id.in_(list(found))).values(digest=None, stored_at=None))
+        blobs.release(scope, set(found.values()))
+    return len(found)
+
+
+def _with_bodies(store: Store, among: Sequence[int]) -> dict[int, Any]:
+    with store.connect() as connection:
+        rows = connection.execute(select(pages).where(pages.c.id.in_(among)))
+        return {row.id: row for row in rows if row.digest}
+
+
+def _renew_bodies(scope: Scope, rows: dict[int, dict[str, Any]]) -> None:
+    """A page that comes again has its body for as long as a new one, even if it had expired."""
+    changes = [{"page": id, "digest": row["digest"], "stored_at": row["stored_at"]} for id, row in rows.items()]
+    scope.execute_many(update(pages).where(pages.c.id == bindparam("page")), changes)
 
 
 def _page(row: Any, body: bytes) -> Page:
@@ -68,7 +119,7 @@ def _ids(scope: Scope, keys: list[bytes]) -> dict[bytes, int]:
     return {row.key: row.id for row in scope.execute(found)}
 
 
-def _row(scope: Scope, fetch: Fetch, key: bytes) -> dict[str, Any]:
+def _row(scope: Scope, fetch: Fetch, key: bytes, moment: float) -> dict[str, Any]:
     page = fetch.input if isinstance(fetch.input, Page) else Page(b"", path=fetch.input.name)
     return {
         "collection_id": scope.collection,
@@ -81,6 +132,7 @@ def _row(scope: Scope, fetch: Fetch, key: bytes) -> dict[str, Any]:
         "digest": fetch.digest,
         "is_text": isinstance(page.body, str),
         "size": len(fetch.body),
+        "stored_at": moment if fetch.digest else None,
     }
 
 
@@ -90,19 +142,3 @@ def _join_job(scope: Scope, job: Job, members: list[tuple[Fetch, int]]) -> None:
         for position, (fetch, id) in enumerate(members, job.received)
     ]
     scope.execute_many(insert(job_pages), rows)
-
-
-def _note_latest(scope: Scope, members: list[tuple[Fetch, int]]) -> None:
-    """The later of two fetches is the one whose time says so, or else the one that arrived last."""
-    statement = upsert(scope.connection, urls)
-    new, old = statement.excluded, urls.c
-    statement = statement.on_conflict_do_update(
-        index_elements=[old.collection_id, old.key],
-        set_={"page_id": new.page_id, "fetch_time": new.fetch_time},
-        where=or_(new.fetch_time.is_(None), old.fetch_time.is_(None), new.fetch_time >= old.fetch_time),
-    )
-    rows = [
-        {"collection_id": scope.collection, "key": fetch.url_key, "page_id": id, "fetch_time": fetch.time}
-        for fetch, id in members
-    ]
-    scope.execute_many(statement, rows)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from unstencil.store.database import Scope
 from unstencil.store.schema import pages, placements, records, templates
 
 _p = placements.c
+# By the time of its body, since a test of the digest would tempt a planner to walk every page in that order.
+_HAS_BODY = pages.c.stored_at.is_not(None)
 
 
 class Member(NamedTuple):
@@ -47,10 +50,25 @@ def standings(scope: Scope, ids: Sequence[int]) -> dict[int, Standing]:
     return {row[0]: Standing(*row[1:]) for row in scope.execute(query)}
 
 
+def outcomes(scope: Scope, template_ids: Sequence[str]) -> dict[str, Counter[tuple[str, str | None]]]:
+    """Each template's pages, counted by status and code."""
+    groups = (_p.template_id, records.c.status, records.c.code, records.c.retrying)
+    query = (
+        select(*groups, func.count())
+        .outerjoin_from(placements, records, records.c.page_id == _p.page_id)
+        .where(_p.collection_id == scope.collection, _p.template_id.in_(template_ids))
+        .group_by(*groups)
+    )
+    found = {id: Counter[tuple[str, str | None]]() for id in template_ids}
+    for template, status, code, retrying, count in scope.execute(query):
+        found[template][(status, code) if status and not retrying else ("pending", None)] += count
+    return found
+
+
 _BY_DIGEST = (
     select(func.min(pages.c.id), func.min(pages.c.size))
     .join_from(placements, pages)
-    .where(_p.collection_id == bindparam("collection"), _p.template_id == bindparam("template"))
+    .where(_p.collection_id == bindparam("collection"), _p.template_id == bindparam("template"), _HAS_BODY)
     .group_by(pages.c.digest)
     .order_by(pages.c.digest)
     .limit(bindparam("limit"))
@@ -83,11 +101,11 @@ def lacking_noise_fields(scope: Scope) -> Iterator[Member]:
 
 
 def _members(scope: Scope, which: ColumnElement[bool], order: ColumnElement[str]) -> Iterator[Member]:
-    """Streamed, a template's pages together."""
+    """Streamed, a template's pages together. One whose body has expired cannot be worked on, and is left out."""
     query = (
         select(_p.page_id, pages.c.size, _p.template_id)
         .join_from(placements, pages)
-        .where(_p.collection_id == scope.collection, which)
+        .where(_p.collection_id == scope.collection, which, _HAS_BODY)
         .order_by(order, _p.page_id)
     )
     with scope.execute(query.execution_options(yield_per=1024)) as rows:

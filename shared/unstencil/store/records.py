@@ -6,13 +6,14 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import bindparam, func, select, update
 
 from unstencil.model import Row, Status
-from unstencil.store import collections
+from unstencil.store import collections, counts
+from unstencil.store.counts import PENDING, Move
 from unstencil.store.database import Scope
-from unstencil.store.engines import upsert
-from unstencil.store.schema import records
+from unstencil.store.engines import replacing
+from unstencil.store.schema import deletions, pages, records
 
 
 class Values(msgspec.Struct, omit_defaults=True):
@@ -37,21 +38,37 @@ class Record(NamedTuple):
     """With noise fields too. It is no part of the feed, so adding it makes no revision."""
 
 
-_COLUMNS = [records.c[name] for name in Record._fields]
+class Retry(NamedTuple):
+    """A failed page that is to be tried again. It has a template if it had been placed."""
+
+    id: int
+    template: str | None
+    code: str
+
+
+_r = records.c
+_ONE_PAGE = update(records).where(_r.page_id == bindparam("page"))
+# A page that was deleted and has come again carries on from the revision of its deletion.
+_AS_THEY_STAND = (
+    select(pages.c.id, func.coalesce(_r.revision, deletions.c.revision, 0).label("revision"), _r.retrying)
+    .add_columns(*(_r[name] for name in Record._fields[:-1]))
+    .outerjoin_from(pages, records)
+    .outerjoin(deletions, (deletions.c.collection_id == pages.c.collection_id) & (deletions.c.key == pages.c.key))
+    .where(pages.c.id.in_(bindparam("pages")))
+)
 
 
 def save(scope: Scope, new: Mapping[int, Record]) -> None:
-    """Write records, by page. Writing the same again changes nothing."""
+    """Write records, by page. Writing the same again changes nothing, nor does writing for a page that has gone."""
     if not new:
         return
-    query = select(records.c.page_id, records.c.revision, *_COLUMNS[:-1]).where(records.c.page_id.in_(list(new)))
-    old = {row[0]: row for row in scope.execute(query)}
-    same = {id for id, row in old.items() if row[2:] == new[id][:-1]}
-    _revise(scope, [(id, old[id].revision + 1 if id in old else 1, new[id]) for id in new if id not in same])
-    scope.execute_many(
-        update(records).where(records.c.page_id == bindparam("page")),
-        [{"page": id, "full_content": full} for id in same if (full := new[id].full_content)],
-    )
+    old = {row.id: row for row in scope.execute(_AS_THEY_STAND, pages=list(new))}
+    new = {id: record for id, record in new.items() if id in old}
+    same = {id for id, row in old.items() if row[3:] == new[id][:-1]}
+    _revise(scope, [(id, old[id].revision + 1, new[id]) for id in new if id not in same])
+    scope.execute_many(_ONE_PAGE, [{"page": id, "full_content": full} for id in same if (full := new[id].full_content)])
+    scope.execute_many(_ONE_PAGE, [{"page": id, "retrying": False} for id in same if old[id].retrying])
+    counts.move(scope, {id: Move(_counted_as(old[id]), one.status, one.code) for id, one in new.items()})
 
 
 def _revise(scope: Scope, revised: list[tuple[int, int, Record]]) -> None:
@@ -60,17 +77,32 @@ def _revise(scope: Scope, revised: list[tuple[int, int, Record]]) -> None:
     positions = collections.next_feed_positions(scope, len(revised))
     rows = [
         {"page_id": id, "collection_id": scope.collection, "revision": revision, "position": position}
-        | record._asdict()
+        | {"retrying": False, **record._asdict()}
         for (id, revision, record), position in zip(revised, positions, strict=True)
     ]
-    statement = upsert(scope.connection, records)
-    changes = {name: statement.excluded[name] for name in ("revision", "position", *Record._fields)}
-    scope.execute_many(statement.on_conflict_do_update(index_elements=[records.c.page_id], set_=changes), rows)
+    scope.execute_many(replacing(scope.connection, records), rows)
 
 
-def failed_with(scope: Scope, ids: Sequence[int], codes: Collection[str]) -> dict[int, str | None]:
-    """Those of these pages that failed with one of these codes, each with its template if it has one."""
-    query = select(records.c.page_id, records.c.template_id).where(
-        records.c.page_id.in_(ids), records.c.code.in_(codes)
+def statuses(scope: Scope, ids: Sequence[int]) -> dict[int, str]:
+    """What each of these pages is counted as."""
+    query = select(_r.page_id, _r.status, _r.retrying).where(_r.page_id.in_(ids))
+    found = {row.page_id: _counted_as(row) for row in scope.execute(query)} if ids else {}
+    return {id: found.get(id, PENDING) for id in ids}
+
+
+def _counted_as(row: Any) -> str:
+    return PENDING if row.status is None or row.retrying else str(row.status)
+
+
+def reopen(scope: Scope, ids: Sequence[int], codes: Collection[str] | None = None) -> list[Retry]:
+    """Make pending again those of these pages that have a body and failed, if given with one of `codes`."""
+    query = (
+        select(_r.page_id, _r.template_id, _r.code)
+        .join_from(records, pages)
+        .where(_r.page_id.in_(ids), _r.status == "failed", ~_r.retrying, pages.c.digest.is_not(None))
+        .order_by(_r.page_id)
     )
-    return {row.page_id: row.template_id for row in scope.execute(query)} if ids else {}
+    found = [Retry(*row) for row in scope.execute(query) if codes is None or row.code in codes] if ids else []
+    scope.execute_many(_ONE_PAGE, [{"page": one.id, "retrying": True} for one in found])
+    counts.move(scope, {one.id: Move("failed", PENDING) for one in found})
+    return found

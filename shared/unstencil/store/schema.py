@@ -40,17 +40,20 @@ def _owner(noun: str, *, key: bool = False) -> Column[Any]:
     return Column(f"{noun}_id", Serial, ForeignKey(f"{noun}s.id", ondelete="CASCADE"), primary_key=key, nullable=False)
 
 
-# Updating a collection's row is the lock on all that it holds.
+# A collection's row is the lock on all that it holds.
 collections = Table(
     "collections",
     metadata,
     Column("id", Serial, primary_key=True),
-    Column("name", AnyText, nullable=False, unique=True),
+    # Null once it is deleted, until the last of its pages has been cleared away.
+    Column("name", AnyText, unique=True),
     Column("settings", Text, nullable=False),
     # Each batch, and each job's end, takes the next turn. Templates change in the order of turns.
     Column("turn", BigInteger, nullable=False),
     Column("settled_turn", BigInteger, nullable=False),
     Column("feed_position", BigInteger, nullable=False),
+    # The position of the last deletion that the feed has forgotten.
+    Column("feed_horizon", BigInteger, nullable=False),
     sqlite_autoincrement=True,
 )
 
@@ -66,7 +69,35 @@ jobs = Table(
     Column("skipped", Text, nullable=False),
     # Null until the job has all its pages.
     Column("last_turn", BigInteger),
+    # Those of its pages that are in none of these four counts are pending.
+    Column("extracted", BigInteger, nullable=False),
+    Column("waiting", BigInteger, nullable=False),
+    Column("failed", BigInteger, nullable=False),
+    Column("cancelled", BigInteger, nullable=False),
+    # Set if it was cut short: the state that it ends in, and for a failure the cause.
+    Column("ending", Text),
+    Column("code", Text),
+    Column("reason", AnyText),
+    # It follows from the columns above, and is kept to be searched by.
+    Column("state", Text, nullable=False),
+    Column("idempotency_key", LargeBinary),
+    Column("upload_digest", LargeBinary),
+    Index("ix_jobs_key", "collection_id", "idempotency_key", unique=True),
+    Index("ix_jobs_collection", "collection_id", "id"),
+    Index("ix_jobs_state", "state", "id"),
     sqlite_autoincrement=True,
+)
+
+# What a job was sent, until it has been unpacked. Each row is a compressed chunk of one of its files.
+uploads = Table(
+    "uploads",
+    metadata,
+    _owner("job", key=True),
+    Column("number", Integer, primary_key=True),
+    Column("part", Integer, nullable=False),
+    Column("name", AnyText, nullable=False),
+    Column("content_type", AnyText),
+    Column("data", LargeBinary, nullable=False),
 )
 
 blobs = Table(
@@ -76,7 +107,7 @@ blobs = Table(
     Column("data", LargeBinary, nullable=False),
 )
 
-# One row for each fetch. An input that could not be read has no body.
+# One row for each fetch. An input that could not be read has no body, nor has a page whose body expired.
 pages = Table(
     "pages",
     metadata,
@@ -91,7 +122,12 @@ pages = Table(
     Column("digest", LargeBinary),
     Column("is_text", Boolean, nullable=False),
     Column("size", BigInteger, nullable=False),
+    # When its body last came. Null if it has none.
+    Column("stored_at", Double),
     Index("ix_pages_key", "collection_id", "key", unique=True),
+    Index("ix_pages_url", "collection_id", "url_key"),
+    Index("ix_pages_age", "collection_id", "stored_at"),
+    Index("ix_pages_digest", "digest"),
     sqlite_autoincrement=True,
 )
 
@@ -113,6 +149,7 @@ job_pages = Table(
     Column("page_id", BigInteger, nullable=False),
     Column("fetch_key", LargeBinary, nullable=False),
     Index("ix_job_pages_fetch", "job_id", "fetch_key"),
+    Index("ix_job_pages_page", "page_id"),
 )
 
 signatures = Table(
@@ -189,7 +226,33 @@ records = Table(
     Column("content", Text, nullable=False),
     # The same with noise fields, once somebody has asked for them.
     Column("full_content", Text),
+    # A failed page that is being tried again counts as pending.
+    Column("retrying", Boolean, nullable=False),
     Index("ix_records_feed", "collection_id", "position", unique=True),
+)
+
+# What the feed says of pages that are gone.
+deletions = Table(
+    "deletions",
+    metadata,
+    _owner("collection", key=True),
+    Column("key", LargeBinary, primary_key=True),
+    Column("name", AnyText, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("position", BigInteger, nullable=False),
+    Column("deleted_at", Double, nullable=False),
+    Index("ix_deletions_feed", "collection_id", "position", unique=True),
+    Index("ix_deletions_age", "deleted_at"),
+)
+
+# Running totals. They outlive their collection, so that no counter in the metrics ever falls.
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("collection_id", BigInteger, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("label", Text, primary_key=True),
+    Column("value", BigInteger, nullable=False),
 )
 
 work = Table(
@@ -206,11 +269,14 @@ work = Table(
     # When it may next be claimed: the end of its lease, if it has an owner. Null while it waits its turn.
     Column("due_at", Double),
     Column("subject", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Index("ix_work_stage", "stage", "id"),
     Index("ix_work_turn", "collection_id", "stage", "turn"),
     # Messages name work by id, and may arrive long after it is done.
     sqlite_autoincrement=True,
 )
 
-# Blobs are compressed already, so PostgreSQL need not try.
-_STORE_AS_IS = DDL("ALTER TABLE blobs ALTER COLUMN data SET STORAGE EXTERNAL")  # type: ignore[no-untyped-call]
-event.listen(blobs, "after_create", _STORE_AS_IS.execute_if(dialect="postgresql"))
+# These are compressed already, so PostgreSQL need not try.
+_STORE_AS_IS = DDL("ALTER TABLE %(table)s ALTER COLUMN data SET STORAGE EXTERNAL")  # type: ignore[no-untyped-call]
+for _table in (blobs, uploads):
+    event.listen(_table, "after_create", _STORE_AS_IS.execute_if(dialect="postgresql"))

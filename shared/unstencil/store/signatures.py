@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from sqlalchemy import exists, select
 
+from unstencil.model import Page
 from unstencil.signatures import SIGNATURE_VERSION, Signature, from_bytes, to_bytes
 from unstencil.store.blobs import compress, decompress
-from unstencil.store.database import Scope
+from unstencil.store.database import Scope, Store
 from unstencil.store.engines import upsert
+from unstencil.store.ids import of_page
 from unstencil.store.schema import pages, placements, signatures
 
 
@@ -61,3 +63,23 @@ def unplaced(scope: Scope, ids: Sequence[int]) -> dict[int, tuple[bytes, Encodin
         for row in scope.execute(query)
     }
     return {id: found[id] for id in ids if id in found}
+
+
+_PLACED = signatures.join(placements, placements.c.page_id == signatures.c.page_id)
+
+
+def placed(scope: Scope, ids: Sequence[int]) -> list[tuple[str, Signature]]:
+    """The template and the signature of those of these pages that have a template."""
+    query = select(placements.c.template_id, signatures.c.vector).select_from(_PLACED)
+    return [(template, unpack(data)) for template, data in scope.execute(query.where(signatures.c.page_id.in_(ids)))]
+
+
+def scan(store: Store, collection: int, is_html: bool) -> Iterator[tuple[tuple[str, str, str], Signature]]:
+    """The id, name and template of each placed page of one kind, with its signature."""
+    query = (
+        select(pages.c.key, pages.c.url, pages.c.path, placements.c.template_id, signatures.c.vector)
+        .select_from(_PLACED.join(pages, pages.c.id == signatures.c.page_id))
+        .where(pages.c.collection_id == collection, signatures.c.is_html == is_html)
+    )
+    for key, url, path, template, data, _ in store.scan(query, pages.c.key, b""):
+        yield (of_page(key), Page(b"", url, path=path).name, template), unpack(data)

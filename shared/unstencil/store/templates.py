@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, func, select, update
+import numpy as np
+from sqlalchemy import Select, bindparam, func, select, update
 
 from unstencil.signatures import Signature
-from unstencil.store.database import Scope
+from unstencil.store.database import Scope, Store
 from unstencil.store.engines import upsert
 from unstencil.store.schema import placements, templates
 from unstencil.store.signatures import pack, unpack
@@ -74,6 +75,21 @@ def absorb(scope: Scope, absorbed: str, survivor: str, turn: int) -> None:
     scope.execute(update(placements).where(*moved).values(template_id=survivor, turn=turn))
 
 
+def subtract(scope: Scope, id: str, vectors: Sequence[Signature], turn: int) -> None:
+    """Take out the signatures of pages that have gone. With none left it keeps its direction, for pages to come."""
+    this = (_t.collection_id == scope.collection, _t.id == id)
+    row = scope.execute(select(_t.total, _t.pages).where(*this)).one()
+    total, left = unpack(row.total), row.pages - len(vectors)
+    total = total - np.sum(vectors, axis=0) if left else total / np.linalg.norm(total)
+    scope.execute(update(templates).where(*this).values(total=pack(total), pages=left, turn=turn))
+
+
+def reconsider(scope: Scope, sampled: Mapping[str, int], turn: int) -> None:
+    """Have the next settling look at templates as if they had last been learnt from so many pages."""
+    statement = update(templates).where(_t.collection_id == scope.collection, _t.id == bindparam("template"))
+    scope.execute_many(statement, [{"template": id, "sampled": pages, "turn": turn} for id, pages in sampled.items()])
+
+
 _RESOLVE = select(func.coalesce(_t.merged_into, _t.id)).where(
     _t.collection_id == bindparam("collection"), _t.id == bindparam("id")
 )
@@ -109,6 +125,27 @@ def sampled(scope: Scope, id: str) -> int:
     return int(scope.execute(query).scalar() or 0)
 
 
+def _with_pages(collection: int) -> Select[*tuple[Any, ...]]:
+    """Aliases have none."""
+    return select(_t.id, _t.site, _t.pages).where(_t.collection_id == collection, _t.pages > 0)
+
+
 def largest_first(scope: Scope) -> list[Listed]:
-    query = select(_t.id, _t.site, _t.pages).where(_t.collection_id == scope.collection, _t.merged_into.is_(None))
-    return sorted((Listed(*row) for row in scope.execute(query)), key=lambda one: (-one.pages, one.id))
+    listed = (Listed(*row) for row in scope.execute(_with_pages(scope.collection)))
+    return sorted(listed, key=lambda one: (-one.pages, one.id))
+
+
+def after(scope: Scope, id: str, limit: int) -> list[Listed]:
+    query = _with_pages(scope.collection).where(_t.id > id).order_by(_t.id).limit(limit)
+    return [Listed(*row) for row in scope.execute(query)]
+
+
+def get(scope: Scope, id: str) -> Listed | None:
+    query = select(_t.id, _t.site, _t.pages).where(_t.collection_id == scope.collection, _t.id == id)
+    return Listed(*row) if (row := scope.execute(query).one_or_none()) else None
+
+
+def scan(store: Store, collection: int, is_html: bool) -> Iterator[tuple[Listed, Signature]]:
+    """Each template of one kind, with the sum of its signatures."""
+    query = _with_pages(collection).add_columns(_t.total).where(_t.is_html == is_html)
+    return ((Listed(*row[:3]), unpack(row[3])) for row in store.scan(query, _t.id, ""))

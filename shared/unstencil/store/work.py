@@ -8,22 +8,27 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import msgspec
 from sqlalchemy import delete, func, insert, select, update
 
 from unstencil.store.database import Scope
+from unstencil.store.engines import now
 from unstencil.store.schema import work
 
-Stage: TypeAlias = Literal["encode", "place", "settle", "induce", "extract"]
+Stage: TypeAlias = Literal["unpack", "encode", "place", "settle", "induce", "extract"]
+
+STAGES: tuple[Stage, ...] = get_args(Stage)
 
 _w = work.c
 _AT_ONCE = 0.0
+_NO_TURN = 2**62
+"""An upload comes after all that is in the store. Its batches take their turns as they are unpacked."""
 
 
 class Subject(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What a piece of work is about: pages, or for `induce` the templates."""
+    """What a piece of work is about: pages, or for `induce` the templates. `unpack` needs only its job."""
 
     pages: tuple[int, ...] = ()
     templates: tuple[str, ...] = ()
@@ -49,11 +54,13 @@ class Work:
     attempt: int
     """Counts from 1. Every earlier attempt was begun and never finished."""
     subject: Subject
+    size: int
+    """How many pages it is about."""
 
     @classmethod
     def from_row(cls, row: Any) -> Work:
         subject = msgspec.json.decode(row.subject, type=Subject)
-        return cls(row.id, row.collection_id, row.job_id, row.stage, row.turn, row.attempts, subject)
+        return cls(row.id, row.collection_id, row.job_id, row.stage, row.turn, row.attempts, subject, row.size)
 
 
 class Backlog(NamedTuple):
@@ -66,13 +73,40 @@ def add(
     scope: Scope, stage: Stage, job: int, turn: int, subjects: Iterable[Subject], *, held: bool = False
 ) -> list[Ticket]:
     """Add work. If it is `held`, its ticket comes from the `release` that finds it is next."""
-    shared = {"collection_id": scope.collection, "job_id": job, "stage": stage, "turn": turn, "attempts": 0}
-    statement = insert(work).values(**shared, due_at=None if held else _AT_ONCE)
+    shared: dict[str, Any] = {
+        "collection_id": scope.collection,
+        "job_id": job,
+        "stage": stage,
+        "turn": turn,
+        "attempts": 0,
+    }
+    shared |= {"due_at": None if held else _AT_ONCE, "created_at": now(scope.connection)}
     tickets = []
     for subject in subjects:
         row = {"subject": msgspec.json.encode(subject).decode(), "size": len(subject.pages)}
-        tickets.append(Ticket(scope.insert(statement, row), stage))
+        tickets.append(Ticket(scope.insert(insert(work), shared | row), stage))
     return [] if held else tickets
+
+
+def add_unpacking(scope: Scope, job: int, pages: int, since: float) -> Ticket:
+    """`pages` is a guess at how many the upload holds, and `since` is when it came."""
+    row = {"collection_id": scope.collection, "job_id": job, "stage": "unpack", "turn": _NO_TURN, "subject": "{}"}
+    row |= {"size": pages, "attempts": 0, "due_at": _AT_ONCE, "created_at": since}
+    return Ticket(scope.insert(insert(work), row), "unpack")
+
+
+def advance(scope: Scope, piece: Work, pages_left: int) -> bool:
+    """Note that long work has got further, so earlier deaths were not its fault. False if it is finished."""
+    progress = update(work).where(_w.id == piece.id).values(size=pages_left, attempts=1)
+    return scope.connection.execute(progress).rowcount == 1
+
+
+def drop_unpacking(scope: Scope, job: int) -> None:
+    scope.execute(delete(work).where(_w.stage == "unpack", _w.job_id == job))
+
+
+def drop_all(scope: Scope) -> None:
+    scope.execute(delete(work).where(_w.collection_id == scope.collection))
 
 
 def finish(scope: Scope, done: Work) -> bool:

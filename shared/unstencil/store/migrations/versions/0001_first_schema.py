@@ -19,11 +19,12 @@ def upgrade() -> None:
     op.create_table(
         "collections",
         sa.Column("id", _SERIAL, nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=True),
         sa.Column("settings", sa.Text(), nullable=False),
         sa.Column("turn", sa.BigInteger(), nullable=False),
         sa.Column("settled_turn", sa.BigInteger(), nullable=False),
         sa.Column("feed_position", sa.BigInteger(), nullable=False),
+        sa.Column("feed_horizon", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_collections"),
         sa.UniqueConstraint("name", name="uq_collections_name"),
         sqlite_autoincrement=True,
@@ -38,11 +39,35 @@ def upgrade() -> None:
         sa.Column("received", sa.BigInteger(), nullable=False),
         sa.Column("skipped", sa.Text(), nullable=False),
         sa.Column("last_turn", sa.BigInteger(), nullable=True),
+        sa.Column("extracted", sa.BigInteger(), nullable=False),
+        sa.Column("waiting", sa.BigInteger(), nullable=False),
+        sa.Column("failed", sa.BigInteger(), nullable=False),
+        sa.Column("cancelled", sa.BigInteger(), nullable=False),
+        sa.Column("ending", sa.Text(), nullable=True),
+        sa.Column("code", sa.Text(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("idempotency_key", sa.LargeBinary(), nullable=True),
+        sa.Column("upload_digest", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(
             ["collection_id"], ["collections.id"], name="fk_jobs_collection_id", ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name="pk_jobs"),
         sqlite_autoincrement=True,
+    )
+    op.create_index("ix_jobs_key", "jobs", ["collection_id", "idempotency_key"], unique=True)
+    op.create_index("ix_jobs_collection", "jobs", ["collection_id", "id"])
+    op.create_index("ix_jobs_state", "jobs", ["state", "id"])
+    op.create_table(
+        "uploads",
+        sa.Column("job_id", _SERIAL, nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("part", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("content_type", sa.Text(), nullable=True),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name="fk_uploads_job_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job_id", "number", name="pk_uploads"),
     )
     op.create_table(
         "pages",
@@ -57,12 +82,16 @@ def upgrade() -> None:
         sa.Column("digest", sa.LargeBinary(), nullable=True),
         sa.Column("is_text", sa.Boolean(), nullable=False),
         sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("stored_at", sa.Double(), nullable=True),
         sa.ForeignKeyConstraint(
             ["collection_id"], ["collections.id"], name="fk_pages_collection_id", ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name="pk_pages"),
         sqlite_autoincrement=True,
     )
+    op.create_index("ix_pages_url", "pages", ["collection_id", "url_key"])
+    op.create_index("ix_pages_age", "pages", ["collection_id", "stored_at"])
+    op.create_index("ix_pages_digest", "pages", ["digest"])
     op.create_index("ix_pages_key", "pages", ["collection_id", "key"], unique=True)
     op.create_table(
         "templates",
@@ -108,12 +137,14 @@ def upgrade() -> None:
         sa.Column("owner", sa.Text(), nullable=True),
         sa.Column("due_at", sa.Double(), nullable=True),
         sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(
             ["collection_id"], ["collections.id"], name="fk_work_collection_id", ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name="pk_work"),
         sqlite_autoincrement=True,
     )
+    op.create_index("ix_work_stage", "work", ["stage", "id"])
     op.create_index("ix_work_turn", "work", ["collection_id", "stage", "turn"])
     op.create_table(
         "wrappers",
@@ -138,6 +169,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name="fk_job_pages_job_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("job_id", "position", name="pk_job_pages"),
     )
+    op.create_index("ix_job_pages_page", "job_pages", ["page_id"])
     op.create_index("ix_job_pages_fetch", "job_pages", ["job_id", "fetch_key"])
     op.create_table(
         "placements",
@@ -163,6 +195,7 @@ def upgrade() -> None:
         sa.Column("reason", sa.Text(), nullable=True),
         sa.Column("content", sa.Text(), nullable=False),
         sa.Column("full_content", sa.Text(), nullable=True),
+        sa.Column("retrying", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name="fk_records_page_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("page_id", name="pk_records"),
     )
@@ -178,5 +211,29 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name="fk_signatures_page_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("page_id", name="pk_signatures"),
     )
+    op.create_table(
+        "deletions",
+        sa.Column("collection_id", _SERIAL, nullable=False),
+        sa.Column("key", sa.LargeBinary(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.Column("deleted_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["collection_id"], ["collections.id"], name="fk_deletions_collection_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("collection_id", "key", name="pk_deletions"),
+    )
+    op.create_index("ix_deletions_feed", "deletions", ["collection_id", "position"], unique=True)
+    op.create_index("ix_deletions_age", "deletions", ["deleted_at"])
+    op.create_table(
+        "tallies",
+        sa.Column("collection_id", sa.BigInteger(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("value", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("collection_id", "kind", "label", name="pk_tallies"),
+    )
     if op.get_bind().dialect.name == "postgresql":
         op.execute("ALTER TABLE blobs ALTER COLUMN data SET STORAGE EXTERNAL")
+        op.execute("ALTER TABLE uploads ALTER COLUMN data SET STORAGE EXTERNAL")

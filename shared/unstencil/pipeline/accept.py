@@ -1,0 +1,115 @@
+"""Taking an upload. Once `accept` returns, it is in the store, and every page of it will be accounted for."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
+from tempfile import SpooledTemporaryFile
+from typing import IO, BinaryIO, NamedTuple
+
+from unstencil.documents import faults
+from unstencil.documents.bodies import unpacked
+from unstencil.documents.limits import configured_limits
+from unstencil.documents.streams import Stream
+from unstencil.errors import ConflictError, InvalidError
+from unstencil.model import Skipped
+from unstencil.pipeline import unpack
+from unstencil.store import blobs, collections, jobs, uploads, work
+from unstencil.store.database import Store
+from unstencil.store.fetches import short_hash
+from unstencil.store.statuses import JobStatus
+from unstencil.store.uploads import CHUNK_BYTES, Chunk
+from unstencil.store.work import Ticket
+
+_READ_AT_ONCE_BYTES = 16 << 10
+"""An upload this small is looked into, so that a mistaken request is refused rather than made a failed job."""
+_STORED_BYTES_A_PAGE = 8 << 10
+"""What a compressed page roughly takes. It sizes an upload in the backlog until its pages have been counted."""
+_BATCH = re.compile(rb'\s*\{\s*"pages"\s*:\s*\[')
+
+
+class Part(NamedTuple):
+    """One file of an upload. It is read once, before the next part is asked for."""
+
+    stream: BinaryIO
+    name: str = "upload"
+    content_type: str | None = None
+
+
+class Accepted(NamedTuple):
+    job: JobStatus
+    tickets: list[Ticket]
+
+
+def accept(store: Store, collection: str, parts: Iterable[Part], *, idempotency_key: str | None = None) -> Accepted:
+    """Store an upload as a job, in one transaction. A collection that is new is made.
+
+    Within a collection the same key gives the same job, and with other content a `ConflictError`.
+    """
+    with SpooledTemporaryFile(4 * CHUNK_BYTES) as file:
+        upload = _Spool(file, parts)
+        if upload.size <= _READ_AT_ONCE_BYTES and all(isinstance(one, Skipped) for one in unpack.read(upload)):
+            raise InvalidError(f"The upload cannot be used: {unpack.NO_PAGES.reason}.")
+        # It needs no collection's lock, so a large upload holds up no stage, and no stage holds up the answer.
+        with store.transaction() as connection:
+            scope = collections.ensured(connection, collection)
+            job, is_new = jobs.create_upload(scope, upload.digest, idempotency_key)
+            if job.upload_digest != upload.digest:
+                raise ConflictError("This idempotency key was used for an upload with other content. Use a new key.")
+            if not is_new:
+                return Accepted(JobStatus(job, collection), [])
+            uploads.put(scope, job.id, upload)
+            pages = 1 + upload.stored_size // _STORED_BYTES_A_PAGE
+            return Accepted(JobStatus(job, collection), [work.add_unpacking(scope, job.id, pages, job.created_at)])
+
+
+class _Spool:
+    """An upload's chunks, compressed into a temporary file, so that the transaction waits for nothing."""
+
+    def __init__(self, file: IO[bytes], parts: Iterable[Part]) -> None:
+        self._file = file
+        self._index: list[tuple[Chunk, int]] = []
+        self.size = self.stored_size = 0
+        whole = hashlib.sha256()
+        for number, part in enumerate(parts):
+            whole.update(short_hash(part.name) + self._add(number, part))
+        self.digest = whole.digest()
+
+    def _add(self, number: int, part: Part) -> bytes:
+        digest = hashlib.sha256()
+        pieces = _pieces(part.stream)
+        head = next(pieces, b"")
+        label = Chunk(number, part.name, _content_type(head, part.content_type), b"")
+        for data in chain([head], pieces):
+            digest.update(data)
+            stored = self._file.write(blobs.compress(data))
+            self._index.append((label, stored))
+            self.size, self.stored_size = self.size + len(data), self.stored_size + stored
+        return digest.digest()
+
+    def __iter__(self) -> Iterator[Chunk]:
+        self._file.seek(0)
+        return (label._replace(data=self._file.read(size)) for label, size in self._index)
+
+
+def _pieces(stream: BinaryIO) -> Iterator[bytes]:
+    """Whole chunks, however little the stream gives at a time."""
+    piece = bytearray()
+    while data := stream.read(CHUNK_BYTES - len(piece)):
+        piece += data
+        if len(piece) == CHUNK_BYTES:
+            yield bytes(piece)
+            piece.clear()
+    if piece:
+        yield bytes(piece)
+
+
+def _content_type(head: bytes, declared: str | None) -> str | None:
+    """The reader passes over JSON that shows no markup. But `{"pages": [` promises pages, however bad each is."""
+    with suppress(faults.Fault):
+        if _BATCH.match(unpacked(Stream([head]), configured_limits()).peek(256)):
+            return "application/x-ndjson"
+    return declared

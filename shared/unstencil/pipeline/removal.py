@@ -1,0 +1,109 @@
+"""Deleting pages and collections, and letting old bodies go. Work under way passes over whatever has gone."""
+
+from __future__ import annotations
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from unstencil.errors import NotFoundError
+from unstencil.store import (
+    catalog,
+    collections,
+    counts,
+    deletions,
+    pages,
+    records,
+    signatures,
+    tallies,
+    templates,
+    urls,
+    work,
+)
+from unstencil.store.database import Scope, Store
+from unstencil.store.engines import now
+
+DELETIONS_KEPT_DAYS = 30
+"""A reader of the feed may stay away this long."""
+AT_ONCE = 500
+"""Pages in one transaction, which keeps the lock short."""
+_SECONDS_A_CALL = 2.0
+_DAY = 86400
+
+
+def delete_page(store: Store, collection: str, page: str) -> None:
+    """Delete a page with its record, and its body unless another page has the same. The feed tells of it."""
+    with store.write(collections.find(store, collection)) as scope:
+        id = pages.find(scope, page)
+        deletions.note(scope, id)
+        remove(scope, [id])
+
+
+def remove(scope: Scope, ids: Sequence[int]) -> None:
+    """Take pages out of their jobs, their templates and the store. Wrappers stay as they were learnt."""
+    counts.leave(scope, records.statuses(scope, ids))
+    by_template = defaultdict(list)
+    for template, vector in signatures.placed(scope, ids):
+        by_template[template].append(vector)
+    turn = collections.next_turn(scope)
+    for template, vectors in by_template.items():
+        templates.subtract(scope, template, vectors, turn)
+    urls.pass_over(scope, ids)
+    pages.erase(scope, ids)
+
+
+def delete_collection(store: Store, collection: str) -> None:
+    """It is gone at once, and its name is free. What a large one leaves behind is cleared away by `expire`."""
+    with store.write(collections.find(store, collection)) as scope:
+        collections.unname(scope)
+        work.drop_all(scope)
+        tallies.retire(scope)
+    _for_a_while(_clear_away(store, scope.collection))
+
+
+def expire(store: Store, *, at: float | None = None) -> bool:
+    """Drop what has outlived its time, by default by the store's clock. Any number of processes may call it.
+
+    It stops after a few seconds, and returns whether there may be more to do.
+    """
+    return _for_a_while(_expiring(store, at))
+
+
+def _for_a_while(steps: Iterator[None]) -> bool:
+    deadline = time.monotonic() + _SECONDS_A_CALL
+    return any(time.monotonic() > deadline for _ in steps)
+
+
+def _expiring(store: Store, at: float | None) -> Iterator[None]:
+    with store.connect() as connection:
+        moment = now(connection) if at is None else at
+    for collection, position in deletions.last_before(store, moment - DELETIONS_KEPT_DAYS * _DAY).items():
+        with suppress(NotFoundError), store.write(collection) as scope:
+            deletions.forget(scope, position)
+    for collection, settings in catalog.all_settings(store).items():
+        if settings.retention_days:
+            yield from _expire_bodies(store, collection, moment - settings.retention_days * _DAY)
+    for collection in catalog.unnamed(store):
+        yield from _clear_away(store, collection)
+
+
+def _expire_bodies(store: Store, collection: int, before: float) -> Iterator[None]:
+    with suppress(NotFoundError):
+        while True:
+            with store.write(collection) as scope:
+                if not pages.expire_bodies(scope, before, AT_ONCE):
+                    return
+            yield
+
+
+def _clear_away(store: Store, collection: int) -> Iterator[None]:
+    while True:
+        with store.transaction() as connection:
+            scope = Scope(connection, collection)
+            collections.lock_unnamed(scope)
+            if not (some := pages.some(scope, AT_ONCE)):
+                catalog.erase(scope)
+                return
+            pages.erase(scope, some)
+        yield

@@ -1,0 +1,25 @@
+"""The ids that users see, and the keys that they stand for. What is no id stands for nothing."""
+
+from __future__ import annotations
+
+import re
+
+_JOB = re.compile(r"j-([1-9][0-9]{0,17})")
+_PAGE = re.compile(r"p-([0-9a-f]{24})")
+TEMPLATE = re.compile(r"t-[0-9a-f]{1,64}")
+
+
+def of_job(number: int) -> str:
+    return f"j-{number}"
+
+
+def job_number(id: str) -> int | None:
+    return int(match[1]) if (match := _JOB.fullmatch(id)) else None
+
+
+def of_page(key: bytes) -> str:
+    return f"p-{key.hex()}"
+
+
+def page_key(id: str) -> bytes | None:
+    return bytes.fromhex(match[1]) if (match := _PAGE.fullmatch(id)) else None
