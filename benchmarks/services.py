@@ -95,10 +95,12 @@ def latency(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
 
 def soak(crawl: EndlessCrawl, options: argparse.Namespace) -> None:
     """A job every second, and a reader on the feed. A row gives the largest backlog since the last row."""
-    seconds = round(60 * options.minutes)
+    seconds = max(4, round(60 * options.minutes))
+    period = max(1, seconds // SOAK_REPORTS)
     print_header("minute", "pages sent", "most pending", *(f"{name}, MB" for name in (*SERVICES, "Redis")))
     with running(SERVICES) as (cluster, client):
-        start, jobs, unfinished, most, cursor = time.monotonic(), [], [], 0, None
+        start, cursor = time.monotonic(), None
+        jobs, unfinished, backlogs, memory = [], [], [], []
         for second in range(1, seconds + 1):
             new = client.submit(crawl.take(options.rate))
             jobs += new
@@ -107,13 +109,22 @@ def soak(crawl: EndlessCrawl, options: argparse.Namespace) -> None:
             time.sleep(max(0, start + second - time.monotonic()))
             polled = (client.wait(job, timeout=0) for job in [*unfinished, *new])
             unfinished = [job for job in polled if job.state in ("queued", "running")]
-            most = max(most, sum(job.pages["pending"] for job in unfinished))
-            if second % max(1, seconds // SOAK_REPORTS) == 0:
+            # A job that is still queued has not counted its pages.
+            backlogs.append(sum(options.rate if job.state == "queued" else job.pages["pending"] for job in unfinished))
+            if second % period == 0:
                 minute = f"{(time.monotonic() - start) / 60:.1f}"
-                print_row(minute, f"{second * options.rate:,}", most, *megabytes(cluster))
-                most = 0
+                memory.append(megabytes(cluster))
+                print_row(minute, f"{second * options.rate:,}", max(backlogs[-period:]), *memory[-1])
         counts = sum((Counter(client.wait(job).pages) for job in jobs), Counter())
     print("\nAt the end: " + ", ".join(f"{pages:,} {status}" for status, pages in counts.items()) + ".")
+    print(f"From the second quarter to the last, mean memory went {drift([sum(row) for row in memory])} MB,")
+    print(f"and the mean backlog {drift(backlogs)} pages.")
+
+
+def drift(samples: Sequence[float]) -> str:
+    """The first quarter is left out: in it, templates are found and caches fill."""
+    quarter = len(samples) // 4
+    return f"from {statistics.mean(samples[quarter : 2 * quarter]):,.0f} to {statistics.mean(samples[-quarter:]):,.0f}"
 
 
 @contextmanager

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from marshmallow import Schema, fields, post_load, validate
+from apiflask import Schema
+from marshmallow import fields, post_load, validate
 
 from unstencil_services.gateway.polling import MAX_WAIT_SECONDS
 from unstencil_services.gateway.shapes import JOB_STATES

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from apiflask import APIFlask
 
@@ -69,7 +69,7 @@ def install(app: APIFlask) -> None:
     app.config.update(
         OPENAPI_VERSION="3.1.0", AUTO_SERVERS=False, AUTO_404_RESPONSE=False, AUTO_VALIDATION_ERROR_RESPONSE=False
     )
-    app.spec_processor(lambda document: _completed(app, document))
+    app.spec_processor(lambda document: _completed(app, cast(Json, document)))
 
 
 def _completed(app: APIFlask, document: Json) -> Json:
