@@ -74,18 +74,18 @@ def test_every_form_of_upload_gives_the_same_pages(gateway, form):
 
 
 def test_parts_are_read_in_order_and_as_bytes(api):
-    latin = book(4).body.decode().replace(title(4), "Café noir")
-    latin = latin.replace("<head>", f'<head><link rel="canonical" href="{book(4).url}">').encode("latin-1")
+    words = ["Чай", "Море", "Зима"]
+    cyrillic = [book(n).body.decode().replace(title(n), words[n]).encode("koi8-r", "replace") for n in range(3)]
     files = [
         ("b", ("first.jsonl.gz", gzip.compress(LINES), "application/octet-stream")),
         ("a", ("logo.png", b"\x89PNG\r\n\x1a\n" + bytes(40))),
-        ("b", ("déjà.html", latin, "text/html; charset=iso-8859-1")),
+        *(("b", ("déjà.html", body, "text/html; charset=koi8-r")) for body in cyrillic),
         ("blank", ("", b"")),
         ("field", (None, json_lines([book(5)]))),
     ]
     lines = api.finish(api.post(JOBS, files=files))
-    assert [line["page"] for line in lines] == [*(page.url for page in PAGES), "déjà.html", book(5).url]
-    assert lines[3]["fields"]["title"] == "Café noir"
+    assert [line["page"] for line in lines] == [*(page.url for page in PAGES), *["déjà.html"] * 3, book(5).url]
+    assert [line["fields"]["title"] for line in lines[3:6]] == words
 
 
 def test_a_malformed_page_fails_alone(api):

@@ -68,13 +68,14 @@ class _Submission:
                 yield input
 
     def _wait(self, receipts: Sequence[Receipt], show: Callable[[Progress], None]) -> None:
-        done = 0
-        for job in (receipt.job for receipt in receipts if receipt.job):
+        jobs, done = [receipt.job for receipt in receipts if receipt.job], 0
+        for job in jobs:
             show(Progress("extracting", done, self.accepted))
             over = self._client.wait(job)
             if over.state != "done":
                 raise GatewayError(f"Job {job.id} {'was cancelled' if over.state == 'cancelled' else 'failed'}.")
             done += over.pages["received"]
+        self._client._wait_for_stragglers(jobs)
 
     def _lines(self, receipt: Receipt) -> Iterator[PageLine]:
         sent = self._client.pages(receipt.job) if receipt.job else iter(())
