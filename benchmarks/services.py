@@ -28,7 +28,7 @@ from tests.services.cluster import UNSTENCIL, WORKERS, Cluster
 from tests.services.servers import wait_until
 from unstencil import Client, Page
 from unstencil.client.batches import batches
-from unstencil.store import collections, work
+from unstencil.store import figures
 from unstencil.store.database import Store
 from unstencil.wrappers import SAMPLE_SIZE
 
@@ -63,7 +63,7 @@ def scaling(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
     """One backlog, with nothing running but the encoders: first one, then two."""
     with running(["gateway", "ingestion"]) as (cluster, client), Store(cluster.store) as store:
         client.submit(itertools.islice(crawl, options.backlog))
-        wait_until(lambda: not backlog(store)["unpack"], "the uploads to be unpacked", 600)
+        wait_until(lambda: not figures.backlog(store)["unpack"].pieces, "the uploads to be unpacked", 600)
         for name in ("gateway", "ingestion"):
             cluster.processes[name][0].terminate()
         cluster.start("encoder").wait_ready()
@@ -95,10 +95,12 @@ def latency(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
 
 def soak(crawl: EndlessCrawl, options: argparse.Namespace) -> None:
     """A job every second, and a reader on the feed. A row gives the largest backlog since the last row."""
-    seconds = round(60 * options.minutes)
+    seconds = max(4, round(60 * options.minutes))
+    period = max(1, seconds // SOAK_REPORTS)
     print_header("minute", "pages sent", "most pending", *(f"{name}, MB" for name in (*SERVICES, "Redis")))
     with running(SERVICES) as (cluster, client):
-        start, jobs, unfinished, most, cursor = time.monotonic(), [], [], 0, None
+        start, cursor = time.monotonic(), None
+        jobs, unfinished, backlogs, memory = [], [], [], []
         for second in range(1, seconds + 1):
             new = client.submit(crawl.take(options.rate))
             jobs += new
@@ -107,13 +109,22 @@ def soak(crawl: EndlessCrawl, options: argparse.Namespace) -> None:
             time.sleep(max(0, start + second - time.monotonic()))
             polled = (client.wait(job, timeout=0) for job in [*unfinished, *new])
             unfinished = [job for job in polled if job.state in ("queued", "running")]
-            most = max(most, sum(job.pages["pending"] for job in unfinished))
-            if second % max(1, seconds // SOAK_REPORTS) == 0:
+            # A job that is still queued has not counted its pages.
+            backlogs.append(sum(options.rate if job.state == "queued" else job.pages["pending"] for job in unfinished))
+            if second % period == 0:
                 minute = f"{(time.monotonic() - start) / 60:.1f}"
-                print_row(minute, f"{second * options.rate:,}", most, *megabytes(cluster))
-                most = 0
+                memory.append(megabytes(cluster))
+                print_row(minute, f"{second * options.rate:,}", max(backlogs[-period:]), *memory[-1])
         counts = sum((Counter(client.wait(job).pages) for job in jobs), Counter())
     print("\nAt the end: " + ", ".join(f"{pages:,} {status}" for status, pages in counts.items()) + ".")
+    print(f"From the second quarter to the last, mean memory went {drift([sum(row) for row in memory])} MB,")
+    print(f"and the mean backlog {drift(backlogs)} pages.")
+
+
+def drift(samples: Sequence[float]) -> str:
+    """The first quarter is left out: in it, templates are found and caches fill."""
+    quarter = len(samples) // 4
+    return f"from {statistics.mean(samples[quarter : 2 * quarter]):,.0f} to {statistics.mean(samples[-quarter:]):,.0f}"
 
 
 @contextmanager
@@ -164,18 +175,12 @@ def megabytes(cluster: Cluster) -> list[int]:
     return [sum(process.memory_info().rss for process in found[name]) >> 20 for name in (*SERVICES, "Redis")]
 
 
-def backlog(store: Store) -> Counter[str]:
-    """Pages by stage. An upload whose pages are not yet counted stands for one."""
-    with store.read(collections.ensure(store)) as scope:
-        return Counter({stage: max(1, waiting.pages) for stage, waiting in work.backlog(scope).items()})
-
-
 def encoding_rate(store: Store, until: float) -> float:
     """Timed from the end of one batch to the end of another, so that no part of a batch is counted."""
-    ends, left = [], backlog(store)["encode"]
+    ends, left = [], figures.backlog(store)["encode"].pages
     while left > until:
         time.sleep(0.05)
-        if (now := backlog(store)["encode"]) != left:
+        if (now := figures.backlog(store)["encode"].pages) != left:
             ends.append((time.perf_counter(), left := now))
     if len(ends) < 5:
         sys.exit("The backlog ran out before it could be timed; raise --backlog.")

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 Value: TypeAlias = str | list[str]
 Row: TypeAlias = dict[str, Value]
-Status: TypeAlias = Literal["extracted", "waiting", "unmatched", "failed"]
+Status: TypeAlias = Literal["extracted", "waiting", "unmatched", "failed", "deleted"]
 WrapperKind: TypeAlias = Literal["auto", "lr", "tree", "regional"]
 
 MIN_PAGES_TO_LEARN = 3
