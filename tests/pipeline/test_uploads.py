@@ -1,0 +1,167 @@
+"""Accepting an upload, and unpacking it exactly once."""
+
+import gzip
+import json
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import pytest
+
+import unstencil
+from tests.pipeline.crawls import books, drain, mixed, settled
+from tests.pipeline.uploads import SHOP, drain_except, finish, json_lines, lines, rows, standing, upload, wait_for
+from unstencil.errors import ConflictError, InvalidError, StoreUnavailableError
+from unstencil.pipeline import unpack
+from unstencil.pipeline.stages import perform, performing
+from unstencil.store import catalog, figures, leases, statuses
+
+
+@pytest.fixture(autouse=True)
+def small_pieces(monkeypatch):
+    monkeypatch.setattr("unstencil.pipeline.batches.BATCH_PAGES", 4)
+    monkeypatch.setattr("unstencil.pipeline.accept.CHUNK_BYTES", 500)
+
+
+def die(store):
+    leases.revoke(store, leases.owners(store))
+
+
+def test_an_upload_settles_as_a_local_run_does_however_often_its_worker_dies(store):
+    job, (ticket,) = upload(store, mixed(30))
+    assert standing(store, job) == ("queued", {})
+    for batches in range(1, 8):
+        attempt = performing(store, ticket.id)
+        next(attempt)
+        attempt.close()
+        die(store)
+        assert standing(store, job) == ("running", {"pending": 4 * batches})
+    drain(store, leases.due(store, 100) * 2)
+    with unstencil.extract(json_pages(mixed(30))) as local:
+        assert settled(lines(store, job)) == list(local)
+    assert standing(store, job) == ("done", {"extracted": 28, "waiting": 1, "failed": 1})
+    assert (rows(store, "uploads"), rows(store, "work"), figures.pending_pages(store)) == (0, 0, 0)
+
+
+def json_pages(pages):
+    return [unstencil.Page(one["body"], one["url"]) for one in map(json.loads, json_lines(pages).splitlines())]
+
+
+def test_two_workers_on_one_upload_add_each_page_once(store):
+    job, (ticket,) = upload(store, books(0, 12))
+    slow = performing(store, ticket.id)
+    tickets = [next(slow)]
+    die(store)
+    quick = performing(store, ticket.id)
+    drain(store, [*tickets, next(quick), *slow, *quick])
+    assert standing(store, job) == ("done", {"extracted": 12})
+
+
+def test_an_upload_that_keeps_killing_its_worker_fails_after_its_first_pages(store):
+    job, (ticket,) = upload(store, books(0, 12))
+    first = next(performing(store, ticket.id))
+    for _ in range(unpack.MAX_ATTEMPTS - 1):
+        die(store)
+        leases.claim(store, ticket.id, "doomed")
+    die(store)
+    drain(store, [first, ticket])
+    assert standing(store, job) == ("failed", {"extracted": 4})
+    assert (statuses.get(store, job).to_dict()["code"], rows(store, "uploads")) == ("crashed", 0)
+
+
+def test_a_long_upload_makes_way_for_a_short_one(store, monkeypatch):
+    monkeypatch.setattr(unpack, "SHIFT_SECONDS", 0)
+    monkeypatch.setattr(unpack, "_SHIFT_TO_REREADING", 0)
+    long, (ticket,) = upload(store, books(0, 12))
+    short, tickets = upload(store, books(12, 13))
+    rest = drain_except(store, perform(store, ticket.id), "unpack")
+    drain(store, tickets)
+    assert (standing(store, short)[0], standing(store, long)[0]) == ("done", "running")
+    drain(store, rest)
+    assert standing(store, long) == ("done", {"extracted": 12})
+
+
+def test_the_same_key_gives_one_job_even_in_a_race(store):
+    barrier = Barrier(4)
+
+    def send(_):
+        barrier.wait()
+        return upload(store, books(0, 3), key="monday")
+
+    with ThreadPoolExecutor(4) as threads:
+        jobs, tickets = zip(*threads.map(send, range(4)), strict=True)
+    assert (len(set(jobs)), sum(map(len, tickets))) == (1, 1)
+    assert [statuses.has_key(store, SHOP, key) for key in ("monday", "tuesday")] == [True, False]
+    with pytest.raises(ConflictError, match="other content"):
+        upload(store, books(0, 4), key="monday")
+
+
+def test_a_batch_of_nothing_but_bad_pages_gives_each_a_line(store):
+    job = finish(store, gzip.compress(b'{"pages": [7, {"url": "https://books.example/"}]}'))
+    assert [line.code for line in lines(store, job)] == ["bad_record", "bad_record"]
+
+
+def test_an_upload_with_no_pages_is_refused_or_if_large_fails(store):
+    with pytest.raises(InvalidError, match="no pages"):
+        upload(store, b"notes")
+    assert catalog.listing(store) == ([], None)
+    status = statuses.get(store, finish(store, b"notes " * 9000))
+    assert (status.state, status.job.code) == ("failed", "no_pages")
+
+
+def test_a_page_counts_in_every_job_that_brought_it(store):
+    first, second = finish(store, books(0, 2)), finish(store, books(0, 1))
+    assert (standing(store, first), standing(store, second)) == (("done", {"waiting": 2}), ("done", {"waiting": 1}))
+    finish(store, books(2, 3))
+    assert (standing(store, first)[1], standing(store, second)[1]) == ({"extracted": 2}, {"extracted": 1})
+    totals = figures.totals(store)
+    assert (totals.received, +totals.standing, totals.latency[-1][1]) == (4, {"extracted": 3}, 3)
+
+
+def test_learning_again_does_not_hold_up_a_known_template(store):
+    finish(store, books(0, 3))
+    job, tickets = upload(store, books(3, 9))
+    learning = drain_except(store, tickets, "induce")
+    assert standing(store, job) == ("done", {"extracted": 6})
+    assert {stage for stage, backlog in figures.backlog(store).items() if backlog.pieces} == {"induce"}
+    drain(store, learning)
+    assert {line.wrapper_version for line in lines(store, job)} == {2}
+
+
+def test_outages_use_up_no_attempts(store, monkeypatch):
+    def away(*_):
+        raise StoreUnavailableError("The store is away.")
+
+    job, tickets = upload(store, books(0, 3))
+    (ticket,) = drain_except(store, tickets, "encode")
+    with monkeypatch.context() as patch:
+        patch.setattr("unstencil.store.pages.load", away)
+        for _ in range(5):
+            with pytest.raises(StoreUnavailableError):
+                perform(store, ticket.id)
+            wait_for(lambda: leases.due(store, 9) == [ticket], 10)
+    drain(store, [ticket])
+    assert standing(store, job) == ("done", {"extracted": 3})
+
+
+def test_four_placers_at_once_make_no_duplicate_template(store, monkeypatch):
+    monkeypatch.setattr(leases, "claim", ignoring_leases(store, leases.claim))
+    tickets = [ticket for n in range(0, 16, 4) for ticket in upload(store, books(n, n + 4))[1]]
+    barrier = Barrier(4)
+
+    def place(ticket):
+        barrier.wait()
+        return perform(store, ticket.id)
+
+    with ThreadPoolExecutor(4) as threads:
+        while tickets := drain_except(store, tickets, "place"):
+            tickets = [one for following in threads.map(place, tickets * 4) for one in following]
+    found = catalog.get(store, SHOP)
+    assert (found.templates, found.pages["extracted"], rows(store, "placements")) == (1, 16, 16)
+
+
+def ignoring_leases(store, claim):
+    def steal(*arguments):
+        leases.revoke(store, leases.owners(store), forgive=True)
+        return claim(*arguments)
+
+    return steal
