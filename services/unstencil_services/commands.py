@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 from click.core import ParameterSource
 
-from unstencil.cli.commands import examples, not_empty
+from unstencil.cli.options import examples, not_empty
 
 DEFAULT_STORE = "unstencil.db"
 

@@ -10,6 +10,7 @@ Value: TypeAlias = str | list[str]
 Row: TypeAlias = dict[str, Value]
 Status: TypeAlias = Literal["extracted", "waiting", "unmatched", "failed", "deleted"]
 WrapperKind: TypeAlias = Literal["auto", "lr", "tree", "regional"]
+SchemeName: TypeAlias = Literal["signature", "trivial", "nested", "linear", "multilevel", "pairwise"]
 
 MIN_PAGES_TO_LEARN = 3
 """With fewer pages, what the template says cannot be told from what a page says."""

@@ -53,7 +53,12 @@ def test_settings_are_kept_restored_and_checked(store):
     assert catalog.listing(store) == ([], None)
     catalog.configure(store, SHOP, {"threshold": 0.5, "retention_days": 7})
     catalog.configure(store, SHOP, {"threshold": None})
-    assert catalog.get(store, SHOP).to_dict()["settings"] == {"threshold": None, "retention_days": 7}
+    assert catalog.get(store, SHOP).to_dict()["settings"] == {
+        "kind": "auto",
+        "scheme": "signature",
+        "threshold": None,
+        "retention_days": 7,
+    }
 
 
 def test_what_is_no_id_is_not_found(store):

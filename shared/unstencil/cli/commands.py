@@ -6,32 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from unstencil.cli.options import all_fields_option, examples, not_empty, sources_argument, workers_option
 from unstencil.cli.root import RootCommand
 
 if TYPE_CHECKING:
     from unstencil.model import WrapperKind
-
-_SOURCES_HELP = """SOURCE is any mix of HTML or XML files, folders, WARC files and JSON Lines files of pages,
-or - for JSON Lines on standard input."""
-
-_sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(readable=False))
-_workers = click.option(
-    "--workers", metavar="N", type=click.IntRange(min=1), help="Processes to use; one a core by default."
-)
-_all_fields = click.option("--all-fields", is_flag=True, help="Keep the fields and lists judged to be noise.")
-
-
-def not_empty(ctx: click.Context, option: click.Parameter, value: str | None) -> str | None:
-    # An unset shell variable would otherwise stand for the current folder.
-    if value == "":
-        raise click.BadParameter("it is empty.")
-    return value
-
-
-def examples(*lines: str, sources: bool = True) -> str:
-    # Click leaves a paragraph that starts with \b unwrapped.
-    listed = "\b\nExamples:\n" + "\n".join(f"  {line}" for line in lines)
-    return f"{_SOURCES_HELP}\n\n{listed}" if sources else listed
 
 
 @click.group(
@@ -52,7 +31,7 @@ def main() -> None:
         "cat pages.jsonl | unstencil extract - | jq .fields",
     )
 )
-@_sources
+@sources_argument
 @click.option(
     "-o",
     "--output",
@@ -67,8 +46,8 @@ def main() -> None:
     callback=not_empty,
     help="Add to this store, and reuse its templates and wrappers. With -o, the whole store is written out.",
 )
-@_workers
-@_all_fields
+@workers_option
+@all_fields_option
 def extract(
     sources: tuple[str, ...], output: str | None, store: str | None, workers: int | None, all_fields: bool
 ) -> None:
@@ -83,8 +62,8 @@ def extract(
 
 
 @main.command(epilog=examples("unstencil group crawl/", "unstencil group crawl/ | jq -r .template | sort | uniq -c"))
-@_sources
-@_workers
+@sources_argument
+@workers_option
 def group(sources: tuple[str, ...], workers: int | None) -> None:
     """Say which template each page belongs to.
 
@@ -98,7 +77,7 @@ def group(sources: tuple[str, ...], workers: int | None) -> None:
 @main.command(
     epilog=examples("unstencil learn books/ -o book.json", "unstencil learn a.html b.html c.html -o book.json")
 )
-@_sources
+@sources_argument
 @click.option(
     "-o",
     "--output",
@@ -131,9 +110,9 @@ def learn(sources: tuple[str, ...], output: str, kind: WrapperKind) -> None:
     )
 )
 @click.argument("wrapper", metavar="WRAPPER.json", type=click.Path(readable=False))
-@_sources
-@_workers
-@_all_fields
+@sources_argument
+@workers_option
+@all_fields_option
 def apply(wrapper: str, sources: tuple[str, ...], workers: int | None, all_fields: bool) -> None:
     """Extract records from pages with a saved wrapper.
 
@@ -151,7 +130,7 @@ def apply(wrapper: str, sources: tuple[str, ...], workers: int | None, all_field
         "unstencil submit today.warc.gz --url https://unstencil.example --collection shops",
     )
 )
-@_sources
+@sources_argument
 @click.option(
     "--url",
     metavar="URL",

@@ -5,10 +5,10 @@ from __future__ import annotations
 from urllib.parse import urlsplit
 
 from unstencil.documents import parse
-from unstencil.model import Page
+from unstencil.model import Page, SchemeName
 from unstencil.pipeline.failures import Failure, guarded
-from unstencil.signatures import signature
-from unstencil.store import pages, records, signatures, work
+from unstencil.signatures import scheme_signature
+from unstencil.store import collections, pages, records, signatures, work
 from unstencil.store.database import Store
 from unstencil.store.fetches import short_hash
 from unstencil.store.records import Record
@@ -17,7 +17,9 @@ from unstencil.store.work import Ticket, Work
 
 
 def run(store: Store, piece: Work) -> list[Ticket]:
-    outcomes = {id: encode_page(page) for id, page in pages.load(store, piece.subject.pages).items()}
+    with store.read(piece.collection) as scope:
+        scheme = collections.settings(scope).scheme
+    outcomes = {id: encode_page(page, scheme) for id, page in pages.load(store, piece.subject.pages).items()}
     return _commit(store, piece, outcomes)
 
 
@@ -25,12 +27,12 @@ def give_up(store: Store, piece: Work, failure: Failure) -> list[Ticket]:
     return _commit(store, piece, dict.fromkeys(piece.subject.pages, failure))
 
 
-def encode_page(page: Page) -> Encoding | Failure:
+def encode_page(page: Page, scheme: SchemeName = "signature") -> Encoding | Failure:
     def encode() -> Encoding:
         document = parse(page)
         # A site that is known only from a canonical link does not partition: some pages lack the link.
         partition = short_hash(document.site if _has_host(page.url) else None)
-        return Encoding(partition, document.site, document.is_html, signature(document))
+        return Encoding(partition, document.site, document.is_html, scheme_signature(document, scheme))
 
     return guarded(encode)
 

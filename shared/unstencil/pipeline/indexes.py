@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from unstencil.grouping import Centroid, TemplateIndex
+from unstencil.grouping import Centroid, TemplateIndex, scheme_threshold
 from unstencil.store import collections, templates
 from unstencil.store.database import Scope, Store
 from unstencil.store.templates import Shape
@@ -37,7 +37,8 @@ class Indexes:
         self.scope = scope
         self._turn = turn
         self._copies = copies
-        self._threshold = collections.settings(scope).threshold
+        settings = collections.settings(scope)
+        self._threshold = settings.threshold or scheme_threshold(settings.scheme)
         self.borrowed: dict[_Key, _Copy] = {}
 
     def of(self, partition: bytes) -> TemplateIndex[str]:

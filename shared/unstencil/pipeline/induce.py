@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -22,6 +22,8 @@ WHOLE_SAMPLE_ATTEMPTS = 3
 MAX_ATTEMPTS = WHOLE_SAMPLE_ATTEMPTS + 2
 """After the whole sample, each half of it gets a try: a page that breaks learning is in only one."""
 
+_Method = Callable[[Sequence[Document]], Wrapper]
+
 
 @dataclass
 class _Learnt:
@@ -35,12 +37,19 @@ def run(store: Store, piece: Work) -> list[Ticket]:
     with store.read(piece.collection) as scope:
         samples = wrappers.samples(scope, piece.subject.templates, piece.turn)
         previous = wrappers.in_use(scope, piece.subject.templates)
+        kind = collections.settings(scope).kind
     loaded = pages.load(store, [id for sample in samples.values() for id in sample])
     learnt = _Learnt()
     for template in piece.subject.templates:
         old = _wrapper(previous.get(template))
         if template in samples and all(id in loaded for id in samples[template]):
-            _learn(learnt, piece, template, {id: loaded[id] for id in samples[template]}, old)
+            _learn(
+                learnt,
+                piece,
+                template,
+                {id: loaded[id] for id in samples[template]},
+                partial(induce, kind=kind, previous=old),
+            )
         else:
             learnt.put_off[template] = old.pages if old else 0
     return _commit(store, piece, learnt)
@@ -51,10 +60,10 @@ def give_up(store: Store, piece: Work, failure: Failure) -> list[Ticket]:
     return _commit(store, piece, _Learnt(outcomes))
 
 
-def _learn(learnt: _Learnt, piece: Work, template: str, sample: dict[int, Page], previous: Wrapper | None) -> None:
+def _learn(learnt: _Learnt, piece: Work, template: str, sample: dict[int, Page], method: _Method) -> None:
     failure = "the process that was learning it died each time"
     for ids in _parts(list(sample), piece.attempt):
-        outcome = guarded(partial(_induce, [sample[id] for id in ids], previous))
+        outcome = guarded(partial(_induce, [sample[id] for id in ids], method))
         if isinstance(outcome, Failure):
             failure = outcome.reason
             log.warning("Learning template %s from %d pages failed: %s", template, len(ids), failure)
@@ -75,9 +84,9 @@ def _parts(sample: list[int], attempt: int) -> list[list[int]]:
     return [sample, *halves][max(0, attempt - WHOLE_SAMPLE_ATTEMPTS) :]
 
 
-def _induce(sample: Sequence[Page], previous: Wrapper | None) -> tuple[int, str, list[Document]]:
+def _induce(sample: Sequence[Page], method: _Method) -> tuple[int, str, list[Document]]:
     documents = [parse(page) for page in sample]
-    wrapper = induce(documents, previous=previous)
+    wrapper = method(documents)
     return wrapper.version, wrapper.to_json(), documents
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from unstencil.documents import parse
 from unstencil.model import Page
-from unstencil.signatures import Signature, signature
+from unstencil.signatures import Signature, scheme_signature
 from unstencil.store import collections, signatures, templates
 from unstencil.store.database import Store
 
@@ -49,7 +49,9 @@ def similar(store: Store, collection: str, page: Page, *, limit: int = 10) -> Si
     """Searches every site, and stores nothing. Raises `PageError` for a page that cannot be parsed."""
     id = collections.find(store, collection)
     document = parse(page)
-    vector = signature(document)
+    with store.read(id) as scope:
+        scheme = collections.settings(scope).scheme
+    vector = scheme_signature(document, scheme)
     near_templates = _nearest(vector, templates.scan(store, id, document.is_html), limit)
     near_pages = _nearest(vector, signatures.scan(store, id, document.is_html), limit)
     return Similar(

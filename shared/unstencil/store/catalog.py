@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import delete, func, select
 
-from unstencil.errors import InvalidError
+from unstencil.errors import ConflictError, InvalidError
 from unstencil.store import collections, schema, tallies
 from unstencil.store.collections import Settings
 from unstencil.store.counts import PENDING
@@ -51,7 +51,9 @@ def configure(store: Store, name: str, changes: Mapping[str, Any]) -> Collection
     """Make a collection, or change its settings. One that is left out is kept, and None restores its default."""
     _changed(Settings(), changes)  # A bad setting must leave no new collection behind.
     with store.write(collections.ensure(store, name)) as scope:
-        settings = _changed(collections.settings(scope), changes)
+        settings = _changed(before := collections.settings(scope), changes)
+        if settings.scheme != before.scheme and tallies.standing(scope).total():
+            raise ConflictError("The scheme cannot change once a collection has pages: start another collection.")
         collections.configure(scope, settings)
         return _described(scope, name, settings)
 

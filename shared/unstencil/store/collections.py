@@ -9,6 +9,7 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, bindparam, select, update
 
 from unstencil.errors import InvalidError, NotFoundError
+from unstencil.model import SchemeName, WrapperKind
 from unstencil.store.database import Scope, Store
 from unstencil.store.engines import upsert
 from unstencil.store.schema import collections
@@ -23,6 +24,10 @@ _NAMED_AND_KEPT = _NAMED.with_for_update(read=True, key_share=True)
 class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
     """A field here is all that a setting needs to be checked, stored and shown. Defaults are not stored."""
 
+    kind: WrapperKind = "auto"
+    """The kind of the wrappers that are learnt from now on."""
+    scheme: SchemeName = "signature"
+    """How pages are encoded for grouping."""
     threshold: Annotated[float, msgspec.Meta(gt=0, lt=1)] | None = None
     """The similarity at which two templates are one."""
     retention_days: Annotated[float, msgspec.Meta(gt=0, le=36500)] | None = None

@@ -1,0 +1,27 @@
+"""The arguments and help that several commands share."""
+
+import click
+
+_SOURCES_HELP = """SOURCE is any mix of HTML or XML files, folders, WARC files and JSON Lines files of pages,
+or - for JSON Lines on standard input."""
+
+sources_argument = click.argument(
+    "sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(readable=False)
+)
+workers_option = click.option(
+    "--workers", metavar="N", type=click.IntRange(min=1), help="Processes to use; one a core by default."
+)
+all_fields_option = click.option("--all-fields", is_flag=True, help="Keep the fields and lists judged to be noise.")
+
+
+def not_empty(ctx: click.Context, option: click.Parameter, value: str | None) -> str | None:
+    # An unset shell variable would otherwise stand for the current folder.
+    if value == "":
+        raise click.BadParameter("it is empty.")
+    return value
+
+
+def examples(*lines: str, sources: bool = True) -> str:
+    # Click leaves a paragraph that starts with \b unwrapped.
+    listed = "\b\nExamples:\n" + "\n".join(f"  {line}" for line in lines)
+    return f"{_SOURCES_HELP}\n\n{listed}" if sources else listed
