@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from lxml import etree
 
@@ -24,3 +24,5 @@ class Document:
     """What relative links start from: the page's `<base>` or its URL, if either is absolute."""
     site: str | None = None
     """The host of the page's URL, else of its canonical link."""
+    memo: dict[type, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+    """What has been worked out from the page and is costly to work out again, by its type."""

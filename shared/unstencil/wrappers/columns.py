@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from unstencil.documents import Document, Element
 from unstencil.model import Row
 from unstencil.wrappers.delimiters import Delimiters, tuples
+from unstencil.wrappers.json_rules import JsonRule
 from unstencil.wrappers.matching import Matcher
 from unstencil.wrappers.rules import RecordRule, Rule
 from unstencil.wrappers.value_types import ValueType
@@ -19,7 +21,7 @@ class Field:
 
     id: str
     name: str
-    rule: Rule | Delimiters
+    rule: Rule | Delimiters | JsonRule
     fill: float = 1.0
     """The share of the pages, or of the records, that had a value when the rule was learnt."""
     type: ValueType | None = None
@@ -32,7 +34,7 @@ class RecordList:
 
     id: str
     name: str
-    rule: RecordRule | Delimiters
+    rule: RecordRule | Delimiters | JsonRule
     fields: tuple[Field, ...]
     fill: float = 1.0
     noise: bool = False
@@ -47,6 +49,15 @@ def row_of(fields: Iterable[Field], reached: Iterable[Sequence[Element]], docume
     }
 
 
+def typed_row(fields: Iterable[Field], row: Row) -> dict[str, Any]:
+    """The numbers, money and dates among a row's values."""
+    return {
+        field.name: value
+        for field in fields
+        if field.type and field.name in row and (value := field.type.convert(row[field.name])) is not None
+    }
+
+
 class ListReader:
     """A list, compiled."""
 
@@ -56,7 +67,16 @@ class ListReader:
         self._fields = [field for field in records.fields if all_fields or not field.noise]
         self._matcher = Matcher(field.rule.path for field in self._fields)
 
+    def typed(self, rows: Iterable[Row]) -> list[dict[str, Any]]:
+        """An object for every row, so that they pair up; or none at all if no value is typed."""
+        fields = [field for field in self._fields if field.type]
+        typed = [typed_row(fields, row) for row in rows] if fields else []
+        return typed if any(typed) else []
+
     def rows(self, elements: Sequence[Element], document: Document) -> list[Row]:
+        if isinstance(self._rule, JsonRule):
+            cells = {field.name: field.rule for field in self._fields if isinstance(field.rule, JsonRule)}
+            return self._rule.rows(cells, document)
         if isinstance(self._rule, Delimiters):
             columns = {field.name: field.rule for field in self._fields if isinstance(field.rule, Delimiters)}
             return tuples(document, self._rule, columns)

@@ -18,6 +18,7 @@ from unstencil.errors import WrapperError
 from unstencil.model import WrapperKind
 from unstencil.wrappers.columns import Field, RecordList
 from unstencil.wrappers.delimiters import Delimiters, Reading
+from unstencil.wrappers.json_rules import JsonReading, JsonRule
 from unstencil.wrappers.paths import Path, format_path, parse_path
 from unstencil.wrappers.regions import Cut, Operation
 from unstencil.wrappers.rules import READS, Layout, RecordRule, Rule, Take
@@ -49,6 +50,7 @@ class _FieldEntry(_Entry):
     id: _Text
     name: _Text
     path: str | None = None
+    json: str = ""
     left: str = ""
     right: str = ""
     read: str = "text"
@@ -65,6 +67,7 @@ class _ListEntry(_Entry, kw_only=True):
     id: _Text
     name: _Text
     path: str | None = None
+    json: str = ""
     left: str = ""
     right: str = ""
     layout: Layout = "elements"
@@ -104,6 +107,7 @@ def decode(text: str | bytes, name: str) -> Contents:
         _check_format(document, name)
         file = msgspec.convert(document, _File)
         _check_unique([*file.fields, *file.lists])
+        _check_sources([*file.fields, *file.lists])
         lists, landmarks = tuple(map(_list, file.lists)), tuple(map(parse_path, file.landmarks))
         fields = tuple(map(_field, file.fields))
         return Contents(fields, lists, landmarks, file.version, file.pages, file.kind, file.markup == "html")
@@ -167,7 +171,9 @@ def _list_entry(records: RecordList) -> _ListEntry:
     return _ListEntry(id=records.id, name=records.name, **keys, fill=records.fill, noise=records.noise, fields=fields)
 
 
-def _keys(rule: Rule | RecordRule | Delimiters) -> dict[str, Any]:
+def _keys(rule: Rule | RecordRule | Delimiters | JsonRule) -> dict[str, Any]:
+    if isinstance(rule, JsonRule):
+        return {"json": rule.pointer, "read": rule.read, "take": rule.take}
     if isinstance(rule, Delimiters):
         return asdict(rule)
     until = {"until": tuple(map(str, rule.until))} if isinstance(rule, Rule) else {}
@@ -178,13 +184,14 @@ def _field(entry: _FieldEntry) -> Field:
     value_type = ValueType(*entry.type) if entry.type else None
     if value_type and value_type.notation not in ("", *NOTATIONS[value_type.kind]):
         raise ValueError(f"the field {entry.name!r} has the unknown notation {value_type.notation!r}")
-    rule = _delimiters(entry) if (path := _path(entry)) is None else _rule(entry, path)
+    path = _path(entry)
+    rule = _json_rule(entry) if entry.json else _delimiters(entry) if path is None else _rule(entry, path)
     return Field(entry.id, entry.name, rule, entry.fill, value_type, entry.noise)
 
 
 def _path(entry: _FieldEntry | _ListEntry) -> Path | None:
-    if [entry.path is None, bool(entry.left), bool(entry.right)] not in ([True] * 3, [False] * 3):
-        raise ValueError(f"{entry.name!r} needs either a path, or a left and a right delimiter")
+    if (entry.path is not None) + bool(entry.json) + bool(entry.left) != 1 or bool(entry.left) != bool(entry.right):
+        raise ValueError(f"{entry.name!r} needs either a path, or a left and a right delimiter, or `json`")
     return None if entry.path is None else parse_path(entry.path)
 
 
@@ -204,13 +211,27 @@ def _delimiters(entry: _FieldEntry) -> Delimiters:
     return Delimiters(entry.left, entry.right, cast(Reading, entry.read), entry.take)
 
 
+def _json_rule(entry: _FieldEntry) -> JsonRule:
+    if entry.read not in get_args(JsonReading) or entry.until or entry.cuts or entry.split:
+        raise ValueError(f"the field {entry.name!r} reads JSON, with a key or a way to read that is for paths")
+    return JsonRule.parse(entry.json, cast(JsonReading, entry.read), entry.take)
+
+
+def _check_sources(entries: Iterable[_FieldEntry | _ListEntry]) -> None:
+    for entry in entries:
+        if entry.json and not JsonRule.parse(entry.json).has_source:
+            raise ValueError(f"the `json` of {entry.name!r} must begin with ld:, script: or var:")
+
+
 def _list(entry: _ListEntry) -> RecordList:
     _check_unique(entry.fields)
     path, fields = _path(entry), tuple(map(_field, entry.fields))
-    if any(isinstance(field.rule, Delimiters) != (path is None) for field in fields):
+    if any(bool(field.json) != bool(entry.json) for field in entry.fields):
+        raise ValueError(f"the list {entry.name!r} mixes JSON with other rules")
+    if any(bool(field.left) != bool(entry.left) for field in entry.fields):
         raise ValueError(f"the list {entry.name!r} mixes paths and delimiters")
     rule = Delimiters(entry.left, entry.right) if path is None else RecordRule(path, entry.layout)
-    return RecordList(entry.id, entry.name, rule, fields, entry.fill, entry.noise)
+    return RecordList(entry.id, entry.name, JsonRule.parse(entry.json) if entry.json else rule, fields, entry.fill, entry.noise)
 
 
 def _laid_out(value: Any, indent: str) -> str:

@@ -12,8 +12,9 @@ from unstencil.documents import Document, parse, read_sources
 from unstencil.errors import PageError, SourceError
 from unstencil.model import Page, PageLine, Row, Skipped, Unreadable, WrapperKind
 from unstencil.wrappers import file_format
-from unstencil.wrappers.columns import Field, ListReader, RecordList, row_of
+from unstencil.wrappers.columns import Field, ListReader, RecordList, row_of, typed_row
 from unstencil.wrappers.delimiters import Delimiters
+from unstencil.wrappers.json_rules import JsonRule
 from unstencil.wrappers.matching import Matcher
 from unstencil.wrappers.paths import Path
 
@@ -105,7 +106,6 @@ class _Compiled:
         self._fields = [field for field in wrapper.fields if all_fields or not field.noise]
         lists = [records for records in wrapper.lists if all_fields or not records.noise]
         self._readers = [ListReader(records, all_fields=all_fields) for records in lists]
-        self._types = [(field.name, field.type) for field in self._fields if field.type]
         self._matcher = Matcher(
             [
                 *(field.rule.path for field in self._fields),
@@ -123,11 +123,8 @@ class _Compiled:
             for reader, elements in zip(self._readers, reached[len(self._fields) :], strict=False)
             if (rows := reader.rows(elements, document))
         }
-        typed = {
-            name: value
-            for name, value_type in self._types
-            if name in fields and (value := value_type.convert(fields[name])) is not None
-        }
+        typed = typed_row(self._fields, fields)
+        typed |= {each.name: cells for each in self._readers if (cells := each.typed(lists.get(each.name, ())))}
         landmarks = [bool(elements) for elements in reached[len(self._fields) + len(self._readers) :]]
         missing = [name for name in self._expected if name not in fields and name not in lists]
         return Extraction(fields, lists, typed, self._misfit(missing, landmarks))
@@ -146,6 +143,8 @@ def _is_expected(part: Field | RecordList) -> bool:
     is_metadata = bool(part.rule.path) and part.rule.path[-1].tag in ("meta", "title", "link")
     if isinstance(part.rule, Delimiters):
         is_metadata = part.rule.left.lower().startswith(("<meta", "<title", "<link"))
+    if isinstance(part.rule, JsonRule):
+        is_metadata = part.rule.is_linked
     return part.fill >= USUAL_FILL and not part.noise and not is_metadata
 
 

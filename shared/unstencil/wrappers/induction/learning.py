@@ -12,11 +12,13 @@ from unstencil.wrappers.induction.census import Census
 from unstencil.wrappers.induction.columns import as_fields, choose_columns, in_reading_order
 from unstencil.wrappers.induction.continuity import succeed
 from unstencil.wrappers.induction.echoes import essence
+from unstencil.wrappers.induction.embedded import with_embedded
 from unstencil.wrappers.induction.explorer import Explorer
 from unstencil.wrappers.induction.likeness import spread
 from unstencil.wrappers.induction.lists import learn_lists
 from unstencil.wrappers.induction.lr import delimited_table, hidden_fields
 from unstencil.wrappers.induction.naming import Namer
+from unstencil.wrappers.induction.notations import with_settled_types
 from unstencil.wrappers.induction.slots import Slot, Zone
 from unstencil.wrappers.paths import Path
 from unstencil.wrappers.wrapper import Wrapper
@@ -36,6 +38,9 @@ def induce(documents: Sequence[Document], *, kind: WrapperKind = "auto", previou
     census = Census([document.root for document in distinct], is_html=distinct[0].is_html)
     namer = Namer(census)
     wrapper = replace(_by_tree(distinct, census, namer, regions=kind != "tree"), pages=len(documents), kind=kind)
+    wrapper = with_settled_types(wrapper, distinct)
+    if kind == "auto":
+        wrapper = with_embedded(wrapper, distinct, namer)
     if kind == "lr":
         wrapper = delimited_table(wrapper, distinct)
     if kind in ("lr", "auto") and len(distinct) >= MIN_PAGES_TO_LEARN:

@@ -37,11 +37,17 @@ class Namer:
     def __init__(self, census: Census) -> None:
         self._census = census
         self._taken: set[str] = set()
+        self.guessed: set[str] = set()
+        """The names that come from a class or a role, and not from what the page calls the value."""
 
     def column(self, column: Candidate, *, is_heading: bool) -> str:
         ideas = [name for idea in self._ideas(column, is_heading) if (name := slug(idea))]
         section = slug(column.slot.section or "")
-        return self._first_free([*ideas[:1], *([f"{section}_{ideas[0]}"] if section else []), *ideas[1:3]])
+        name = self._first_free([*ideas[:1], *([f"{section}_{ideas[0]}"] if section else []), *ideas[1:3]])
+        stated = (idea for each in places(column) for idea in _stated_names(each, Emphasis.STRESSED))
+        if column.traits & Trait.PART or ideas[0] not in map(slug, stated):
+            self.guessed.add(name)
+        return name
 
     def records(self, slot: Slot) -> str:
         element = slot.members[0].element
@@ -50,6 +56,9 @@ class Namer:
             ideas.append(name_of(element))
         ideas += [slot.section or "", *self._marker_words(element, reach=4), "items"]
         return self._first_free([name for idea in ideas if (name := slug(idea))][:3])
+
+    def reserve(self, name: str) -> None:
+        self._taken.add(name)
 
     def free(self, idea: str) -> str:
         return self._first_free([slug(idea) or "value"])

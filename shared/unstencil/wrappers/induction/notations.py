@@ -1,0 +1,78 @@
+"""Settling a column such as "1.234" or "03/05/2021" by what the rest of its template shows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from unstencil.documents import Document
+from unstencil.model import Row
+from unstencil.wrappers.columns import Field
+from unstencil.wrappers.rules import Rule
+from unstencil.wrappers.value_types import ValueType, possible_types
+from unstencil.wrappers.wrapper import Wrapper
+
+_MARKS, _ORDERS = frozenset(".,"), frozenset({"dmy", "mdy"})
+
+
+def with_settled_types(wrapper: Wrapper, documents: Sequence[Document]) -> Wrapper:
+    parts = [wrapper.fields, *(records.fields for records in wrapper.lists if not records.noise)]
+    written = [field for fields in parts for field in fields if _is_written(field)]
+    shown = {field.type.notation for field in written if field.type}
+    languages = {document.root.get("lang", "").strip().replace("_", "-") for document in documents}
+    if len(languages) > 1 or all(field.type for field in written):
+        return wrapper
+    language = languages.pop()
+    pages = [wrapper.extract(document) for document in documents]
+
+    def settled(fields: Iterable[Field], rows: Sequence[Row]) -> tuple[Field, ...]:
+        return tuple(
+            replace(field, type=_choice(possible_types(cells_of(rows, field.name)), shown, language))
+            if _is_written(field) and not field.type
+            else field
+            for field in fields
+        )
+
+    lists = (
+        replace(each, fields=settled(each.fields, [row for page in pages for row in page.lists.get(each.name, ())]))
+        for each in wrapper.lists
+    )
+    return replace(wrapper, fields=settled(wrapper.fields, [page.fields for page in pages]), lists=tuple(lists))
+
+
+def cells_of(rows: Iterable[Row], name: str) -> list[str]:
+    values = (row.get(name, []) for row in rows)
+    return [text for value in values for text in ([value] if isinstance(value, str) else value)]
+
+
+def _is_written(field: Field) -> bool:
+    """Attributes and scripts are for machines, and have their notation whatever the site's is."""
+    return not field.noise and isinstance(field.rule, Rule) and field.rule.read.endswith("text")
+
+
+def _choice(possible: Sequence[ValueType], shown: set[str], language: str) -> ValueType | None:
+    """Other columns decide, unless the language is against them. By itself, it is trusted only with little."""
+    if not possible:
+        return None
+    kind = possible[0].kind
+    ways = _ORDERS if kind == "date" else _MARKS
+    evidence, customary = shown & ways, _customs(language) & ways
+    # Themes declare English wherever they are used, and programs print 1.234 in every language.
+    is_trusted = kind == "money" or (kind == "date" and not language.lower().startswith("en"))
+    if evidence or is_trusted:
+        evidence |= customary
+    return next((each for each in possible if {each.notation} == evidence), None)
+
+
+def _customs(language: str) -> set[str]:
+    """A language's decimal mark and order of day and month. English has no order unless its country is given."""
+    if not language:
+        return set()
+    from babel import Locale, UnknownLocaleError  # noqa: PLC0415 - Few templates have a column in doubt.
+
+    try:
+        locale = Locale.parse(language, sep="-")
+    except (ValueError, UnknownLocaleError):
+        return set()
+    order = "".join(dict.fromkeys(sign for sign in locale.date_formats["short"].pattern.lower() if sign in "dmy"))
+    return {locale.number_symbols["latn"]["decimal"], "" if language.lower() == "en" else order}
