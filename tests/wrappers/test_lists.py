@@ -107,7 +107,7 @@ def test_a_rating_in_a_class_name_and_the_full_form_of_a_shortened_title():
         return f'<article>{stars}<h3><a title="{title}">{title[:10]}...</a></h3><b>{price(k)}</b></article>'
 
     row = first_list(line_of(lambda n: "".join(map(record, some(n)))))[0]
-    assert (row["title"], row["stars"]) == ("Iron Hook of Holt", "Two")
+    assert (row["title"], row["rating"]) == ("Iron Hook of Holt", "Two")
 
 
 def test_the_main_list_comes_first_and_one_that_every_page_has_is_noise():

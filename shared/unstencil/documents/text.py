@@ -6,6 +6,7 @@ a new line. `one_line` turns that into a finished value.
 
 from __future__ import annotations
 
+import html
 import re
 from collections.abc import Callable, Iterable
 
@@ -26,12 +27,18 @@ UNSEEN_TAGS = frozenset(["script", "style", "template", "noscript", "svg", "ifra
 
 _BREAK = "\0"  # No parsed text can hold it.
 
+_REFERENCE = re.compile(r"&#?\w+;")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 
 
 def collapse(text: str) -> str:
     """The text with single spaces between its words, and without characters that take no room."""
     return " ".join((text if text.isascii() else _INVISIBLE.sub("", text)).split())
+
+
+def with_references_resolved(text: str) -> str:
+    """Only those that end in a semicolon: in an address, `&copy=1` is a parameter."""
+    return _REFERENCE.sub(lambda match: html.unescape(match[0]), text) if "&" in text else text
 
 
 def one_line(text: str) -> str:

@@ -26,6 +26,13 @@ class Run:
     columns: dict[str, list[int]] = field(default_factory=dict)
     """For each header of the table, the positions of the cells under it."""
 
+    @property
+    def anchor(self) -> Element:
+        """The element that stands for the record among its siblings: the first of the run, or the row."""
+        last = self.children[-1]
+        row = last.getparent() if last.tag in ("td", "th") else None
+        return self.children[0] if row is None else row
+
 
 Scope: TypeAlias = Element | Run
 

@@ -231,7 +231,9 @@ def _list(entry: _ListEntry) -> RecordList:
     if any(bool(field.left) != bool(entry.left) for field in entry.fields):
         raise ValueError(f"the list {entry.name!r} mixes paths and delimiters")
     rule = Delimiters(entry.left, entry.right) if path is None else RecordRule(path, entry.layout)
-    return RecordList(entry.id, entry.name, JsonRule.parse(entry.json) if entry.json else rule, fields, entry.fill, entry.noise)
+    return RecordList(
+        entry.id, entry.name, JsonRule.parse(entry.json) if entry.json else rule, fields, entry.fill, entry.noise
+    )
 
 
 def _laid_out(value: Any, indent: str) -> str:

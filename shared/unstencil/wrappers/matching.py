@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import TypeAlias
 
 from unstencil.documents import Element
@@ -11,6 +12,7 @@ from unstencil.wrappers.elements import Run, Scope, bears, children_of, label_of
 from unstencil.wrappers.paths import Marker, Path, Step
 
 _START = -1
+_MAX_PREVIOUS = 1000
 _Index: TypeAlias = dict[tuple[str, Marker | None], list[Element]]
 
 
@@ -47,6 +49,9 @@ class Matcher:
 
 def follow(step: Step, scope: Scope, labels: dict[Element, str]) -> list[Element]:
     """The elements that one step reaches. `labels` remembers the labels that have been worked out."""
+    if step.axis == "previous":
+        earlier = (scope.anchor if isinstance(scope, Run) else scope).itersiblings(preceding=True)
+        return list(islice((each for each in islice(earlier, _MAX_PREVIOUS) if passes(step, each)), 1))
     found = _along(step, scope)
     if step.tag != "*":
         found = [element for element in found if element.tag == step.tag or name_of(element) == step.tag]
@@ -77,8 +82,11 @@ def _along(step: Step, scope: Scope) -> list[Element]:
         return children_of(scope)
     if step.axis == "descendant":
         return list(descendants_of(scope))
-    following = None if isinstance(scope, Run) else scope.getnext()
-    return [] if following is None else [following]
+    if step.axis == "parent":
+        near = (scope.anchor if isinstance(scope, Run) else scope).getparent()
+    else:
+        near = None if isinstance(scope, Run) else scope.getnext()
+    return [] if near is None else [near]
 
 
 def _narrow(step: Step, found: list[Element], labels: dict[Element, str]) -> list[Element]:

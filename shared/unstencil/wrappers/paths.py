@@ -9,7 +9,7 @@ import json
 import re
 from typing import Literal, NamedTuple, TypeAlias
 
-Axis: TypeAlias = Literal["descendant", "child", "next"]
+Axis: TypeAlias = Literal["descendant", "child", "next", "parent", "previous"]
 
 
 class Marker(NamedTuple):
@@ -58,7 +58,7 @@ class Step(NamedTuple):
 Path: TypeAlias = tuple[Step, ...]
 
 _SIGNS = {"class": ".", "id": "#"}
-_COMBINATORS: dict[Axis, str] = {"descendant": "", "child": "> ", "next": "+ "}
+_COMBINATORS: dict[Axis, str] = {"descendant": "", "child": "> ", "next": "+ ", "parent": "< ", "previous": "^ "}
 _AXES = {combinator.strip(): axis for axis, combinator in _COMBINATORS.items()}
 
 _WORD = re.compile(r"[\w-]+")
@@ -66,7 +66,7 @@ _QUOTED = r"'(?:[^'\\]|\\.)*'"
 _NAME = rf"(?:[\w-]+|{_QUOTED})"
 _MARKER = rf"(?:[.#][\w-]+|\[{_NAME}(?:={_QUOTED})?\])"
 _STEP = re.compile(
-    rf"""\s*(?P<axis>[>+]?)\s*(?P<tag>\*|{_NAME})(?P<marker>{_MARKER})?
+    rf"""\s*(?P<axis>[>+<^]?)\s*(?P<tag>\*|{_NAME})(?P<marker>{_MARKER})?
     (?P<without>(?::not\({_MARKER}\))*)(?::has\((?P<has>{_MARKER})\))?
     (?::label\((?P<label>{_QUOTED})\))?(?::column\((?P<column>{_QUOTED})\))?
     (?::nth\((?P<nth>-?[0-9]{{1,9}})\))?(?=\s|$)""",

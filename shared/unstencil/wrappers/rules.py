@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from unstencil.documents import Document, Element
 from unstencil.documents.links import absolute, image_address
-from unstencil.documents.text import collapse, one_line, own_text, text_between, text_of
+from unstencil.documents.text import collapse, one_line, own_text, text_between, text_of, with_references_resolved
 from unstencil.model import Value
 from unstencil.wrappers.elements import Run, Scope
 from unstencil.wrappers.grids import grid_of
@@ -68,6 +68,8 @@ class Rule(NamedTuple):
         if self.read == "text":
             return tidy(text_between(element.text, element, self._stops))
         value = image_address(element) if self.read == "image" else element.get(self.read[1:], "")
+        if self.read == "@content":  # Many sites escape their metadata twice.
+            value = with_references_resolved(value)
         return absolute(value, base) if self.read in ADDRESS_READS else collapse(value)
 
     def _stops(self, element: Element) -> bool:

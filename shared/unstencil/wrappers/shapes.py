@@ -42,6 +42,7 @@ PIECES: dict[str, re.Pattern[str]] = {
     "line": re.compile(r".+"),
     "number": re.compile(NUMBER),
     "money": re.compile(_MONEY),
+    "range": re.compile(rf"(?:{_MONEY})(?= ?[-–—] ?(?:{_MONEY}))|(?:(?<=[-–—])|(?<=[-–—] ))(?<!^.)(?:{_MONEY})"),
     "date": re.compile(rf"(?<!\w)(?:{_DATE})(?!\d)"),
     "capitals": re.compile(r"(?<!\w)[A-Z]{2,3}(?!\w)"),
     "words": re.compile(r"(?<!\S)(?![A-Z]{2,3}\b)[^\W\d][^\s\d]*+(?: (?![A-Z]{2,3}\b)[^\W\d][^\s\d]*+)*(?!\d)"),

@@ -15,6 +15,10 @@ from unstencil.wrappers.regions import Cut, cut_out, tidy
 from unstencil.wrappers.rules import ADDRESS_READS, RecordRule, Rule
 from unstencil.wrappers.shapes import Shape, usual_shape
 
+ADDRESS_PARTS = ("street", "town", "region", "postcode", "country")
+GO_TOGETHER = ("code", "min", "max", *ADDRESS_PARTS)
+"""Without such a part, even if it never varies, a value could not be put together again from its others."""
+
 
 class Trait(Flag):
     NONE = 0
@@ -62,6 +66,8 @@ class Candidate:
     """Which part of the text it is, and which part of that."""
     aspect: str | None = None
     """Which part of its slot's value this is, in a word."""
+    is_divided: bool = False
+    """Whether parts of it are candidates too."""
     echoes: list[Candidate] = field(default_factory=list)
     """Other places that hold the same values."""
 
@@ -102,7 +108,9 @@ class Candidate:
         texts = [[region for text in texts if (region := cut_out(text, cuts))] for texts in self.texts]
         rule = self.rule._replace(cuts=self.rule.cuts + cuts)
         traits |= self.traits & ~(Trait.UNCUT | (Trait.CELL if traits else Trait.NONE))
-        return replace(self, rule=rule, traits=traits, texts=texts, aspect=aspect or self.aspect, echoes=[])
+        return replace(
+            self, rule=rule, traits=traits, texts=texts, aspect=aspect or self.aspect, is_divided=False, echoes=[]
+        )
 
 
 def measure(

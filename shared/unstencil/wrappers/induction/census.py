@@ -25,6 +25,7 @@ _PREFERENCE = {attribute: rank for rank, attribute in enumerate(_ROLE_ATTRIBUTES
 _TELLING_TAGS = frozenset({"body", "h1", "main", "title", "time", "address"})
 _DIGIT = re.compile(r"\d")
 
+SMALL_SAMPLE = 8
 _MIN_SHARE = 0.1
 _MIN_SHARE_WITH_DIGITS = 0.6
 """A class or id with digits in it is mostly a serial number, unless many units have the same one."""
@@ -48,6 +49,8 @@ class Census:
         self.size = len(units)
         self.min_support = min(self.size, max(2, round(_MIN_SHARE * self.size)))
         """On fewer units than this, a thing is taken to be an accident."""
+        self.is_small = self.size < SMALL_SAMPLE and not within_records
+        """Whether the sample is too small to show the variants of a value."""
         self.position: dict[Element, int] = {}
         self._markers: dict[Element, tuple[Marker, ...]] = {}
         self._places: dict[Key, list[Member]] = defaultdict(list)

@@ -17,6 +17,7 @@ from unstencil.wrappers.induction.naming import Namer
 from unstencil.wrappers.induction.overlaps import resolve_overlaps
 from unstencil.wrappers.induction.ranking import NOISE_BELOW, Context, heading_of, link_of, score
 from unstencil.wrappers.induction.slots import Zone
+from unstencil.wrappers.induction.splitting import foreseen_range
 from unstencil.wrappers.paths import Step
 from unstencil.wrappers.rules import Rule
 from unstencil.wrappers.value_types import infer_type
@@ -64,8 +65,20 @@ def choose_columns(
     columns = [Column(each, score(each, context), each is context.heading) for each in candidates]
     columns.sort(key=lambda column: (column.is_noise, -column.score, column.candidate.position))
     columns[_MAX_NAMELESS:] = map(_as_surplus, columns[_MAX_NAMELESS:])
+    columns += _foreseen(columns) if regions and census.is_small else []
     columns.sort(key=lambda column: column.is_noise)
     return columns[: sum(not column.is_noise for column in columns) + _MAX_NOISE]
+
+
+def _foreseen(columns: Sequence[Column]) -> list[Column]:
+    """The main price of a shop is often a range on some of its pages, though not on the few that were sampled."""
+    prices = (
+        each.candidate for each in columns if each.is_seen and not each.is_noise and each.candidate.shape == "money"
+    )
+    price = next((each for each in prices if each.rule.take == "first"), None)
+    if price is None or any(column.candidate.aspect == "max" for column in columns):
+        return []
+    return [Column(end, NOISE_BELOW, is_heading=False) for end in foreseen_range(price)]
 
 
 def _whole_node(rule: Rule) -> Rule:

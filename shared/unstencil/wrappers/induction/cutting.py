@@ -9,7 +9,7 @@ from dataclasses import replace
 from statistics import median
 
 from unstencil.wrappers.elements import as_label
-from unstencil.wrappers.induction.candidates import Candidate, Trait
+from unstencil.wrappers.induction.candidates import GO_TOGETHER, Candidate, Trait
 from unstencil.wrappers.induction.labels import Emphasis, Label, has_labelled_lines
 from unstencil.wrappers.induction.slots import Zone
 from unstencil.wrappers.induction.splitting import BRACKETS, COMMON, INDIVISIBLE, enumerated, split
@@ -34,7 +34,7 @@ def regions_of(candidate: Candidate) -> Iterator[Candidate]:
     """The candidate, cleaned of template text, and then each value that can be cut out of it."""
     readable = candidate.is_text or candidate.rule.read in _READABLE_ATTRIBUTES
     if not readable or candidate.distinct < 2 or candidate.shape in ("address", "email"):
-        yield candidate
+        yield (candidate.is_text and enumerated(candidate)) or candidate
         return
     lines = list(_labelled_lines(candidate))
     for line in lines:
@@ -55,8 +55,12 @@ def _cleaned_and_split(candidate: Candidate, depth: int) -> Iterator[Candidate]:
     if items := enumerated(clean):
         yield items
     elif depth and is_single and clean.length <= _MAX_SPLIT_LENGTH:
-        for part in split(clean):
-            if part.distinct > 1 or (part.values and part.aspect in ("code", "min", "max")):
+        parts = split(clean)
+        clean.is_divided = bool(parts)
+        if clean.aspect == "place" and len(parts) > 1:
+            clean.traits |= Trait.COMPOSITE
+        for part in parts:
+            if part.distinct > 1 or (part.values and part.aspect in GO_TOGETHER):
                 yield from _cleaned_and_split(part, depth - 1)
 
 

@@ -66,7 +66,7 @@ def _preference(candidate: Candidate) -> tuple[Any, ...]:
         slot.zone is Zone.CONTENT and candidate.is_text,
         not any(cut.operation != "strip" for cut in rule.cuts[1:]) and not candidate.traits & Trait.PART,
         not candidate.traits & (Trait.UNCUT | Trait.OVERCUT),
-        (rule.take == "all" and max(map(len, candidate.texts)) > 1)
+        (rule.take == "all" and (max(map(len, candidate.texts)) > 1 or (slot.tag == "a" and not slot.many)))
         != (candidate.shape == "money" and rule.take == "all"),
         not slot.is_item,
         not any(step.nth for step in rule.path),

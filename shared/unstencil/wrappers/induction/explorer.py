@@ -10,6 +10,7 @@ from statistics import mode
 from lxml import etree
 
 from unstencil.documents import Element
+from unstencil.documents.text import text_of
 from unstencil.wrappers.elements import Run, name_of
 from unstencil.wrappers.induction.alignment import Aligner
 from unstencil.wrappers.induction.candidates import ListProposal, Proposal, Trait
@@ -91,7 +92,7 @@ class Explorer:
         cell = len(slot.path) == 1 and slot.path[0].tag == "*"
         texts = [] if slot.in_prose else prose_proposals(slot, self._census, cell=cell)
         prose = bool(texts)
-        self.proposals += texts or text_proposals(slot, cell=cell)
+        self.proposals += texts or text_proposals(slot, self._census, cell=cell)
         slot = replace(slot, in_prose=True) if prose else slot
         if any(map(len, slot.elements)) and len(slot.path) < _MAX_STEPS:
             aligner = Aligner(slot.members, self._census, self._openings, prose=prose, in_prose=slot.in_prose)
@@ -116,7 +117,7 @@ class Explorer:
     def _with_own_label(self, slot: Slot) -> Slot:
         """A slot whose members all begin with the same label goes by it. A slot that is only the label does not."""
         openings = [self._openings[element] for element in spread(slot.elements, 30)]
-        if slot.label and all(each.alone and each.text == slot.label.text for each in openings):
+        if slot.label and self._is_only(slot.label, slot.elements):
             return replace(slot, label=None)
         label, count = Counter(Label(each.text, each.emphasis) for each in openings).most_common(1)[0]
         if not label.emphasis or count < max(2, 0.9 * len(openings)) or all(each.alone for each in openings):
@@ -165,10 +166,17 @@ class Explorer:
         return [first] if slot.label.emphasis == Emphasis.EXPLICIT or slot.tag in ("tr", "td") or first.repeated else []
 
     def _holds_value(self, branch: Branch, label: Label) -> bool:
-        openings = [self._openings[element] for element in spread(branch.children.elements, 5)]
-        if branch.is_item or all(each.alone and each.text == label.text for each in openings):
+        if branch.is_item or self._is_only(label, branch.children.elements):
             return False
         return any(text_count(element, 1) for element in spread(branch.children.elements, 5))
+
+    def _is_only(self, label: Label, elements: Sequence[Element]) -> bool:
+        """Whether the elements say nothing but the label, whatever markup there is within it."""
+        return all(
+            (self._openings[each].alone and self._openings[each].text == label.text)
+            or (each.tag in ("td", "th") and text_of(each) == label.text)
+            for each in spread(elements, 10)
+        )
 
     def _add_list(self, slot: Slot, branch: Branch) -> bool:
         """Propose repeated siblings as a list, unless they are the several values of one field."""

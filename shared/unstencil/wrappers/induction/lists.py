@@ -15,6 +15,7 @@ from unstencil.wrappers.elements import Run, Scope
 from unstencil.wrappers.induction.candidates import ListProposal, Trait
 from unstencil.wrappers.induction.census import Census
 from unstencil.wrappers.induction.columns import Column, as_fields, choose_columns
+from unstencil.wrappers.induction.context import group_headings
 from unstencil.wrappers.induction.explorer import Explorer
 from unstencil.wrappers.induction.likeness import spread
 from unstencil.wrappers.induction.naming import Namer
@@ -25,6 +26,8 @@ _MAX_RECORDS = 100
 _MAX_LISTS = 20
 _MAX_SHOWN = 6
 _MIN_NOVELTY = 0.25
+_MIN_COHERENCE = 0.5
+"""Records of which not even this share has any one column are of several kinds, and no list."""
 _MIN_WORTH = 0.04
 """A list is noise if it is worth less than this share of the best."""
 _ZONE_WORTH = {Zone.CONTENT: 1.0, Zone.ASIDE: 0.3, Zone.METADATA: 0.02, Zone.FURNITURE: 0.02}
@@ -74,8 +77,15 @@ def _learn(
     columns = choose_columns(explorer.proposals, census, [base for _, base in sample], regions=regions)
     if not any(column.candidate.is_text or not documents[0].is_html for column in columns if not column.is_noise):
         return None
-    fields = as_fields(sorted(columns, key=_naming_order), Namer(census))
+    if max(column.candidate.fill for column in columns if not column.is_noise) < _MIN_COHERENCE:
+        return None
+    namer = Namer(census)
+    fields = as_fields(sorted(columns, key=_naming_order), namer)
     ordered = tuple(fields[column.candidate] for column in sorted(columns, key=_table_order))
+    shown = sum(not field.noise for field in ordered)
+    headings = enumerate(group_headings(pages), len(ordered) + 1)
+    groups = tuple(Field(f"f{number}", namer.free("section"), rule) for number, rule in headings)
+    ordered = (*ordered[:shown], *groups, *ordered[shown:])
     novelty = _novelty(pages)
     worth = _substance(columns) * (len(found) / len(pages)) ** 0.8 * novelty * _ZONE_WORTH[proposal.slot.zone]
     is_noise = novelty < _MIN_NOVELTY or proposal.slot.zone is Zone.FURNITURE

@@ -9,17 +9,19 @@ from itertools import count, islice
 
 from unstencil.documents import Element
 from unstencil.wrappers.elements import name_of
-from unstencil.wrappers.induction.candidates import Candidate, Trait
+from unstencil.wrappers.induction.candidates import ADDRESS_PARTS, Candidate, Trait
 from unstencil.wrappers.induction.census import Census
 from unstencil.wrappers.induction.labels import Emphasis
 from unstencil.wrappers.induction.ranking import places
 from unstencil.wrappers.induction.slots import Slot, Zone
-from unstencil.wrappers.induction.vocabulary import is_generated, meaningful_words, words_in
+from unstencil.wrappers.induction.vocabulary import is_generated, meaningful_words, role_in, words_in
 from unstencil.wrappers.induction.zones import is_trail
 
 _MAX_LENGTH = 48
 _SIGN_WORDS = {"%": " pct ", "#": " number ", "/": " per ", "&": " and ", "+": " plus "}
 _METADATA_PREFIX = re.compile(r"(?i)^(?:og|twitter|article|product|dc|dcterms|book|music|video|place)[:.]")
+_PRICE_LEVEL = re.compile(r"([$€£¥₩₹])\1{0,4}")
+_STRUCK = re.compile(r"(?i)strike|\bwas\b|\bold\b|compare")
 _READ_WORDS = {"@href": "link", "image": "image", "@src": "source", "@alt": "alt", "@title": "tooltip"}
 _SHAPE_WORDS = {"money": "price", "date": "date", "time": "time", "phone": "phone", "email": "email"}
 _FALLBACKS = {
@@ -43,7 +45,8 @@ class Namer:
     def column(self, column: Candidate, *, is_heading: bool) -> str:
         ideas = [name for idea in self._ideas(column, is_heading) if (name := slug(idea))]
         section = slug(column.slot.section or "")
-        name = self._first_free([*ideas[:1], *([f"{section}_{ideas[0]}"] if section else []), *ideas[1:3]])
+        told_apart = [*([f"{section}_{ideas[0]}"] if section else []), *_variants(ideas[0], column)]
+        name = self._first_free([ideas[0], *told_apart, *ideas[1:3]])
         stated = (idea for each in places(column) for idea in _stated_names(each, Emphasis.STRESSED))
         if column.traits & Trait.PART or ideas[0] not in map(slug, stated):
             self.guessed.add(name)
@@ -54,7 +57,8 @@ class Namer:
         ideas = [slot.label.text] if slot.label and slot.label.emphasis > Emphasis.PLAIN else []
         if not self._census.is_html:
             ideas.append(name_of(element))
-        ideas += [slot.section or "", *self._marker_words(element, reach=4), "items"]
+        ideas += [slot.section or "", *self._marker_words(element, reach=4)]
+        ideas.append("articles" if element.tag == "article" else "items")
         return self._first_free([name for idea in ideas if (name := slug(idea))][:3])
 
     def reserve(self, name: str) -> None:
@@ -75,27 +79,63 @@ class Namer:
         whole = [each for each in whole if each is column or not _is_catch_all(each)]
         if is_heading and not column.traits & Trait.CELL and self._census.is_html:
             yield "title"
-        if column.rule.read == "image" or (column.rule.read == "@href" and self._census.within_records):
-            yield _READ_WORDS[column.rule.read] + "s" * (column.rule.take == "all")
+        yield from self._certain_names(column)
         for each in whole:
             yield from (_qualified(idea, each) for idea in _stated_names(each, Emphasis.STRESSED))
-        if column.shape == "money" and column.rule.take == "all":
-            yield "prices"
-        if column.shape in _SHAPE_WORDS and not column.traits & Trait.PART:
-            words = next(self._marker_words(column.slot.members[0].element, reach=0), "")
-            yield (
-                words if column.shape != "money" and _SHAPE_WORDS[column.shape] in words else _SHAPE_WORDS[column.shape]
-            )
+        yield from self._names_by_shape(column)
+        for each in whole or [column]:
+            yield from (_qualified(idea, each) for idea in self._roles_of(each))
+        if column.shape == "prose" and column.is_text and column.rule.take == "first":
+            yield "description"
+        if column.rule.read == "@href" and _leads_off_site(column):
+            yield "website"
         for each in whole or [column]:
             yield from (_qualified(idea, each) for idea in self._guesses(each))
         if column.slot.section and column.rule.take == "all" and column.is_text:
             yield column.slot.section
         yield _READ_WORDS.get(column.rule.read) or _FALLBACKS.get(column.shape, "text")
 
-    def _guesses(self, column: Candidate) -> Iterator[str]:
+    def _certain_names(self, column: Candidate) -> Iterator[str]:
+        """These say more than any label does."""
+        if column.aspect in ADDRESS_PARTS and column.traits & Trait.PART:
+            yield column.aspect
+        if column.aspect in ("min", "max"):
+            yield _qualified(column.slot.label.text if column.slot.label else "", column)
+        if column.rule.read == "image" or (column.rule.read == "@href" and self._census.within_records):
+            yield _READ_WORDS[column.rule.read] + "s" * (column.rule.take == "all")
+
+    def _names_by_shape(self, column: Candidate) -> Iterator[str]:
+        if column.aspect == "address" and not column.traits & Trait.PART:
+            yield "address"
+        if column.distinct > 1 and all(map(_PRICE_LEVEL.fullmatch, column.examples)):
+            yield "price range"
+        if column.shape == "money" and column.rule.take == "all":
+            yield "prices"
+        if column.shape in _SHAPE_WORDS and not column.traits & Trait.PART:
+            word, role = _SHAPE_WORDS[column.shape], next(self._roles(column.slot.members[0].element, reach=0), "")
+            yield role if role.endswith(word) else _price_word(column) or word
+
+    def _roles_of(self, column: Candidate) -> Iterator[str]:
+        """What the value is, by the label of its row or by a class of its own or of what closely holds it."""
         element = column.slot.members[0].element
         if column.traits & Trait.PART:
             yield from _stated_names(column, Emphasis.STRESSED)
+        if not self._census.is_html or column.rule.read == "image":
+            return
+        if column.rule.read.startswith("@data-"):
+            yield from filter(None, [role_in(words_in(column.rule.read))])
+            return
+        yield from self._roles(element, reach=0)
+        yield from [step.label for step in column.rule.path[-2:] if step.label and not column.slot.in_prose][-1:]
+        if not any(map(is_trail, (element, *islice(element.iterancestors(), 4)))):
+            yield from self._roles(element, reach=1 + (column.slot.tag in ("li", "a")))
+
+    def _roles(self, element: Element, reach: int) -> Iterator[str]:
+        for values in self._marker_values(element, reach):
+            yield from islice(filter(None, (role_in(words_in(value.rpartition("__")[2])) for value in values)), 1)
+
+    def _guesses(self, column: Candidate) -> Iterator[str]:
+        element = column.slot.members[0].element
         if not self._census.is_html:
             yield name_of(element)
         if column.rule.read.startswith("@data-"):
@@ -111,12 +151,16 @@ class Namer:
 
     def _marker_words(self, element: Element, reach: int) -> Iterator[str]:
         """What the classes and ids of an element, and then of its nearest ancestors, say it is."""
+        for values in self._marker_values(element, reach):
+            words = (meaningful_words(value.rpartition("__")[2]) for value in values)
+            if found := next((each for each in words if each and each not in (("link",), ("image",))), None):
+                yield " ".join(found[-3:])
+
+    def _marker_values(self, element: Element, reach: int) -> Iterator[list[str]]:
         for each in (element, *islice(element.iterancestors(), reach)):
             markers = self._census.markers(each) if each.tag not in ("body", "html") else ()
-            values = [marker.value or "" for marker in markers if marker.attribute not in ("type", "role", "rel")]
-            words = (meaningful_words(value.rpartition("__")[2]) for value in values if not is_generated(value))
-            if found := next(filter(None, words), None):
-                yield " ".join(found[-3:])
+            values = (marker.value or "" for marker in markers if marker.attribute not in ("type", "role", "rel"))
+            yield [value for value in values if not is_generated(value)]
 
 
 def slug(text: str) -> str:
@@ -136,12 +180,41 @@ def _stated_names(column: Candidate, least: Emphasis) -> Iterator[str]:
     stated = element.get("itemprop") or (element.tag == "meta" and (element.get("property") or element.get("name")))
     if stated and "itemscope" not in element.attrib and not re.search(r"(?:data|label)\d$", stated):
         yield " ".join(words_in(_METADATA_PREFIX.sub("", stated)))
-    if element.get("rel") == "canonical":
+    if element.get("rel") == "canonical" or element.tag == "base":
         yield "url"
+    if stated and stated.startswith("twitter:data"):  # What it is stands in a tag of its own.
+        fellows = (*element.itersiblings(preceding=True), *element.itersiblings())
+        wanted = stated.replace("data", "label")
+        yield from (each.get("content", "") for each in fellows if wanted in (each.get("name"), each.get("property")))
     if label and Emphasis.EXPLICIT > label.emphasis >= least and (len(label.text) > 2 or not label.text.isascii()):
         yield label.text
-    if column.rule.read.startswith("@data-"):
+    if column.rule.read.startswith("@data-") and not role_in(words_in(column.rule.read)):
         yield ""
+
+
+def _variants(name: str, column: Candidate) -> list[str]:
+    """For a name that is taken, how this column differs from the usual one."""
+    if column.slot.zone is Zone.METADATA:
+        return [f"meta_{name}"]
+    if column.rule.read == "@datetime":
+        return [f"{name}_iso"]
+    if column.rule.take == "all" and column.is_text:
+        return [f"{name}_list" if name.endswith("s") or not name.isascii() else f"{name}s"]
+    return [f"full_{name}"] if column.traits & Trait.PROSE or column.is_divided else []
+
+
+def _price_word(column: Candidate) -> str | None:
+    """A price that is struck through is the one before a reduction."""
+    element = column.slot.members[0].element
+    around = (element, *islice(element.iterancestors(), 2))
+    is_struck = any(each.tag in ("del", "s", "strike") or _STRUCK.search(each.get("class", "")) for each in around)
+    return "old price" if column.shape == "money" and is_struck else None
+
+
+def _leads_off_site(links: Candidate) -> bool:
+    return len({value.split("/")[2] for value in links.examples if "://" in value[:8]}) > max(
+        2, len(links.examples) / 2
+    )
 
 
 def _is_catch_all(column: Candidate) -> bool:
@@ -156,10 +229,12 @@ def _aspect(column: Candidate) -> str | None:
 def _qualified(name: str, column: Candidate) -> str:
     """A name that says which side of the named thing this is."""
     read = column.rule.read
+    if column.aspect in ("min", "max"):
+        return f"{name if 'price' in name.lower() else 'price'} {column.aspect}"
     if column.traits & (Trait.PART | Trait.UNITLESS):
         return f"{name} {_aspect(column) or _FALLBACKS.get(column.shape, 'part')}"
     if read.startswith("@data-"):
-        return read.removeprefix("@data-")
+        return role_in(words_in(read)) or read.removeprefix("@data-")
     if column.is_text or read in ("@content", "@class", "@datetime", "@value") or column.slot.zone is Zone.METADATA:
         return name
     word = _READ_WORDS.get(read) or read[1:].rpartition("}")[2]

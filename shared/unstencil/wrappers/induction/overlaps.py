@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 from unstencil.wrappers.induction.candidates import Candidate, Trait
 from unstencil.wrappers.induction.echoes import essence
+from unstencil.wrappers.induction.labels import Emphasis
 from unstencil.wrappers.induction.likeness import spread
 from unstencil.wrappers.induction.slots import Zone
 
@@ -26,7 +28,7 @@ def resolve_overlaps(candidates: Sequence[Candidate]) -> list[Candidate]:
             original.echoes += [candidate, *candidate.echoes]
             del keys[candidate]
     for candidate in keys:
-        if _is_covered(candidate, keys):
+        if _is_covered(candidate, keys) or _is_phrase_around(candidate, keys):
             candidate.traits |= Trait.COMPOSITE
     return [each for each in candidates if each in keys or each not in readable]
 
@@ -68,6 +70,20 @@ def _is_covered(whole: Candidate, keys: dict[Candidate, list[str]]) -> bool:
     return len(parts) > 1 and sum(
         _covered(key, [part[place] for part in parts]) for place, key in ours
     ) >= _MIN_COVERED * len(ours)
+
+
+def _is_phrase_around(whole: Candidate, keys: dict[Candidate, list[str]]) -> bool:
+    """Whether a column is only the template's words around another's value, as in "Buy … now"."""
+    is_own = whole.slot.tag == "h1" or (whole.slot.label and whole.slot.label.emphasis > Emphasis.STRESSED)
+    ours = [(place, key) for place, key in enumerate(keys[whole]) if key]
+    if is_own or whole.shape not in ("words", "prose") or len({key for _, key in ours}) < 3:
+        return False
+    for other, theirs in keys.items():
+        if other.is_text and not other.traits & (_DERIVED | Trait.COMPOSITE) and other.rule.path != whole.rule.path:
+            rests = Counter(key.replace(theirs[n], "") for n, key in ours if 2 < len(theirs[n]) < len(key))
+            if rests and rests.most_common(1)[0][1] >= max(3, _AGREEMENT * len(ours)):
+                return True
+    return False
 
 
 def _covered(text: str, parts: list[str]) -> float:

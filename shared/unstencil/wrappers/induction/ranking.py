@@ -9,12 +9,15 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from unstencil.documents import Element
 from unstencil.documents.text import text_of
-from unstencil.wrappers.induction.candidates import Candidate, Trait
+from unstencil.wrappers.induction.candidates import GO_TOGETHER, Candidate, Trait
 from unstencil.wrappers.induction.echoes import essence
 from unstencil.wrappers.induction.labels import Emphasis
 from unstencil.wrappers.induction.slots import Zone
+from unstencil.wrappers.induction.zones import is_trail
 from unstencil.wrappers.regions import tidy
+from unstencil.wrappers.rules import ADDRESS_READS
 
 NOISE_BELOW = 2.0
 
@@ -59,7 +62,7 @@ def constant(column: Candidate, context: Context) -> float:
     """What never changes, or only with the page's language, is the template's own text, unless it is a row's value."""
     label = column.slot.label
     in_row = label and column.is_text and (label.emphasis == Emphasis.EXPLICIT or column.slot.tag in ("td", "dd"))
-    if (in_row and column.length > 1 and not _in_form(column)) or column.traits & Trait.PART:
+    if (in_row and column.length > 1 and not _in_form(column) and not _is_action(column)) or column.traits & Trait.PART:
         return 0.2 * (column.distinct == 1)
     values = Counter(
         (frozenset(texts), language) for texts, language in zip(column.texts, context.languages, strict=True) if texts
@@ -67,6 +70,13 @@ def constant(column: Candidate, context: Context) -> float:
     if column.distinct == 1 or len(values) == len({language for _, language in values}) < values.total() / 2:
         return 1 + 0.5 * (column.distinct > 1)
     return 0.4 * (max(values.values()) > 0.85 * values.total())
+
+
+def _is_action(column: Candidate) -> bool:
+    """A link that reads the same on every page is a button, unless it stands in a table of facts."""
+    element = column.slot.members[0].element
+    links = [each for each in (element, *element) if each.tag == "a"]
+    return any(link.get("href", "#").startswith(("#", "javascript:")) for link in links)
 
 
 def _in_form(column: Candidate) -> bool:
@@ -172,8 +182,8 @@ def derived(column: Candidate, context: Context) -> float:
 
 
 def goes_with_parts(column: Candidate, context: Context) -> float:
-    """Without this part, a value could not be put together again from its others."""
-    return bool(column.traits & Trait.PART and column.aspect in ("code", "min", "max"))
+    """The ends of a range and the parts of an address are of use only all together."""
+    return bool(column.traits & Trait.PART and column.aspect in GO_TOGETHER)
 
 
 def one_of_a_list(column: Candidate, context: Context) -> float:
@@ -183,7 +193,8 @@ def one_of_a_list(column: Candidate, context: Context) -> float:
 
 def within_prose(column: Candidate, context: Context) -> float:
     """The links and emphases of a text are in the column that holds the text. Its lists and sections stand out."""
-    if column.traits & Trait.PROSE or column.slot.label or (column.slot.tag == "li" and column.is_text):
+    is_list = column.slot.tag == "li" and column.is_text and column.rule.take == "all"
+    if column.traits & Trait.PROSE or column.slot.label or is_list:
         return 0
     return all(each.slot.in_prose for each in places(column))
 
@@ -195,9 +206,26 @@ def is_machinery(column: Candidate, context: Context) -> float:
     if not all(map(tidy, column.examples)) and (column.slot.is_item or column.distinct == 1):
         return 1
     elements = [each.slot.members[0].element for each in places(column)]
-    if all(each.tag in _CONTROLS or (column.is_text and _BUTTON.search(each.get("class", ""))) for each in elements):
+    if all(each.tag in _CONTROLS or (column.is_text and _in_button(each)) for each in elements):
         return 1
     return 0.5 * all(map(_in_form, places(column)))
+
+
+def _in_button(element: Element) -> bool:
+    return any(each.tag == "button" or _BUTTON.search(each.get("class", "")) for each in _with_ancestors(element, 1))
+
+
+def spells_out_trail(column: Candidate, context: Context) -> float:
+    """A trail of breadcrumbs is worth its list of steps, and those steps that change. Its whole text repeats them."""
+    elements = [each.slot.members[0].element for each in places(column)]
+    if column is context.heading or not all(any(map(is_trail, _with_ancestors(each, 4))) for each in elements):
+        return 0
+    is_whole = column.rule.take == "first" and not any(near.tag in ("a", "li") for each in elements for near in _with_ancestors(each, 1))
+    return column.distinct == 1 or (is_whole and not column.slot.is_item)
+
+
+def _with_ancestors(element: Element, count: int) -> tuple[Element, ...]:
+    return element, *islice(element.iterancestors(), count)
 
 
 SIGNALS: dict[Callable[[Candidate, Context], float], float] = {
@@ -221,6 +249,7 @@ SIGNALS: dict[Callable[[Candidate, Context], float], float] = {
     within_prose: -3.0,
     one_of_a_list: -1.0,
     is_machinery: -3.0,
+    spells_out_trail: -5.0,
 }
 
 
@@ -255,6 +284,7 @@ def heading_of(columns: Sequence[Candidate], titles: Sequence[str]) -> Candidate
         for each in single
         if each.shape not in ("money", "date", "address")
         and not each.traits & Trait.PROSE
+        and each.rule.read not in ADDRESS_READS
         and not off_subject(each, context)
     ]
     best = max(worded, key=merit, default=None)

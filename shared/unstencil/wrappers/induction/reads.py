@@ -26,9 +26,9 @@ _MAX_LINE_LENGTH = 300
 _ONE_VALUE = ("money", "date", "time", "number", "measure", "phone")
 
 
-def text_proposals(slot: Slot, *, cell: bool) -> Iterator[Proposal]:
+def text_proposals(slot: Slot, census: Census, *, cell: bool) -> Iterator[Proposal]:
     """The whole text, where it reads as one value, and an element's own text, where its children are others."""
-    rule = Rule(slot.path, cuts=_label_cut(slot), take="all" if slot.many else "first")
+    rule = Rule(slot.path, cuts=_label_cut(slot), take="all" if slot.many or _may_repeat(slot, census) else "first")
     elements = spread(slot.elements, 30)
     runs = list(map(_own_runs, elements))
     parts = [sum(map(_says_something, element)) - len(rule.cuts) for element in elements]
@@ -39,7 +39,7 @@ def text_proposals(slot: Slot, *, cell: bool) -> Iterator[Proposal]:
     if own:
         yield Proposal(rule._replace(read="own-text"), slot)
     if slot.tag != "body":
-        composite = own or (divisible and fmean(runs) < 0.5 and fmean(parts) > 1.5)
+        composite = own or (divisible and fmean(runs) < 0.5 and (fmean if slot.label else max)(parts) > 1.5)
         composite = composite or all(map(has_labelled_lines, elements))
         yield Proposal(
             rule, slot, (Trait.CELL if cell else Trait.NONE) | (Trait.COMPOSITE if composite else Trait.NONE)
@@ -59,6 +59,17 @@ def attribute_proposals(slot: Slot, census: Census) -> Iterator[Proposal]:
                 yield Proposal(rule._replace(read=f"@{name}"), slot)
     if census.is_html and (cut := _class_cut(elements)):
         yield Proposal(rule._replace(read="@class", cuts=(cut,)), slot)
+
+
+def _may_repeat(slot: Slot, census: Census) -> bool:
+    """A few pages cannot show that the link after "By" or a label is always alone. The first of several is wrong."""
+    if not census.is_small or slot.tag != "a" or len(slot.path) < 2 or slot.path[-1].nth or slot.path[-1].marker:
+        return False
+    parents = [parent for element in slot.elements if (parent := element.getparent()) is not None]
+    return all(
+        (slot.label or (each.text or "").strip()) and each[-1].tag == "a" and not tidy((each[-1].tail or "").strip())
+        for each in parents
+    )
 
 
 def _holds_value(name: str, element: Element) -> bool:

@@ -10,7 +10,7 @@ from unstencil.wrappers.elements import name_of
 from unstencil.wrappers.induction.alignment import Aligner
 from unstencil.wrappers.induction.census import Census, Member
 from unstencil.wrappers.induction.labels import Openings
-from unstencil.wrappers.induction.likeness import is_entry, spread, text_count
+from unstencil.wrappers.induction.likeness import is_entry, likeness, spread, text_count
 from unstencil.wrappers.induction.slots import Slot
 from unstencil.wrappers.paths import Path, Step
 
@@ -48,9 +48,18 @@ def path_to_records(slot: Slot, census: Census) -> Path:
     by_place = any(step.nth or any(map(str.isdigit, str(step.marker or ""))) for step in slot.path[:-1])
     for marker in census.markers(first):
         bearers = census.bearers(name_of(first), marker)
-        if bearers == slot.members or (by_place and set(bearers).issuperset(slot.members)):
+        if bearers == slot.members or (by_place and _are_more_of(slot, bearers)):
             return (Step("descendant", name_of(first), marker),)
     return slot.path
+
+
+def _are_more_of(slot: Slot, bearers: list[Member]) -> bool:
+    """Whether the bearers of a marker are the slot's members and more like them, none of them inside another."""
+    elements = {member.element for member in bearers}
+    sample = spread([member.element for member in bearers], 60)
+    if not elements.issuperset(slot.elements) or any(not elements.isdisjoint(each.iterancestors()) for each in sample):
+        return False
+    return likeness(sample) >= likeness(slot.elements) - 0.15
 
 
 def _is_sentence(element: Element) -> bool:
@@ -62,6 +71,8 @@ def _are_shelves(slot: Slot, census: Census, openings: Openings) -> bool:
     shelf = replace(slot, members=list(spread(slot.members, 20)))
     total = _texts_in(shelf.elements)
     if total > _MAX_TEXTS * len(shelf.members):
+        return True
+    if total and all(_is_column_of_list(each) for each in shelf.elements):
         return True
     for _ in range(_MAX_SHELF_DEPTH):
         if shelf.tag in ("ul", "ol", "table") and _texts_in(shelf.elements) >= 0.9 * total:
@@ -76,6 +87,10 @@ def _are_shelves(slot: Slot, census: Census, openings: Openings) -> bool:
         if heavy.repeated or shelf.tag == "table":
             return fmean(map(text_count, shelf.elements)) >= 2
     return False
+
+
+def _is_column_of_list(element: Element) -> bool:
+    return not (element.text or "").strip() and all(child.tag in ("ul", "ol") or not text_count(child, 1) for child in element)
 
 
 def _texts_in(elements: list[Element]) -> int:

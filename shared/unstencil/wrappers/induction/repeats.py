@@ -130,10 +130,15 @@ def _is_list_of_fixed_length(part: Siblings, length: int, alike: float) -> bool:
 def _named_apart(part: Siblings, census: Census) -> bool:
     """Whether most of the siblings have a name of their own, as `li.price` and `li.weight` do."""
     named: set[Element] = set()
+    # Where a few plain texts always come in the same number, even a class for their looks tells them apart.
+    are_few = len(set(part.counts.values())) == 1 and len(part) <= 4 * len(part.counts) and census.size > 2
+    any_will_do = are_few and part.elements[0].tag not in _LIST_ITEMS and min(map(text_count, part.elements[:20])) == 1
     for marker, bearers in marker_bearers(part, census).items():
         value = marker.value or ""
         is_name = meaningful_words(value) and not is_generated(value) and not any(map(str.isdigit, value))
-        if is_name and len({child.parent for child in bearers}) == len(bearers) >= 0.5 * len(part.counts):
+        if (is_name or any_will_do) and len({child.parent for child in bearers}) == len(bearers) >= 0.5 * len(
+            part.counts
+        ):
             named.update(child.element for child in bearers)
     return len(named) >= 0.5 * len(part) and (census.size > 1 or len(part) <= 2 * _MAX_PLACES)
 

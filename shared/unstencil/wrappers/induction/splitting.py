@@ -8,8 +8,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from unstencil.documents.text import one_line
+from unstencil.documents import Element
+from unstencil.documents.text import one_line, text_of
+from unstencil.wrappers.induction.addresses import as_address
 from unstencil.wrappers.induction.candidates import Candidate, Trait
+from unstencil.wrappers.induction.census import SMALL_SAMPLE
 from unstencil.wrappers.regions import Cut
 from unstencil.wrappers.shapes import PIECES, shape_of, usual_shape
 
@@ -24,6 +27,8 @@ _STRONG_SEPARATORS = ("\n", " | ", "｜", " · ", " • ", " » ", " › ", " > 
 _WEAK_SEPARATORS = (" - ", " – ", " — ", " / ", "; ", " @ ", ", ", "、")
 _LIST_SEPARATORS = (", ", " / ", " | ", "; ", "、")
 _RANGE = re.compile(rf"(?:{PIECES['money'].pattern})( ?[-–—] ?)(?=\D{{0,4}}\d)")
+_ADDRESS_WORD = re.compile(r"(?i)ad+r|locat|locality|anschrift|direcci|indirizzo|city|town")
+_PLURAL = re.compile(r"(?i).*(?:[^sui\W]s|\(s\))")
 _BRACKETED = re.compile(r"\([^()]*\)")
 
 
@@ -44,29 +49,56 @@ def split(candidate: Candidate) -> list[Candidate]:
             _separated(values, _STRONG_SEPARATORS)
             or _bracketed(values)
             or _separated(values, _WEAK_SEPARATORS)
-            or _shaped(values)
+            or _shaped(values, is_place=candidate.aspect == "place" or _is_called_address(candidate))
         )
     parts = (candidate.narrowed(region.cuts, Trait.PART, region.aspect) for region in regions)
-    return [replace(part, place=(*candidate.place, number)) for number, part in enumerate(parts)]
+    placed = [replace(part, place=(*candidate.place, number)) for number, part in enumerate(parts)]
+    if address := as_address(placed):
+        candidate.aspect = candidate.aspect or "address"
+    return address or placed
 
 
 def enumerated(candidate: Candidate) -> Candidate | None:
     """A labelled value as a list, if it is one or more terms from a vocabulary, with commas between."""
     if not candidate.slot.label or candidate.rule.take != "first" or candidate.traits & Trait.PART:
         return None
-    for separator in _LIST_SEPARATORS:
+    is_plural = bool(_PLURAL.fullmatch(candidate.slot.label.text))
+    for separator in sorted(_LIST_SEPARATORS, key=lambda each: not any(each in value for value in candidate.values)):
         rows = [value.split(separator) for value in candidate.values]
-        items = Counter(item for row in rows for item in row)
-        later = [item for row in rows for item in row[1:]]
-        if len(later) < 2 or Counter(map(len, rows)).most_common(1)[0][1] > COMMON * len(rows):
-            continue
-        are_terms = _most(shape_of(item) == "words" and item.count(" ") < 4 for item in items.elements())
-        firsts = {row[0] for row in rows}  # In a list, unlike an address, any term may come first.
-        if are_terms and sum(item in firsts for item in later) >= 0.2 * len(later):
+        are_terms = _most(shape_of(item) == "words" and item.count(" ") < 4 for row in rows for item in row)
+        is_foreseen = is_plural and (len(candidate.texts) < SMALL_SAMPLE or max(map(len, rows)) > 1)
+        if are_terms and (is_foreseen or _are_lists(rows)):
             rule = candidate.rule._replace(split=separator, take="all")
             texts = [[item for text in each for item in rule.items(one_line(text))] for each in candidate.texts]
-            return replace(candidate, rule=rule, texts=texts, echoes=[])
+            return replace(candidate, rule=rule, texts=texts, traits=candidate.traits & ~Trait.COMPOSITE, echoes=[])
     return None
+
+
+def _are_lists(rows: list[list[str]]) -> bool:
+    """Lists differ in length, and in a list, unlike an address, any term may come first."""
+    later, firsts = [item for row in rows for item in row[1:]], {row[0] for row in rows}
+    if len(later) < 2 or Counter(map(len, rows)).most_common(1)[0][1] > COMMON * len(rows):
+        return False
+    return sum(item in firsts for item in later) >= 0.2 * len(later)
+
+
+def foreseen_range(price: Candidate) -> list[Candidate]:
+    """The ends of a range, for a price that a small sample never showed as one. A range has a node for each end."""
+    path, elements = price.rule.path, price.slot.elements
+    while len(path) > 1 and path[-1].axis == "child" and all(map(_is_all_of_parent, elements)):
+        path, elements = path[:-1], [parent for each in elements if (parent := each.getparent()) is not None]
+    whole = replace(price, rule=price.rule._replace(path=path))
+    return [whole.narrowed([Cut("take", "range", nth)], Trait.PART, end) for nth, end in enumerate(("min", "max"), 1)]
+
+
+def _is_all_of_parent(element: Element) -> bool:
+    return (parent := element.getparent()) is not None and text_of(parent) == text_of(element)
+
+
+def _is_called_address(candidate: Candidate) -> bool:
+    element, label = candidate.slot.members[0].element, candidate.slot.label
+    names = f"{element.tag} {element.get('class', '')} {element.get('itemprop', '')} {label.text if label else ''}"
+    return bool(_ADDRESS_WORD.search(names))
 
 
 def _amounts(values: Sequence[str]) -> list[Region]:
@@ -126,7 +158,7 @@ def _regularity(rows: list[list[str]], places: range) -> float:
     return total
 
 
-def _shaped(values: Sequence[str]) -> list[Region]:
+def _shaped(values: Sequence[str], is_place: bool) -> list[Region]:
     """A date, a price or a year among words, or a place with its postcode, as in "Elsby ON 40213"."""
     for kind in ("date", "money"):
         if _most(len(PIECES[kind].findall(value)) == 1 for value in values):
@@ -138,9 +170,10 @@ def _shaped(values: Sequence[str]) -> list[Region]:
         return []
     if _most(1800 <= int(number) <= 2100 for number in numbers):
         return [Region([Cut("take", "number")], "year")]
-    regions = [Region([Cut("take", "words")], "name"), Region([Cut("take", "number")], "number")]
+    town, postcode, region = ("town", "postcode", "region") if is_place else ("name", "number", "code")
+    regions = [Region([Cut("take", "words")], town), Region([Cut("take", "number")], postcode)]
     if sum(bool(PIECES["capitals"].search(value)) for value in values) > 0.2 * count:
-        regions.insert(1, Region([Cut("take", "capitals")], "code"))
+        regions.insert(1, Region([Cut("take", "capitals")], region))
     return regions
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from operator import methodcaller
 
 STATE_CLASS = re.compile(
     r"(?i)(?:.*[-_])?(?:active|selected|current|first|last|odd|even|alt|open|closed|collapsed|expanded|disabled"
@@ -15,12 +16,12 @@ LAYOUT_WORDS = frozenset(
     """align alternating area around auto between big black block blue body bold border bordered bottom box btn
     button capitalize card cell center centered class clear clearfix col cols column columns container
     content contents dark data default desktop display div element elementor end entry field fixed flex
-    float floatleft floatright fluid font full gap gray green grey grid group grow half hidden hide holder
+    float floatleft floatright fluid font full gap gray green grey grid group grow half has hidden hide holder
     icon info inline inner italic item items justify large layout lazy lazyload left light list main
     margin medium meta middle mobile module muted none normal nowrap offset one only outer pad padding
     page panel plain post primary pull push quarter red relative responsive right rounded row screen
     secondary section semibold shadow show single size slide small space span start sticky striped style
-    swiper table tablet text third thirds three tile top trigger two txt uppercase val value view visible
+    swiper table tablet text third thirds three tile top trigger two txt type uppercase val value view visible
     white whole wide widget width woocommerce wrap wrapper""".split()
 )
 """Words that say how something looks or where it stands, but not what it is."""
@@ -37,6 +38,29 @@ ASIDE_WORDS = frozenset(
     similar suggested suggestions trending upsell upsells""".split()
 )
 """Parts that are about other pages."""
+
+ROLE_WORDS = {
+    word: names[0]
+    for names in map(
+        methodcaller("split", "="),
+        """abstract address=addr age amount artist author=byline availability brand caption category=cat=cats
+        categories city code color=colour comments company condition count country cuisine currency date
+        description=desc director discount distance duration email excerpt genre genres headline ingredients
+        instructions isbn keywords language location manufacturer model name organizer=organiser
+        phone=tel=telephone postcode=zip=postal price=cost publisher quantity=qty rank rating=stars region reviews
+        role salary score seller sku status stock street subtitle summary tag tags time title vendor venue version
+        views votes website weight year""".split(),
+    )
+    for word in names
+}
+"""Words that say what a value is, each with the name that it gives."""
+
+QUALIFIERS = frozenset(
+    """author avg average comment current end event full last list long max min modified new old organiser organizer
+    original page per postal published rating regular release retail review sale seller short start sub total unit
+    updated vendor venue""".split()
+)
+"""Words that tell apart two values with the same role."""
 
 MACHINE_WORDS = frozenset(
     """account ajax analytics build cache cached callback csrf debug duration elapsed expires generated gmt guid hash
@@ -64,6 +88,16 @@ def words_in(name: str) -> tuple[str, ...]:
 @lru_cache(maxsize=8192)
 def meaningful_words(name: str) -> tuple[str, ...]:
     return tuple(word for word in words_in(name) if len(word) > 2 and word not in LAYOUT_WORDS)
+
+
+def role_in(words: tuple[str, ...]) -> str | None:
+    """The last word that is a role, with the word before it if that qualifies it, as in "list price"."""
+    place = max((n for n, word in enumerate(words) if word in ROLE_WORDS), default=None)
+    if place is None:
+        return None
+    before = words[place - 1] if place else ""
+    is_kept = before in QUALIFIERS or (before and words[place] in ("name", "count") and before not in LAYOUT_WORDS)
+    return f"{before} {ROLE_WORDS[words[place]]}" if is_kept else ROLE_WORDS[words[place]]
 
 
 @lru_cache(maxsize=8192)
