@@ -1,6 +1,7 @@
 # Needs only Python 3.11+ and make. `make help` lists the targets.
 PYTHON ?= python3
 VENV ?= .venv
+PEERS ?= .venv-peers
 CRAWL ?= examples/crawl
 OUT ?= demo-output
 PORT ?= 8000
@@ -8,7 +9,7 @@ PORT ?= 8000
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: help demo services test lint format constraints
+.PHONY: help demo services test lint format accuracy constraints
 
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "make %-12s %s\n", $$1, $$2 }'
@@ -33,6 +34,9 @@ lint: $(VENV)/.installed-dev ## Only the static checks
 format: $(VENV)/.installed-dev ## Format the code and sort its imports
 	$(BIN)/ruff check --select I --fix .
 	$(BIN)/ruff format .
+
+accuracy: $(PEERS)/.installed-peers ## Score us and other tools on CORPUS=path, in an environment of their own
+	$(PEERS)/bin/python -m benchmarks.accuracy "$(call home,$(or $(CORPUS),$(error Name a corpus: CORPUS=path)))"
 
 constraints: ## Pin the newest versions that pyproject.toml allows
 	@set -e; fresh=$$(mktemp -d); trap 'rm -rf "$$fresh"' EXIT; \
@@ -60,3 +64,8 @@ $(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing unstencil and its test tools into $(VENV) ..."
 	@$(INSTALL) --editable '.[dev]'
 	@touch $@ $(VENV)/.installed
+
+$(PEERS)/.installed-peers: benchmarks/peers/requirements.txt pyproject.toml constraints.txt
+	@$(MAKE) --no-print-directory VENV=$(PEERS) $(PEERS)/.installed
+	@$(PEERS)/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --requirement $<
+	@touch $@

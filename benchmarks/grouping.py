@@ -1,9 +1,8 @@
 """How well pages are grouped, in how many orders of arrival, and what each part of the signature adds.
 
-    python benchmarks/grouping.py CORPUS [--ablate] [--cache FOLDER]
+    python -m benchmarks.grouping CORPUS [--ablate] [--cache FOLDER]
 
-CORPUS holds `sites/SITE/labels.tsv` (a path under `sites/SITE/pages`, a tab, its label) and
-`xml/CLASS/*`. Each `fields/SET/pages` and `lists/SET/pages` is taken to be one template.
+benchmarks/corpus.py describes CORPUS. Each `fields/SET/pages` and `lists/SET/pages` is taken to be one template.
 All pages go into one index, with no URLs and with their JSON-LD emptied.
 """
 
@@ -12,14 +11,11 @@ from __future__ import annotations
 import argparse
 import hashlib
 import random
-import re
 import sys
 import time
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, count
-from math import comb
 from pathlib import Path
 from statistics import mean
 from unittest.mock import patch
@@ -27,14 +23,14 @@ from unittest.mock import patch
 import numpy as np
 from lxml import etree
 
+from benchmarks.corpus import XML_SITE, Sample, blind_page, labelled
+from benchmarks.scoring import adjusted_rand
 from unstencil import signatures
 from unstencil.documents import Document, parse
 from unstencil.errors import PageError
 from unstencil.grouping import TemplateIndex, kinship
-from unstencil.model import Page
 from unstencil.signatures.weights import DEFAULT_WEIGHTS, Weights
 
-JSON_LD = re.compile(rb"(?is)(<script\b[^>]*ld\+json[^>]*>).*?(</script\s*>)")
 BATCH = 64
 ORDERS = 5
 THRESHOLDS = (0.82, 0.85, kinship.HTML_THRESHOLD, 0.91)
@@ -48,26 +44,10 @@ ABLATIONS = {
 
 
 @dataclass(frozen=True)
-class Sample:
-    site: str
-    label: str
-    path: Path
-
-
-@dataclass(frozen=True)
 class Encoded:
     samples: list[Sample]
     vectors: np.ndarray
     is_html: np.ndarray
-
-
-def labelled(corpus: Path) -> list[Sample]:
-    samples = []
-    for labels in sorted(corpus.glob("sites/*/labels.tsv")):
-        for row in labels.read_text("utf-8").splitlines():
-            path, label = row.split("\t")[:2]
-            samples.append(Sample(labels.parent.name, label, labels.parent / "pages" / path))
-    return samples + [Sample("xml", path.parent.name, path) for path in sorted(corpus.glob("xml/*/*"))]
 
 
 def single_templates(corpus: Path, kind: str) -> list[Sample]:
@@ -77,7 +57,7 @@ def single_templates(corpus: Path, kind: str) -> list[Sample]:
 
 def read(path: Path, nameless: bool = False) -> Document | None:
     try:
-        document = parse(Page(JSON_LD.sub(rb"\1\2", path.read_bytes()), path=str(path)))
+        document = parse(blind_page(path))
     except PageError:
         return None
     if nameless:
@@ -119,13 +99,6 @@ def group(pages: Encoded, seed: int | None, batch: int = BATCH) -> list[int]:
         for merge in index.merge(placement.changed):
             found[found == merge.absorbed] = merge.survivor
     return found.tolist()
-
-
-def adjusted_rand(left: Sequence[Hashable], right: Sequence[Hashable]) -> float:
-    sides = (zip(left, right, strict=True), left, right)
-    both, in_left, in_right = (sum(comb(n, 2) for n in Counter(side).values()) for side in sides)
-    chance, most = in_left * in_right / comb(len(left), 2), (in_left + in_right) / 2
-    return 1.0 if most == chance else (both - chance) / (most - chance)
 
 
 def by_site(pages: Encoded, found: list[int]) -> dict[str, tuple[list[str], list[int]]]:
@@ -209,7 +182,7 @@ def main() -> None:
         if singles := single_templates(args.corpus, kind):
             report_wholeness(*encode(singles, [DEFAULT_WEIGHTS], args.cache))
     if args.ablate:
-        report_ablations([sample for sample in samples if sample.site != "xml"], args.cache)
+        report_ablations([sample for sample in samples if sample.site != XML_SITE], args.cache)
 
 
 if __name__ == "__main__":

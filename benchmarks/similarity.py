@@ -20,7 +20,8 @@ from apted import APTED
 from apted.helpers import Tree
 
 import unstencil
-from benchmarks.grouping import BATCH, adjusted_rand
+from benchmarks.grouping import BATCH
+from benchmarks.scoring import adjusted_rand
 from unstencil.api.comparing import Comparison, Measure, Profile
 from unstencil.documents import parse
 from unstencil.grouping import TemplateIndex, scheme_threshold
