@@ -58,7 +58,7 @@ def test_output_is_utf8_in_any_locale(start, books):
     lines, summary = start("extract", books, env=env).communicate()
 
     assert "Zofia Wróblewna" in lines.decode()
-    assert "books/…" in summary.decode()
+    assert "books/*" in summary.decode()
     assert b"\x1b" not in summary
 
 

@@ -13,7 +13,7 @@ def test_the_summary_tells_what_came_out_what_did_not_and_where_it_is(unstencil,
 
     for expected in [
         "Extracted 27 of 30 pages. Found 5 templates.",
-        "10 pages  inkwell.example/books/…",
+        "10 pages  inkwell.example/books/*",
         "Salt and Slate",
         "Waiting   2 pages, such as https://harbourjobs.example/contact",
         "Lists were extracted from",

@@ -55,3 +55,18 @@ def test_similar_needs_a_page(gateway, body, refusal):
     api = gateway()
     api.put(SHOP).raise_for_status()
     assert error(api.post(SIMILAR, content=body)) == refusal
+
+
+def test_a_split_and_a_merge_hold_for_the_next_upload(api):
+    old = api.extract(books(0, 13))[0]["template"]
+    new = api.post(f"{TEMPLATES}/{old}/split", json={"patterns": ["*/book/1*"]}).raise_for_status().json()["template"]
+    assert api.extract(books(13, 14))[0]["template"] == new
+    assert api.read(f"{TEMPLATES}/{new}")["pages"] == 5
+    merged = api.post(f"{TEMPLATES}/{old}/merge", json={"templates": [new]})
+    assert (merged.status_code, merged.json()) == (202, {"template": old})
+    assert api.extract(books(14, 15))[0]["template"] == old
+    alias = api.read(f"{TEMPLATES}/{new}")
+    assert (alias["id"], alias["name"], alias["pages"]) == (old, "books.example/book/*", 15)
+    assert error(api.post(f"{TEMPLATES}/{old}/merge", json={"templates": ["t-0"]})) == (404, "not_found")
+    for body in ({"patterns": "*"}, {"patterns": ["*"]}, []):
+        assert error(api.post(f"{TEMPLATES}/{old}/split", json=body)) == (400, "invalid")

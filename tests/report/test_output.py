@@ -111,7 +111,7 @@ def test_a_run_in_which_every_page_failed_still_gets_a_report(tmp_path):
     assert "blank.html" in texts(report, "//*[@id='left-out']//td")
 
 
-def test_a_template_whose_pages_were_all_fetched_again_is_named_by_its_site(tmp_path):
+def test_a_template_whose_pages_were_all_fetched_again_keeps_its_name(tmp_path):
     fetches = [
         unstencil.Page(body, url="https://shop.example/", fetched_at=time)
         for body, time in [
@@ -122,4 +122,4 @@ def test_a_template_whose_pages_were_all_fetched_again_is_named_by_its_site(tmp_
     with unstencil.extract(fetches) as result:
         report = write(result, tmp_path)
 
-    assert sorted(texts(report, "//*[@id='templates']//tbody/tr/td[2]")) == ["shop.example", "shop.example/"]
+    assert sorted(texts(report, "//*[@id='templates']//tbody/tr/td[2]")) == ["shop.example/", "shop.example/"]

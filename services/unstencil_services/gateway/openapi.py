@@ -16,7 +16,7 @@ View = TypeVar("View", bound=Callable[..., Any])
 
 _MEANINGS = {
     200: "Done.",
-    202: "The pages are durable.",
+    202: "It is durable, and the work will follow.",
     204: "Deleted.",
     400: "An argument or the body is not valid.",
     401: "The API key is missing or wrong.",

@@ -128,6 +128,7 @@ _HEALTH = _object(
 _TEMPLATE = _object(
     {
         "id": _TEXT,
+        "name": _typed("string", "Where most of its pages are, such as `shop.example/books/*`."),
         "site": _SITE,
         "pages": _COUNT,
         "wrapper_version": _typed(["integer", "null"]),
@@ -157,6 +158,7 @@ SCHEMAS: Json = {
     "Collections": _listing("Collection"),
     "Template": _TEMPLATE,
     "Templates": _listing("Template"),
+    "Ruling": _object({"template": _typed("string", "The template that the pages go to.")}),
     "Wrapper": _object({"format": _TEXT, "format_version": _typed("integer")}, description="A wrapper file."),
     "Similar": _SIMILAR,
     "Health": _object({"status": _typed("string", enum=["ok"])}),
@@ -189,4 +191,8 @@ UPLOAD = _body(
 )
 _CHANGES = _settings() | {"additionalProperties": False}
 CHANGES = _body({"application/json": {"anyOf": [_CHANGES, _object({"settings": _CHANGES})]}}, required=False)
+MERGE = _body({"application/json": _object({"templates": _array(_TEXT, "The ids of the others.") | {"minItems": 1}})})
+SPLIT = _body(
+    {"application/json": _object({"patterns": _array(_TEXT, "URLs in which `*` is anything.") | {"minItems": 1}})}
+)
 ONE_PAGE = _body({"application/json": ref("Page")})

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
 from unstencil.documents import Source, read_sources
+from unstencil.errors import InvalidError
 from unstencil.model import Input, Page, Progress
 
 Sources: TypeAlias = Source | Iterable[Source]
@@ -15,6 +16,11 @@ OnProgress: TypeAlias = Callable[[Progress], None]
 
 def read(sources: Sources) -> Iterator[Input]:
     return read_sources([sources] if isinstance(sources, str | bytes | os.PathLike | Page) else sources)
+
+
+def check_threshold(threshold: float | None) -> None:
+    if threshold is not None and not 0 < threshold < 1:
+        raise InvalidError(f"The threshold must be above 0 and below 1, not {threshold}.")
 
 
 def quietly(_progress: Progress) -> None:

@@ -7,12 +7,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from unstencil.api.arguments import OnProgress, Sources, quietly, read
+from unstencil.api.arguments import OnProgress, Sources, check_threshold, quietly, read
 from unstencil.api.results import Result
 from unstencil.pipeline.batches import input_batches
 from unstencil.pipeline.local_job import LocalJob
 from unstencil.pipeline.pool import size_up, worker_count
-from unstencil.store import collections
+from unstencil.store import catalog, collections
 from unstencil.store.database import Store
 from unstencil.store.lines import LineReader
 
@@ -21,6 +21,7 @@ def extract(
     sources: Sources,
     *,
     store: str | os.PathLike[str] | None = None,
+    threshold: float | None = None,
     workers: int | None = None,
     all_fields: bool = False,
     on_progress: OnProgress | None = None,
@@ -29,13 +30,17 @@ def extract(
 
     With `store`, a SQLite file's path or a PostgreSQL URL, the run adds to earlier ones and reuses their
     wrappers. `workers` is by default the number of cores. `all_fields` adds the fields judged to be noise.
+    `threshold` is the similarity at which two templates are one; a store keeps it for later runs.
     """
+    check_threshold(threshold)
     workers = worker_count(workers)
     # Reading begins first, so that a mistyped source leaves no empty store behind.
     small, batches = size_up(input_batches(read(sources)))
     with ExitStack() as resources:
         opened = resources.enter_context(_temporary_store(resources) if store is None else Store(store))
         collection = collections.ensure(opened)
+        if threshold is not None:
+            catalog.configure(opened, collections.DEFAULT, {"threshold": threshold})
         with opened.read(collection) as scope:
             feed_start = collections.feed_position(scope)
         local = LocalJob(opened, collection, all_fields, on_progress or quietly)

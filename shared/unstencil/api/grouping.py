@@ -10,7 +10,7 @@ from typing import IO
 
 from threadpoolctl import threadpool_limits
 
-from unstencil.api.arguments import OnProgress, Sources, quietly, read
+from unstencil.api.arguments import OnProgress, Sources, check_threshold, quietly, read
 from unstencil.api.results import Lines
 from unstencil.model import GroupLine, Progress, Summary
 from unstencil.pipeline.failures import Failure
@@ -19,11 +19,19 @@ from unstencil.pipeline.pool import worker_count
 from unstencil.pipeline.streaming import map_pages
 
 
-def group(sources: Sources, *, workers: int | None = None, on_progress: OnProgress | None = None) -> Lines[GroupLine]:
+def group(
+    sources: Sources,
+    *,
+    threshold: float | None = None,
+    workers: int | None = None,
+    on_progress: OnProgress | None = None,
+) -> Lines[GroupLine]:
     """Say which template each page belongs to. The templates are those that `extract` finds."""
-    grouper, summary, report = Grouper(), Summary(), on_progress or quietly
+    check_threshold(threshold)
+    summary, report = Summary(), on_progress or quietly
     batches = map_pages(encode_with_digest, read(sources), worker_count(workers), summary)
-    with ExitStack() as resources, closing(batches), threadpool_limits(1):
+    with ExitStack() as resources, closing(batches), TemporaryFile() as samples, threadpool_limits(1):
+        grouper = Grouper(samples, threshold)
         # Lines wait on disk until the templates have settled.
         spool = resources.enter_context(TemporaryFile("w+", encoding="ascii"))
         for batch in batches:
@@ -33,6 +41,7 @@ def group(sources: Sources, *, workers: int | None = None, on_progress: OnProgre
                 print(json.dumps([line.page, line.template, line.code, line.reason]), file=spool)
                 summary.count("grouped" if line.template else "failed", line.code)
             report(Progress("grouping", summary.pages))
+        grouper.settle()
         lines = _settled(spool, grouper)
         report(Progress("grouping", summary.pages, summary.pages))
         return Lines(lines, summary, resources.pop_all())

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from io import BytesIO
 from typing import NamedTuple, get_args
 
 from unstencil.api.arguments import OnProgress, Sources, quietly, read
@@ -65,9 +66,10 @@ def _induce(sample: Sequence[Page], kind: WrapperKind) -> Wrapper:
 
 
 def _mixed_templates(sample: Sequence[Page]) -> str | None:
-    grouper = Grouper()
+    grouper = Grouper(BytesIO())
     # Without their URLs, so that one template on many hosts counts as one.
     placed = grouper.place([encode_with_digest(replace(page, url=None)) for page in sample])
+    grouper.settle()
     sizes = Counter(grouper.resolve(one) for one in placed if isinstance(one, str))
     if len(sizes) < 2:
         return None

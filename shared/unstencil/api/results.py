@@ -9,7 +9,8 @@ from functools import cached_property, partial
 from typing import Generic, Self, TypeVar
 
 from unstencil.model import PageLine, Summary
-from unstencil.store import Template, jobs, templates, wrappers
+from unstencil.store import Template, jobs, placements, templates, wrappers
+from unstencil.store.homes import Home
 from unstencil.store.lines import LineReader
 from unstencil.wrappers import Wrapper
 
@@ -64,6 +65,7 @@ class Result:
                 *one,
                 partial(_wrapper, reader, one.id),
                 partial(reader.of_template, one.id),
+                partial(_home, reader, one.id),
                 reader.all_fields,
             )
             for one in listed
@@ -88,6 +90,11 @@ def _wrapper(reader: LineReader, template: str) -> Wrapper | None:
     with reader.store.read(reader.collection) as scope:
         stored = wrappers.in_use(scope, [template]).get(template)
     return Wrapper.from_json(stored.content, f"the wrapper of {template}") if stored and stored.content else None
+
+
+def _home(reader: LineReader, template: str) -> Home:
+    with reader.store.read(reader.collection) as scope:
+        return placements.home(scope, template)
 
 
 class Lines(Generic[T]):

@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from unstencil.cli.options import all_fields_option, examples, not_empty, sources_argument, workers_option
+from unstencil.cli.options import (
+    all_fields_option,
+    examples,
+    not_empty,
+    sources_argument,
+    threshold_option,
+    workers_option,
+)
 from unstencil.cli.root import RootCommand
 
 if TYPE_CHECKING:
@@ -46,10 +53,16 @@ def main() -> None:
     callback=not_empty,
     help="Add to this store, and reuse its templates and wrappers. With -o, the whole store is written out.",
 )
+@threshold_option
 @workers_option
 @all_fields_option
 def extract(
-    sources: tuple[str, ...], output: str | None, store: str | None, workers: int | None, all_fields: bool
+    sources: tuple[str, ...],
+    output: str | None,
+    store: str | None,
+    threshold: float | None,
+    workers: int | None,
+    all_fields: bool,
 ) -> None:
     """Turn a crawl into records, with a table for each template.
 
@@ -58,20 +71,21 @@ def extract(
     """
     from unstencil.cli import jobs
 
-    jobs.extract(sources, output=output, store=store, workers=workers, all_fields=all_fields)
+    jobs.extract(sources, output=output, store=store, threshold=threshold, workers=workers, all_fields=all_fields)
 
 
 @main.command(epilog=examples("unstencil group crawl/", "unstencil group crawl/ | jq -r .template | sort | uniq -c"))
 @sources_argument
+@threshold_option
 @workers_option
-def group(sources: tuple[str, ...], workers: int | None) -> None:
+def group(sources: tuple[str, ...], threshold: float | None, workers: int | None) -> None:
     """Say which template each page belongs to.
 
     Prints {"page": ..., "template": ...} for each page, in input order.
     """
     from unstencil.cli import jobs
 
-    jobs.group(sources, workers=workers)
+    jobs.group(sources, threshold=threshold, workers=workers)
 
 
 @main.command(

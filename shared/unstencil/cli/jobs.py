@@ -15,19 +15,27 @@ from unstencil.report import Line, OutputFolder, Problems, json_line, open_outpu
 
 
 def extract(
-    sources: Sequence[str], *, output: str | None, store: str | None, workers: int | None, all_fields: bool
+    sources: Sequence[str],
+    *,
+    output: str | None,
+    store: str | None,
+    threshold: float | None,
+    workers: int | None,
+    all_fields: bool,
 ) -> None:
     folder = None if output is None else open_output(Path(output))
     with progress_bar() as show:
-        result = api.extract(sources, store=store, workers=workers, all_fields=all_fields, on_progress=show)
+        result = api.extract(
+            sources, store=store, threshold=threshold, workers=workers, all_fields=all_fields, on_progress=show
+        )
     with result:
         problems = _save(result, folder) if folder else print_lines(result)
         summaries.extracted(result, problems, folder, stored=store is not None)
 
 
-def group(sources: Sequence[str], *, workers: int | None) -> None:
+def group(sources: Sequence[str], *, threshold: float | None, workers: int | None) -> None:
     with progress_bar() as show:
-        lines = api.group(sources, workers=workers, on_progress=show)
+        lines = api.group(sources, threshold=threshold, workers=workers, on_progress=show)
     with lines:
         groups = summaries.Groups()
         problems = print_lines(groups.watch(lines))

@@ -11,6 +11,12 @@ sources_argument = click.argument(
 workers_option = click.option(
     "--workers", metavar="N", type=click.IntRange(min=1), help="Processes to use; one a core by default."
 )
+threshold_option = click.option(
+    "--threshold",
+    metavar="T",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    help="The similarity at which two templates are one: 0.88 for HTML by default. Higher gives more templates.",
+)
 all_fields_option = click.option("--all-fields", is_flag=True, help="Keep the fields and lists judged to be noise.")
 
 

@@ -1,7 +1,7 @@
 """What each command says on standard error when it is done. A summary is short however large the crawl."""
 
 import shlex
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rich.console import RenderableType
@@ -12,8 +12,9 @@ from unstencil.api import Result
 from unstencil.cli.terminal import console
 from unstencil.cli.wording import printable
 from unstencil.model import MIN_PAGES_TO_LEARN, GroupLine, Summary
-from unstencil.report import OutputFolder, Problem, Problems, TableProfile, counted, location, shown
+from unstencil.report import OutputFolder, Problem, Problems, TableProfile, counted, shown
 from unstencil.store import Template
+from unstencil.store.homes import SAMPLED_PAGES, Home, Resident
 from unstencil.wrappers import Wrapper
 
 _TEMPLATES = 6
@@ -25,17 +26,18 @@ _COLOURS = {"waiting": "yellow", "unmatched": "yellow", "failed": "red"}
 
 
 class Groups:
-    """The size and first page of each template among the lines of `group`."""
+    """The size and first pages of each template among the lines of `group`."""
 
     def __init__(self) -> None:
         self.sizes: Counter[str] = Counter()
-        self.first_pages: dict[str, str] = {}
+        self.first_pages: defaultdict[str, list[Resident]] = defaultdict(list)
 
     def watch(self, lines: Iterable[GroupLine]) -> Iterator[GroupLine]:
         for line in lines:
             if line.template:
                 self.sizes[line.template] += 1
-                self.first_pages.setdefault(line.template, line.page)
+                if self.sizes[line.template] <= SAMPLED_PAGES:
+                    self.first_pages[line.template].append(Resident(line.page))
             yield line
 
 
@@ -55,12 +57,20 @@ def grouped(summary: Summary, groups: Groups, problems: Problems) -> None:
     table = _grid(Column(style="cyan", no_wrap=True), Column(justify="right", no_wrap=True), _rest("dim"))
     largest = groups.sizes.most_common()
     for template, size in largest[: 2 * _TEMPLATES]:
-        table.add_row(template, counted(size, "page"), printable(groups.first_pages[template]))
+        table.add_row(template, counted(size, "page"), printable(Home.of(groups.first_pages[template]).name))
     _say(
         _headline(f"Grouped {counted(groups.sizes.total(), 'page')} into {counted(len(largest), 'template')}."),
         table if largest else None,
         _other_templates([size for _, size in largest[2 * _TEMPLATES :]]),
         _notes(_problem_notes(problems, summary.skipped)),
+    )
+
+
+def regrouped(deed: str, template: Template, templates: int, folder: OutputFolder | None) -> None:
+    _say(
+        _headline(f"{deed} {template.id}. The store holds {counted(templates, 'template')}."),
+        _template(template),
+        _notes(_output_notes(folder)),
     )
 
 
@@ -116,7 +126,7 @@ def _extracted_pages(summary: Summary) -> str:
 
 def _template(template: Template) -> RenderableType:
     block = _grid(_rest())
-    title = [(template.id, "bold cyan"), (counted(template.pages, "page"), "bold"), (location(template), "")]
+    title = [(template.id, "bold cyan"), (counted(template.pages, "page"), "bold"), (template.name, "")]
     block.add_row(Text("  ").join(Text(printable(text), style) for text, style in title))
     rows = _grid(Column(width=0), Column(style="green", width=20, no_wrap=True), _rest())
     columns = TableProfile.of(template.table, _SAMPLED_ROWS).columns

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import Generic
 
 import numpy as np
@@ -91,34 +91,47 @@ class TemplateIndex(Generic[Id]):
         templates = [found[position] for position in range(len(signatures))]
         return Placement(templates, created, list(dict.fromkeys(templates)))
 
-    def merge(self, changed: Iterable[Id]) -> list[Merge[Id]]:
+    def merge(self, changed: Iterable[Id], apart: Container[Id] = ()) -> list[Merge[Id]]:
         """Merge the changed templates with any that they have come close to, closest first.
 
         The one with more pages survives, or else the one with the lower id. Each `Merge` names the final
-        survivor, which is still in the index, so there are no chains to follow.
+        survivor, which is still in the index, so there are no chains to follow. Templates in `apart` always
+        survive, and are never merged with each other.
         """
         absorbed: dict[Id, list[Id]] = {}
         present = [id for id in dict.fromkeys(changed) if id in self]
-        queue: list[tuple[float, Id, Id, int]] = sorted(self._proposals(present))
+        queue: list[tuple[float, Id, Id, int]] = sorted(self._proposals(present, apart))
         while queue:
             _, one, other, pages = heapq.heappop(queue)
             if one not in self:
                 continue
             # If either has grown or gone since this was proposed, it is only proposed afresh.
             if other in self and self[one].pages + self[other].pages == pages:
-                merge: Merge[Id] = self._unite(one, other)
+                merge: Merge[Id] = self._unite(one, other, apart)
                 one = merge.survivor
                 absorbed.setdefault(one, []).extend((merge.absorbed, *absorbed.pop(merge.absorbed, ())))
-            for proposal in self._proposals([one]):
+            for proposal in self._proposals([one], apart):
                 heapq.heappush(queue, proposal)
         return [Merge(id, survivor) for survivor, ids in absorbed.items() for id in ids]
+
+    def hosts(self, strays: Sequence[Id], candidates: Sequence[Id]) -> Iterator[tuple[Id, Id]]:
+        """Each stray that may be an odd page of one of the candidates, with the nearest such candidate."""
+        for is_html, directions in self._directions.items():
+            hosts = [id for id in candidates if self[id].is_html == is_html]
+            ours = [id for id in strays if hosts and self[id].is_html == is_html]
+            matrix = directions.matrix[[directions.rows[id] for id in hosts]]
+            for start in range(0, len(ours), _BLOCK):
+                block = directions.matrix[[directions.rows[id] for id in ours[start : start + _BLOCK]]]
+                for id, stray, similarities in zip(ours[start:], block, block @ matrix.T, strict=False):
+                    if len(near := kinship.possible_hosts(stray, matrix, similarities)):
+                        yield id, hosts[near[similarities[near].argmax()]]
 
     def _add(self, id: Id, total: Signature, pages: int) -> None:
         old = self[id]
         self.put(Centroid(id, old.total + total, old.pages + pages, old.is_html))
 
-    def _unite(self, one: Id, other: Id) -> Merge[Id]:
-        survivor, absorbed = sorted((self[one], self[other]), key=lambda row: (-row.pages, row.id))
+    def _unite(self, one: Id, other: Id, apart: Container[Id]) -> Merge[Id]:
+        survivor, absorbed = sorted((self[one], self[other]), key=lambda row: (row.id not in apart, -row.pages, row.id))
         self._add(survivor.id, absorbed.total, absorbed.pages)
         self.discard(absorbed.id)
         return Merge(absorbed.id, survivor.id)
@@ -147,13 +160,15 @@ class TemplateIndex(Generic[Id]):
             similarities[:, directions.rows[id]] = block @ directions[id]
             yield position, id
 
-    def _proposals(self, ids: list[Id]) -> Iterator[tuple[float, Id, Id, int]]:
+    def _proposals(self, ids: list[Id], apart: Container[Id]) -> Iterator[tuple[float, Id, Id, int]]:
         """Each template's best merge, if it has one: minus their similarity, both ids, and their pages."""
         for is_html, positions in _blocks([self[id].is_html for id in ids]):
             directions = self._directions[is_html]
             rows = [directions.rows[ids[position]] for position in positions]
             for row, similarities in zip(rows, directions.matrix[rows] @ directions.matrix.T, strict=True):
                 kin = kinship.kin(row, directions.matrix, similarities, self._thresholds[is_html])
+                if directions.ids[row] in apart:
+                    kin = kin[[directions.ids[other] not in apart for other in kin]]
                 if len(kin):
                     best = kin[similarities[kin].argmax()]
                     one, other = directions.ids[row], directions.ids[best]

@@ -25,6 +25,18 @@ OWN_PARTS_LIMIT = 0.05
 RARE = 0.1
 """A group lacks a part if it has less than this fraction of what the other group has."""
 
+STRAY_SIMILARITY = 0.5
+"""Below this a page is not worth trying with a template's wrapper."""
+
+STRAY_OWN_PARTS_LIMIT = 0.1
+"""Siblings often show the same title and facts, so fit is not enough: one side must also have little of its own."""
+
+STRAY_FIT = 0.85
+"""A stray must give this share of the values that all the template's pages give."""
+
+STRAY_VALUES = 3
+"""And at least this many, since even an error page has a heading and a line of text."""
+
 _ROUNDING = 1e-5  # equal signatures must meet a threshold of 1
 
 
@@ -48,19 +60,35 @@ def kin(
     """The other rows of `directions` that are one template with `row`, given their similarities to it."""
     near = np.flatnonzero(similarities >= threshold * (1 - OPTIONAL_ALLOWANCE))
     near = near[near != row]
-    optional = _differ_by_optional_parts(directions[row], directions[near])
+    optional = _lesser_own_share(directions[row], directions[near]) < OWN_PARTS_LIMIT
     return np.extract(optional | (similarities[near] >= threshold), near)
 
 
-def _differ_by_optional_parts(one: Signature, others: NDArray[np.float32]) -> NDArray[np.bool_]:
-    """For each row of `others`: whether it is `one` with parts added, or `one` with parts left out.
+def takes_in_strays(chosen: float | None) -> bool:
+    """Whoever raises the threshold wants odd pages kept apart."""
+    return chosen is None or chosen <= HTML_THRESHOLD
+
+
+def possible_hosts(stray: Signature, hosts: NDArray[np.float32], similarities: NDArray[np.float32]) -> NDArray[np.intp]:
+    """The rows of `hosts` whose wrappers are worth trying on a stray, given their similarities to it."""
+    near = np.flatnonzero(similarities >= STRAY_SIMILARITY)
+    return np.extract(_lesser_own_share(stray, hosts[near]) < STRAY_OWN_PARTS_LIMIT, near) if len(near) else near
+
+
+def fits(found: int, expected: int) -> bool:
+    """Whether a stray has enough of the values that a template's pages have."""
+    return found >= max(STRAY_VALUES, STRAY_FIT * expected)
+
+
+def _lesser_own_share(one: Signature, others: NDArray[np.float32]) -> NDArray[np.float32]:
+    """For each row of `others`: near 0 if it is `one` with parts added, or `one` with parts left out.
 
     Similarity cannot tell a product without reviews from a sibling template: both lie at about 0.8.
     But each of two templates has parts of its own, while an optional part is missing on one side only.
     """
     ours, theirs = one[PARTS], others[:, PARTS]
     shared = ours * theirs
-    return np.minimum(_own_share(ours**2, shared), _own_share(theirs**2, shared)) < OWN_PARTS_LIMIT
+    return np.minimum(_own_share(ours**2, shared), _own_share(theirs**2, shared))
 
 
 def _own_share(mass: NDArray[np.float32], shared: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -2,48 +2,102 @@
 
 from __future__ import annotations
 
+import os
+import pickle
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TypeAlias
+from functools import partial
+from typing import IO, NamedTuple
 
-from unstencil.grouping import TemplateIndex
-from unstencil.model import Page
+from unstencil.grouping import TemplateIndex, kinship
+from unstencil.model import MIN_PAGES_TO_LEARN, Page
+from unstencil.pipeline import fitting
 from unstencil.pipeline.encode import encode_page
 from unstencil.pipeline.failures import Failure
 from unstencil.pipeline.place import Arrival, by_partition, place
-from unstencil.store.blobs import digest
+from unstencil.store.blobs import compress, decompress, digest
 from unstencil.store.fetches import body_bytes
 from unstencil.store.signatures import Encoding
 
-Encoded: TypeAlias = tuple[bytes, Encoding]
+
+class Encoded(NamedTuple):
+    digest: bytes
+    encoding: Encoding
+    page: Page
 
 
 def encode_with_digest(page: Page) -> Encoded | Failure:
     outcome = encode_page(page)
-    return outcome if isinstance(outcome, Failure) else (digest(body_bytes(page)), outcome)
+    return outcome if isinstance(outcome, Failure) else Encoded(digest(body_bytes(page)), outcome, page)
 
 
 class Grouper:
-    """Given the same batches, it finds the templates and ids of a first job on a new store."""
+    """Given the same batches, it finds the templates and ids of a first job on a new store.
 
-    def __init__(self) -> None:
-        self._indexes: dict[bytes, TemplateIndex[str]] = defaultdict(TemplateIndex)
+    `spool` is an empty file of its own, for the few pages of each template that `settle` may need.
+    """
+
+    def __init__(self, spool: IO[bytes], threshold: float | None = None) -> None:
+        self._takes_in_strays = kinship.takes_in_strays(threshold)
+        self._indexes: dict[bytes, TemplateIndex[str]] = defaultdict(partial(TemplateIndex, threshold=threshold))
+        self._samples = _Samples(spool)
         self._ids: set[str] = set()
         self._merged_into: dict[str, str] = {}
 
     def place(self, batch: Sequence[Encoded | Failure]) -> list[str | Failure]:
         """Each page's template so far. Failures pass through."""
-        arrivals = [Arrival(n, *one) for n, one in enumerate(batch) if not isinstance(one, Failure)]
+        encoded = {n: one for n, one in enumerate(batch) if isinstance(one, Encoded)}
+        arrivals = [Arrival(n, one.digest, one.encoding) for n, one in encoded.items()]
         template_of: dict[int, str] = {}
         for partition, members in by_partition(arrivals).items():
             placed = place(self._indexes[partition], members, self._ids.__contains__)
             self._ids.update(placed.template_of.values(), placed.merged_into.values())
             self._merged_into |= placed.merged_into
             template_of |= placed.template_of
+            for absorbed, keeper in placed.merged_into.items():
+                self._samples.unite(absorbed, keeper)
+        for n, one in encoded.items() if self._takes_in_strays else ():
+            self._samples.offer(template_of[n], one.digest, one.page)
         return [one if isinstance(one, Failure) else template_of[n] for n, one in enumerate(batch)]
+
+    def settle(self) -> None:
+        """After the last batch: let strays join the templates that read them, as a job's end does."""
+        for index in self._indexes.values() if self._takes_in_strays else ():
+            strays = sorted(one.id for one in index if one.pages < MIN_PAGES_TO_LEARN)
+            hosts = sorted(one.id for one in index if one.pages >= MIN_PAGES_TO_LEARN)
+            self._merged_into |= fitting.adoptions(index.hosts(strays, hosts), self._samples.of)
 
     def resolve(self, template: str) -> str:
         """What a template has become, after all the merges so far."""
         while template in self._merged_into:
             template = self._merged_into[template]
         return template
+
+
+class _Samples:
+    """Each template's bodies with the lowest hashes, on disk."""
+
+    def __init__(self, spool: IO[bytes]) -> None:
+        self._spool = spool
+        self._spans: dict[str, dict[bytes, tuple[int, int]]] = defaultdict(dict)
+
+    def offer(self, template: str, key: bytes, page: Page) -> None:
+        kept = self._spans[template]
+        if key not in kept and (len(kept) < fitting.TRIAL_PAGES or key < max(kept)):
+            kept[key] = self._spool.seek(0, os.SEEK_END), self._spool.write(compress(pickle.dumps(page)))
+            self._trim(template)
+
+    def unite(self, absorbed: str, keeper: str) -> None:
+        self._spans[keeper] |= self._spans.pop(absorbed, {})
+        self._trim(keeper)
+
+    def of(self, template: str) -> list[Page]:
+        return [self._read(*span) for span in self._spans[template].values()]
+
+    def _trim(self, template: str) -> None:
+        self._spans[template] = dict(sorted(self._spans[template].items())[: fitting.TRIAL_PAGES])
+
+    def _read(self, start: int, size: int) -> Page:
+        self._spool.seek(start)
+        page: Page = pickle.loads(decompress(self._spool.read(size)))
+        return page

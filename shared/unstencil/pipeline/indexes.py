@@ -8,7 +8,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from unstencil.grouping import Centroid, TemplateIndex, scheme_threshold
-from unstencil.store import collections, templates
+from unstencil.store import collections, decisions, templates
 from unstencil.store.database import Scope, Store
 from unstencil.store.templates import Shape
 from unstencil.store.work import Work
@@ -39,6 +39,7 @@ class Indexes:
         self._copies = copies
         settings = collections.settings(scope)
         self._threshold = settings.threshold or scheme_threshold(settings.scheme)
+        self.decisions = decisions.load(scope)
         self.borrowed: dict[_Key, _Copy] = {}
 
     def of(self, partition: bytes) -> TemplateIndex[str]:
@@ -46,7 +47,8 @@ class Indexes:
         if key not in self.borrowed:
             copy = self._copies.pop(key, None)
             index, seen = copy or _Copy(TemplateIndex(threshold=self._threshold), 0)
-            for id, shape in templates.shapes_since(self.scope, partition, seen):
+            # A template that a user has merged away still draws the pages that are like it, for its survivor.
+            for id, shape in templates.shapes_since(self.scope, partition, seen, self.decisions.pinned):
                 if shape:
                     index.put(Centroid(id, shape.total, shape.pages, shape.is_html))
                 else:
@@ -66,6 +68,17 @@ def changing_templates(store: Store, piece: Work) -> Iterator[Indexes]:
     copies = _copies.setdefault(store, {})
     with store.write(piece.collection) as scope:
         indexes = Indexes(scope, piece.turn, copies)
+        yield indexes
+    copies.update(indexes.borrowed)
+    _trim(copies)
+
+
+@contextmanager
+def reading_templates(store: Store, piece: Work) -> Iterator[Indexes]:
+    """The same without the lock, for work whose turn it is. It must change no index."""
+    copies = _copies.setdefault(store, {})
+    with store.read(piece.collection) as scope:
+        indexes = Indexes(scope, piece.turn - 1, copies)  # What this turn goes on to change is still to be seen.
         yield indexes
     copies.update(indexes.borrowed)
     _trim(copies)

@@ -20,6 +20,7 @@ from unstencil.wrappers.columns import Field
 @dataclass(frozen=True, slots=True)
 class TemplateOverview:
     id: str
+    name: str
     site: str | None
     pages: int
     wrapper: Wrapper | None
@@ -44,6 +45,7 @@ class TemplateOverview:
         codes = {code: pages for (_, code), pages in self.outcomes.most_common() if code}
         return {
             "id": self.id,
+            "name": self.name,
             "site": self.site,
             "pages": self.pages,
             "wrapper_version": wrapper.version if self.wrapper else None,
@@ -67,19 +69,20 @@ def templates(
 def template(store: Store, collection: str, id: str) -> TemplateOverview:
     """The id of one that was merged away gives the template that it joined."""
     with store.read(collections.find(store, collection)) as scope:
-        return _described(scope, [_find(scope, id)])[0]
+        return _described(scope, [find(scope, id)])[0]
 
 
 def wrapper_file(store: Store, collection: str, id: str) -> str:
     with store.read(collections.find(store, collection)) as scope:
-        live = _find(scope, id).id
+        live = find(scope, id).id
         stored = wrappers.in_use(scope, [live]).get(live)
     if stored and stored.content:
         return stored.content
     raise NotFoundError(f"Template {id} has no wrapper{f': {stored.failure}' if stored else ' yet'}.")
 
 
-def _find(scope: Scope, id: str) -> Listed:
+def find(scope: Scope, id: str) -> Listed:
+    """The live template that an id stands for."""
     live = stored_templates.resolve(scope, id) if ids.TEMPLATE.fullmatch(id) else None
     if live and (found := stored_templates.get(scope, live)):
         return found
@@ -93,7 +96,13 @@ def _described(scope: Scope, listed: Sequence[Listed]) -> list[TemplateOverview]
     outcomes = placements.outcomes(scope, wanted)
     return [
         TemplateOverview(
-            id, site, pages, Wrapper.from_json(files[id]) if id in files else None, id in learning, outcomes[id]
+            id,
+            placements.home(scope, id).name,
+            site,
+            pages,
+            Wrapper.from_json(files[id]) if id in files else None,
+            id in learning,
+            outcomes[id],
         )
         for id, site, pages in listed
     ]

@@ -10,15 +10,18 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from unstencil.model import MIN_PAGES_TO_LEARN
-from unstencil.pipeline import extract, sampling
+from unstencil.pipeline import extract, regrouping, sampling, strays
 from unstencil.pipeline.applier import load_wrapper
 from unstencil.pipeline.batches import batched
 from unstencil.store import collections, jobs, placements, templates, work, wrappers
 from unstencil.store.database import Scope, Store
+from unstencil.store.decisions import Decision
 from unstencil.store.jobs import Job
 from unstencil.store.work import Subject, Ticket, Work
 from unstencil.store.wrappers import Request
 from unstencil.wrappers import SAMPLE_SIZE
+
+_ATTEMPTS_WITH_STRAYS = 2
 
 
 class _Lesson(NamedTuple):
@@ -26,10 +29,11 @@ class _Lesson(NamedTuple):
     size: int
 
 
-def request(scope: Scope, job: Job) -> tuple[int, list[Ticket]]:
+def request(scope: Scope, job: Job, decisions: Iterable[Decision] = ()) -> tuple[int, list[Ticket]]:
     """Have the templates settle once the pages so far are placed. Gives the turn in which they will."""
     turn = collections.next_turn(scope)
-    work.add(scope, "settle", job.id, turn, [Subject(all_fields=job.all_fields)], held=True)
+    subject = Subject(all_fields=job.all_fields, decisions=tuple(decisions))
+    work.add(scope, "settle", job.id, turn, [subject], held=True)
     return turn, work.release_next_turn(scope)
 
 
@@ -41,9 +45,13 @@ def reconsider(scope: Scope, job: Job, sampled: Mapping[str, int]) -> list[Ticke
 
 
 def run(store: Store, piece: Work) -> list[Ticket]:
+    # Trying wrappers reads pages, one of which may be what killed an earlier attempt.
+    adopted = strays.find_hosts(store, piece) if piece.attempt <= _ATTEMPTS_WITH_STRAYS else {}
     with store.write(piece.collection) as scope:
         if not work.finish(scope, piece):
             return []
+        strays.adopt(scope, adopted, piece.turn)
+        regrouping.carry_out(scope, piece.subject.decisions, piece.turn)
         since = collections.settled_turn(scope)
         tickets = _plan_learning(scope, piece, since)
         unready = _awaiting_wrappers(scope, piece)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from unstencil.report.naming import counted, location, shown
+from unstencil.report.naming import counted, shown
 from unstencil.report.problems import Problems
 from unstencil.report.tables import WrittenTemplate
 
@@ -40,5 +40,5 @@ class Report:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        environment.filters.update(counted=counted, location=location, shown=shown, number="{:,}".format)
+        environment.filters.update(counted=counted, shown=shown, number="{:,}".format)
         return environment.get_template("report.html").render(report=self, limits=_LIMITS)

@@ -1,10 +1,9 @@
-"""Words and names for people: counts, where a template's pages are, and what to call its files."""
+"""Words and names for people: counts, samples, and what to call a template's files."""
 
 import re
 import unicodedata
 
 from unstencil.model import Value
-from unstencil.report.homes import Home
 from unstencil.store import Template
 
 _LONGEST_SHOWN = 200
@@ -21,22 +20,10 @@ def shown(value: Value | None) -> str:
     return text if len(text) <= _LONGEST_SHOWN else text[: _LONGEST_SHOWN - 1] + "…"
 
 
-def location(template: Template) -> str:
-    """Where the template's pages are, such as `shop.example/books/…`, which tells more than its id."""
-    home = Home.of(template)
-    if home.only_page:
-        place = home.only_page
-    elif home.trunk or home.leaf:
-        place = "/".join([*home.trunk, *(["…", home.leaf] if home.leaf else []), "…"])
-    else:
-        return shown(home.site or (home.example and f"{home.example}, …"))
-    return shown(f"{home.site} · {place}" if home.site and home.site not in place else place)
-
-
 def file_stem(template: Template) -> str:
     """Such as `shop-example-books-t-4be1`."""
-    home = Home.of(template)
-    site, folder = slug(home.site or ""), slug(home.leaf or "".join(home.trunk[-1:]))
+    home = template.home
+    site, folder = slug(home.site or ""), slug(home.word)
     parts = [site, "" if site and site in folder else folder, slug(template.id)]
     return "-".join(filter(None, parts))
 

@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, and_, bindparam, func, insert, select
+from sqlalchemy import ColumnElement, and_, bindparam, func, insert, select, update
 
+from unstencil.model import Page
 from unstencil.store.database import Scope
-from unstencil.store.schema import pages, placements, records, templates
+from unstencil.store.homes import SAMPLED_PAGES, Home, Resident
+from unstencil.store.schema import pages, placements, records, signatures, templates
 
 _p = placements.c
 # By the time of its body, since a test of the digest would tempt a planner to walk every page in that order.
@@ -38,6 +40,41 @@ def save(scope: Scope, template_of: Mapping[int, str], turn: int) -> None:
         for page, template in template_of.items()
     ]
     scope.execute_many(insert(placements), rows)
+
+
+def move(scope: Scope, template_of: Mapping[int, str], turn: int) -> None:
+    statement = update(placements).where(_p.page_id == bindparam("page"))
+    scope.execute_many(statement, [{"page": page, "template_id": id, "turn": turn} for page, id in template_of.items()])
+
+
+def names(scope: Scope, template: str) -> Iterator[tuple[int, str]]:
+    """Each of a template's pages, with its name."""
+    return _named(scope, (_p.collection_id == scope.collection) & (_p.template_id == template))
+
+
+def names_of(scope: Scope, ids: Sequence[int]) -> Iterator[tuple[int, str]]:
+    return _named(scope, _p.page_id.in_(ids))
+
+
+def _named(scope: Scope, which: ColumnElement[bool]) -> Iterator[tuple[int, str]]:
+    query = select(_p.page_id, pages.c.url, pages.c.path).join_from(placements, pages).where(which)
+    with scope.execute(query.execution_options(yield_per=1024)) as rows:
+        yield from ((id, Page(b"", url, path=path).name) for id, url, path in rows)
+
+
+_RESIDENTS = (
+    select(pages.c.url, pages.c.path, signatures.c.site)
+    .join_from(placements, pages)
+    .join(signatures, signatures.c.page_id == _p.page_id)
+    .where(_p.collection_id == bindparam("collection"), _p.template_id == bindparam("template"))
+    .order_by(_p.page_id)
+    .limit(SAMPLED_PAGES)
+)
+
+
+def home(scope: Scope, template: str) -> Home:
+    rows = scope.connection.execute(_RESIDENTS, {"collection": scope.collection, "template": template})
+    return Home.of([Resident(Page(b"", url, path=path).name, site) for url, path, site in rows])
 
 
 def standings(scope: Scope, ids: Sequence[int]) -> dict[int, Standing]:

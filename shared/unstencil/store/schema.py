@@ -198,6 +198,18 @@ placements = Table(
     Index("ix_placements_turn", "collection_id", "turn"),
 )
 
+# Merges and splits by hand, in the order in which they took effect.
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    _owner("collection"),
+    Column("source", Text, nullable=False),
+    Column("target", Text, nullable=False),
+    Column("patterns", Text, nullable=False),
+    Index("ix_decisions_collection", "collection_id", "id"),
+)
+
 # A row is made when a wrapper is asked for. Learning then fills in either `content` or `failure`.
 wrappers = Table(
     "wrappers",

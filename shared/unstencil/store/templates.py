@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Select, bindparam, func, select, update
+from sqlalchemy import Select, Update, bindparam, func, select, update
 
 from unstencil.signatures import Signature
+from unstencil.store import decisions
 from unstencil.store.database import Scope, Store
 from unstencil.store.engines import upsert
 from unstencil.store.schema import placements, templates
@@ -41,6 +44,13 @@ class Changed(NamedTuple):
     sampled: int
 
 
+class Sized(NamedTuple):
+    id: str
+    pages: int
+    sampled: int
+    has_changed: bool
+
+
 def save(scope: Scope, shapes: Iterable[Shape], turn: int) -> None:
     """Add or update templates. A template's site is the first that any of its pages had."""
     statement = upsert(scope.connection, templates)
@@ -64,6 +74,22 @@ def save(scope: Scope, shapes: Iterable[Shape], turn: int) -> None:
     scope.execute_many(statement, rows)
 
 
+def reshape(scope: Scope, totals: Mapping[str, Signature], turn: int) -> None:
+    """Change templates' sums, but not their counts of pages."""
+    rows = [{"template": id, "total": pack(total), "turn": turn} for id, total in totals.items()]
+    scope.execute_many(_one(scope), rows)
+
+
+def recount(scope: Scope, gained: Mapping[str, int], turn: int) -> None:
+    """Change templates' counts of pages, but not their sums."""
+    statement = _one(scope).values(pages=_t.pages + bindparam("gained"), turn=turn)
+    scope.execute_many(statement, [{"template": id, "gained": pages} for id, pages in gained.items()])
+
+
+def _one(scope: Scope) -> Update:
+    return update(templates).where(_t.collection_id == scope.collection, _t.id == bindparam("template"))
+
+
 def absorb(scope: Scope, absorbed: str, survivor: str, turn: int) -> None:
     """Move a template's pages to another. Every alias names a live template, so there are no chains."""
     here = _t.collection_id == scope.collection
@@ -80,14 +106,15 @@ def subtract(scope: Scope, id: str, vectors: Sequence[Signature], turn: int) -> 
     this = (_t.collection_id == scope.collection, _t.id == id)
     row = scope.execute(select(_t.total, _t.pages).where(*this)).one()
     total, left = unpack(row.total), row.pages - len(vectors)
-    total = total - np.sum(vectors, axis=0) if left else total / np.linalg.norm(total)
+    if id not in decisions.load(scope).pinned:  # Else its sum is not that of the pages which it holds.
+        total = total - np.sum(vectors, axis=0) if left else total / np.linalg.norm(total)
     scope.execute(update(templates).where(*this).values(total=pack(total), pages=left, turn=turn))
 
 
 def reconsider(scope: Scope, sampled: Mapping[str, int], turn: int) -> None:
     """Have the next settling look at templates as if they had last been learnt from so many pages."""
-    statement = update(templates).where(_t.collection_id == scope.collection, _t.id == bindparam("template"))
-    scope.execute_many(statement, [{"template": id, "sampled": pages, "turn": turn} for id, pages in sampled.items()])
+    rows = [{"template": id, "sampled": pages, "turn": turn} for id, pages in sampled.items()]
+    scope.execute_many(_one(scope), rows)
 
 
 _RESOLVE = select(func.coalesce(_t.merged_into, _t.id)).where(
@@ -101,15 +128,29 @@ def resolve(scope: Scope, id: str) -> str | None:
     return found
 
 
-def shapes_since(scope: Scope, partition: bytes, turn: int) -> Iterator[tuple[str, Shape | None]]:
-    """A partition's templates that changed after a turn, with None for those that were merged away."""
+def shapes_since(scope: Scope, partition: bytes, turn: int, kept: Container[str]) -> Iterator[tuple[str, Shape | None]]:
+    """A partition's templates that changed after a turn, with None for those merged away unless they are `kept`."""
     query = select(templates).where(_t.collection_id == scope.collection, _t.partition_key == partition, _t.turn > turn)
     for row in scope.execute(query):
-        live = row.merged_into is None
-        yield (
-            row.id,
-            Shape(row.id, partition, unpack(row.total), row.pages, row.is_html, row.site) if live else None,
-        )
+        yield row.id, _shape(row) if row.merged_into is None or row.id in kept else None
+
+
+def shape(scope: Scope, id: str) -> Shape:
+    return _shape(scope.execute(select(templates).where(_t.collection_id == scope.collection, _t.id == id)).one())
+
+
+def _shape(row: Any) -> Shape:
+    return Shape(row.id, row.partition_key, unpack(row.total), row.pages, row.is_html, row.site)
+
+
+def in_changed_partitions(scope: Scope, turn: int) -> Iterator[tuple[bytes, list[Sized]]]:
+    """The templates that have pages, by id, for each partition in which any changed after a turn."""
+    here = _t.collection_id == scope.collection
+    changed = select(_t.partition_key).where(here, _t.turn > turn)
+    query = select(_t.partition_key, _t.id, _t.pages, _t.sampled, _t.turn > turn)
+    rows = sorted(map(tuple, scope.execute(query.where(here, _t.pages > 0, _t.partition_key.in_(changed)))))
+    for partition, members in groupby(rows, itemgetter(0)):
+        yield partition, [Sized(*row[1:]) for row in members]
 
 
 def changed_since(scope: Scope, turn: int) -> list[Changed]:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from unstencil.model import PageLine, Row
+from unstencil.store.homes import Home
 
 if TYPE_CHECKING:
     from unstencil.wrappers import Wrapper
@@ -48,7 +49,17 @@ class Template:
     """How many pages of the store it holds, counting every fetch."""
     _wrapper: Callable[[], Wrapper | None] = field(repr=False, compare=False)
     _lines: Callable[[], Iterator[PageLine]] = field(repr=False, compare=False)
+    _home: Callable[[], Home] = field(repr=False, compare=False)
     _all_fields: bool = field(default=False, repr=False, compare=False)
+
+    @cached_property
+    def home(self) -> Home:
+        return self._home()
+
+    @property
+    def name(self) -> str:
+        """Where most of its pages are, such as `shop.example/books/*`. Unlike its id, it may change or be shared."""
+        return self.home.name
 
     @cached_property
     def wrapper(self) -> Wrapper | None:

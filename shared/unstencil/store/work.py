@@ -14,6 +14,7 @@ import msgspec
 from sqlalchemy import delete, func, insert, select, update
 
 from unstencil.store.database import Scope
+from unstencil.store.decisions import Decision
 from unstencil.store.engines import now
 from unstencil.store.schema import work
 
@@ -33,6 +34,8 @@ class Subject(msgspec.Struct, frozen=True, omit_defaults=True):
     pages: tuple[int, ...] = ()
     templates: tuple[str, ...] = ()
     all_fields: bool = False
+    decisions: tuple[Decision, ...] = ()
+    """For `settle`: merges and splits that a user has asked for."""
 
 
 class Ticket(NamedTuple):

@@ -7,13 +7,16 @@ from typing import Any
 from apiflask import APIBlueprint
 from flask import Response
 
-from unstencil.pipeline import overview
-from unstencil_services.gateway import arguments
+from unstencil.pipeline import overview, rulings
+from unstencil_services.gateway import arguments, bodies, shapes
 from unstencil_services.gateway.answers import answer, listed
 from unstencil_services.gateway.context import gateway
+from unstencil_services.gateway.errors import Refusal
 from unstencil_services.gateway.openapi import described
 
 routes = APIBlueprint("templates", __name__, url_prefix="/v1/collections/<collection>/templates")
+
+_MAX_RULING_BYTES = 1 << 16
 
 
 @routes.get("")
@@ -39,3 +42,36 @@ def get_template(collection: str, template: str) -> Response:
 def get_wrapper(collection: str, template: str) -> Response:
     """Get a template's wrapper file, which `unstencil apply` takes."""
     return Response(overview.wrapper_file(gateway().store, collection, template), mimetype="application/json")
+
+
+@routes.post("/<template>/merge")
+@described(202, "Ruling", errors=(408, 413), body=shapes.MERGE)
+def merge_templates(collection: str, template: str) -> Response:
+    """Merge other templates into this one, for later pages too.
+
+    Their ids stay as aliases, and the feed gives the revised lines.
+    """
+    return _ruled(rulings.merge(gateway().store, collection, [template, *_texts("templates")]))
+
+
+@routes.post("/<template>/split")
+@described(202, "Ruling", errors=(408, 413), body=shapes.SPLIT)
+def split_template(collection: str, template: str) -> Response:
+    """Move the pages that match a pattern, and later ones that do, to a new template.
+
+    The feed gives the revised lines.
+    """
+    return _ruled(rulings.split(gateway().store, collection, template, _texts("patterns")))
+
+
+def _texts(key: str) -> list[str]:
+    body = bodies.json_value(_MAX_RULING_BYTES)
+    texts = body.get(key) if isinstance(body, dict) else None
+    if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
+        raise Refusal(400, "invalid", f'The body must be a JSON object whose "{key}" is a list of strings.')
+    return texts
+
+
+def _ruled(ruling: rulings.Ruling) -> Response:
+    gateway().dispatcher.publish(ruling.tickets)
+    return answer({"template": ruling.template}, 202)

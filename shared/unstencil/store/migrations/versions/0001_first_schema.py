@@ -115,6 +115,19 @@ def upgrade() -> None:
     op.create_index("ix_templates_partition", "templates", ["collection_id", "partition_key", "turn"])
     op.create_index("ix_templates_turn", "templates", ["collection_id", "turn"])
     op.create_table(
+        "decisions",
+        sa.Column("id", _SERIAL, nullable=False),
+        sa.Column("collection_id", _SERIAL, nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("patterns", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["collection_id"], ["collections.id"], name="fk_decisions_collection_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_decisions"),
+    )
+    op.create_index("ix_decisions_collection", "decisions", ["collection_id", "id"])
+    op.create_table(
         "urls",
         sa.Column("collection_id", _SERIAL, nullable=False),
         sa.Column("key", sa.LargeBinary(), nullable=False),

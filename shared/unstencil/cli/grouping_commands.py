@@ -1,0 +1,47 @@
+"""The arguments and help of the commands that merge and split a store's templates."""
+
+from __future__ import annotations
+
+import click
+
+from unstencil.cli.commands import main
+from unstencil.cli.options import examples, not_empty, workers_option
+
+_store_option = click.option(
+    "--store", metavar="PATH_OR_URL", required=True, callback=not_empty, help="The store that extract filled."
+)
+_output_option = click.option(
+    "-o", "--output", metavar="DIR", type=click.Path(), callback=not_empty, help="Then write the whole store out here."
+)
+
+
+@main.command(epilog=examples("unstencil merge t-4be1 t-90c2 --store shop.db -o results", sources=False))
+@click.argument("template", metavar="TEMPLATE")
+@click.argument("others", metavar="OTHER...", nargs=-1, required=True)
+@_store_option
+@_output_option
+@workers_option
+def merge(template: str, others: tuple[str, ...], store: str, output: str | None, workers: int | None) -> None:
+    """Make several templates of a store one.
+
+    The first keeps its id. Its wrapper is learnt again, and later pages of any of them join it.
+    """
+    from unstencil.cli import grouping_jobs
+
+    grouping_jobs.merge([template, *others], store=store, output=output, workers=workers)
+
+
+@main.command(epilog=examples("unstencil split t-4be1 'shop.example/films/*' --store shop.db", sources=False))
+@click.argument("template", metavar="TEMPLATE")
+@click.argument("patterns", metavar="PATTERN...", nargs=-1, required=True)
+@_store_option
+@_output_option
+@workers_option
+def split(template: str, patterns: tuple[str, ...], store: str, output: str | None, workers: int | None) -> None:
+    """Move some of a template's pages to a new template.
+
+    A PATTERN is a page's URL or path, in which * stands for anything. Later pages that match go there too.
+    """
+    from unstencil.cli import grouping_jobs
+
+    grouping_jobs.split(template, patterns, store=store, output=output, workers=workers)

@@ -1,0 +1,59 @@
+"""A template too small to learn from joins a neighbour whose wrapper reads its pages, and so stops waiting."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+from unstencil.grouping import kinship
+from unstencil.model import MIN_PAGES_TO_LEARN, Page
+from unstencil.pipeline import fitting, regrouping, sampling
+from unstencil.pipeline.indexes import Indexes, reading_templates
+from unstencil.signatures import DEFAULT_SCHEME
+from unstencil.store import collections, decisions, pages, placements, templates
+from unstencil.store.database import Scope, Store
+from unstencil.store.templates import Sized
+from unstencil.store.work import Work
+
+
+def find_hosts(store: Store, piece: Work) -> dict[str, str]:
+    """The strays that are to join a template. It holds no lock: nothing is placed while it is settling's turn."""
+    with reading_templates(store, piece) as indexes:
+        scope = indexes.scope
+        settings = collections.settings(scope)
+        if settings.scheme != DEFAULT_SCHEME or not kinship.takes_in_strays(settings.threshold):
+            return {}
+        partitions = templates.in_changed_partitions(scope, collections.settled_turn(scope))
+        pairs = [pair for partition, members in partitions for pair in _pairs(indexes, partition, members)]
+    return fitting.adoptions(pairs, partial(_sample, store, piece.collection))
+
+
+def _pairs(indexes: Indexes, partition: bytes, members: Sequence[Sized]) -> Iterator[tuple[str, str]]:
+    """A stray is tried when it changes, and again when its host has grown enough to be learnt again."""
+    hosts = {one.id: one for one in members if one.pages >= MIN_PAGES_TO_LEARN}
+    grown = {id for id, one in hosts.items() if one.has_changed and _is_to_be_learnt(one)}
+    small = (one for one in members if one.id not in hosts and one.id not in indexes.decisions.pinned)
+    strays = {one.id: one for one in small if one.has_changed or grown}
+    if hosts and strays:
+        index = indexes.of(partition)  # It is ahead of `members` if another process has done this work meanwhile.
+        pairs = index.hosts([id for id in strays if id in index], [id for id in hosts if id in index])
+        yield from ((stray, host) for stray, host in pairs if strays[stray].has_changed or host in grown)
+
+
+def _is_to_be_learnt(template: Sized) -> bool:
+    needed = sampling.pages_to_learn_again(template.sampled)
+    return needed is not None and template.pages >= needed
+
+
+def _sample(store: Store, collection: int, template: str) -> list[Page]:
+    with store.read(collection) as scope:
+        members = placements.distinct_by_digest(scope, template, fitting.TRIAL_PAGES)
+    return list(pages.load(store, [page.id for page in members]).values())
+
+
+def adopt(scope: Scope, hosts: Mapping[str, str], turn: int) -> None:
+    made = decisions.load(scope)
+    for id, host in hosts.items():
+        stray = templates.shape(scope, id)
+        templates.reshape(scope, {host: templates.shape(scope, host).total + stray.total}, turn)
+        regrouping.hand_over(scope, id, host, made, turn)
