@@ -68,7 +68,7 @@ def _customs(language: str) -> set[str]:
     """A language's decimal mark and order of day and month. English has no order unless its country is given."""
     if not language:
         return set()
-    from babel import Locale, UnknownLocaleError  # noqa: PLC0415 - Few templates have a column in doubt.
+    from babel import Locale, UnknownLocaleError  # Few templates have a column in doubt.
 
     try:
         locale = Locale.parse(language, sep="-")
