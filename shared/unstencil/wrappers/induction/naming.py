@@ -44,7 +44,7 @@ class Namer:
         ideas = [name for idea in self._ideas(column, is_heading) if (name := slug(idea))]
         section = slug(column.slot.section or "")
         name = self._first_free([*ideas[:1], *([f"{section}_{ideas[0]}"] if section else []), *ideas[1:3]])
-        stated = (idea for each in places(column) for idea in _stated_names(each, Emphasis.STRESSED))
+        stated = (idea for each in places(column) for idea in _stated_names(each, Emphasis.PLAIN))
         if column.traits & Trait.PART or ideas[0] not in map(slug, stated):
             self.guessed.add(name)
         return name

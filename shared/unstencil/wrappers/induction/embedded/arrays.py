@@ -50,7 +50,10 @@ class Array:
         key = next((key for key in _LABEL_KEYS if (key,) in keys), None)
         if not key or ("value",) not in keys:
             return {}
-        pages = [[each for each in found if isinstance(each, str)] for found in self._across(key).found]
+        pages = [
+            [each for each in found if isinstance(each, str) and each.isprintable()]
+            for found in self._across(key).found
+        ]
         counts = Counter(label for labels in pages for label in dict.fromkeys(labels))
         usual = [label for label, count in counts.items() if count > max(1, _MIN_FILL * len(pages))]
         if 2 * sum(counts[label] for label in usual) < sum(map(len, pages)):
