@@ -109,7 +109,7 @@ def in_reading_order(columns: Sequence[Column]) -> list[Column]:
     return leading + [column for column in columns if column not in leading]
 
 
-def as_fields(columns: Sequence[Column], namer: Namer) -> dict[Candidate, Field]:
+def as_fields(columns: Sequence[Column], namer: Namer, first_id: int = 1) -> dict[Candidate, Field]:
     """Name the columns. The more useful choose first."""
     return {
         candidate: Field(
@@ -120,6 +120,6 @@ def as_fields(columns: Sequence[Column], namer: Namer) -> dict[Candidate, Field]
             type=infer_type(candidate.values),
             noise=column.is_noise,
         )
-        for number, column in enumerate(columns, 1)
+        for number, column in enumerate(columns, first_id)
         for candidate in [column.candidate]
     }

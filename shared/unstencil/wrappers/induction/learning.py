@@ -14,6 +14,7 @@ from unstencil.wrappers.induction.continuity import succeed
 from unstencil.wrappers.induction.echoes import essence
 from unstencil.wrappers.induction.embedded import with_embedded
 from unstencil.wrappers.induction.explorer import Explorer
+from unstencil.wrappers.induction.furniture import without_furniture
 from unstencil.wrappers.induction.likeness import spread
 from unstencil.wrappers.induction.lists import learn_lists
 from unstencil.wrappers.induction.lr import delimited_table, hidden_fields
@@ -29,16 +30,23 @@ SAMPLE_SIZE = 30
 _MAX_LANDMARKS = 12
 
 
-def induce(documents: Sequence[Document], *, kind: WrapperKind = "auto", previous: Wrapper | None = None) -> Wrapper:
+def induce(
+    documents: Sequence[Document],
+    *,
+    kind: WrapperKind = "auto",
+    previous: Wrapper | None = None,
+    neighbours: Sequence[Document] = (),
+) -> Wrapper:
     """A wrapper for the documents' template. From too few different pages, it has lists but no fields.
 
-    Given the template's `previous` wrapper, the new one is its next version and keeps its names.
+    Given the template's `previous` wrapper, the new one is its next version and keeps its names. `neighbours` are
+    pages of the site's other templates, which show what is mere furniture.
     """
     distinct = list({document.source: document for document in documents}.values())
     census = Census([document.root for document in distinct], is_html=distinct[0].is_html)
     namer = Namer(census)
     wrapper = replace(_by_tree(distinct, census, namer, regions=kind != "tree"), pages=len(documents), kind=kind)
-    wrapper = with_settled_types(wrapper, distinct)
+    wrapper = with_settled_types(without_furniture(wrapper, distinct, neighbours), distinct)
     if kind == "auto":
         wrapper = with_embedded(wrapper, distinct, namer)
     if kind == "lr":
@@ -54,9 +62,11 @@ def _by_tree(documents: Sequence[Document], census: Census, namer: Namer, *, reg
     proposals = explorer.proposals if len(documents) >= MIN_PAGES_TO_LEARN else []
     titles = [essence([document.root.findtext("head/title") or ""]) for document in documents]
     columns = choose_columns(proposals, census, [document.base for document in documents], titles, regions=regions)
-    named = as_fields(columns, namer)
-    fields = tuple(named[column.candidate] for column in in_reading_order(columns))
+    shown = sum(not column.is_noise for column in columns)
+    named = as_fields(columns[:shown], namer)
     lists = tuple(learn_lists(explorer.lists, documents, namer, regions=regions))
+    named |= as_fields(columns[shown:], namer, shown + 1)  # Noise chooses its names last.
+    fields = tuple(named[column.candidate] for column in in_reading_order(columns))
     return Wrapper(fields, lists, _landmarks(explorer.slots, census.size) if proposals else (), is_html=census.is_html)
 
 

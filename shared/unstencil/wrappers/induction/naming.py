@@ -47,7 +47,7 @@ class Namer:
         section = slug(column.slot.section or "")
         told_apart = [*([f"{section}_{ideas[0]}"] if section else []), *_variants(ideas[0], column)]
         name = self._first_free([ideas[0], *told_apart, *ideas[1:3]])
-        stated = (idea for each in places(column) for idea in _stated_names(each, Emphasis.STRESSED))
+        stated = (idea for each in places(column) for idea in _stated_names(each, Emphasis.PLAIN))
         if column.traits & Trait.PART or ideas[0] not in map(slug, stated):
             self.guessed.add(name)
         return name
@@ -76,7 +76,7 @@ class Namer:
     def _ideas(self, column: Candidate, is_heading: bool) -> Iterator[str]:
         """Names, the best first. The last is never empty."""
         whole = [each for each in places(column) if not each.traits & Trait.PART]
-        whole = [each for each in whole if each is column or not _is_catch_all(each)]
+        whole = [each for each in whole if each is column or (not _is_catch_all(each) and 2 * each.fill > column.fill)]
         if is_heading and not column.traits & Trait.CELL and self._census.is_html:
             yield "title"
         yield from self._certain_names(column)

@@ -220,7 +220,9 @@ def spells_out_trail(column: Candidate, context: Context) -> float:
     elements = [each.slot.members[0].element for each in places(column)]
     if column is context.heading or not all(any(map(is_trail, _with_ancestors(each, 4))) for each in elements):
         return 0
-    is_whole = column.rule.take == "first" and not any(near.tag in ("a", "li") for each in elements for near in _with_ancestors(each, 1))
+    is_whole = column.rule.take == "first" and not any(
+        near.tag in ("a", "li") for each in elements for near in _with_ancestors(each, 1)
+    )
     return column.distinct == 1 or (is_whole and not column.slot.is_item)
 
 

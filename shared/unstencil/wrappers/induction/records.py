@@ -27,6 +27,8 @@ def are_records(slot: Slot, census: Census, openings: Openings) -> bool:
     elements = spread(slot.elements, 30)
     if slot.tag == "p":
         return fmean(map(is_entry, elements)) > 0.8
+    if census.is_html and fmean(text_count(each, 1) for each in elements) < 0.5:
+        return False
     if slot.tag == "option" or _are_shelves(slot, census, openings):
         return False
     if not census.is_html:
@@ -90,7 +92,9 @@ def _are_shelves(slot: Slot, census: Census, openings: Openings) -> bool:
 
 
 def _is_column_of_list(element: Element) -> bool:
-    return not (element.text or "").strip() and all(child.tag in ("ul", "ol") or not text_count(child, 1) for child in element)
+    return not (element.text or "").strip() and all(
+        child.tag in ("ul", "ol") or not text_count(child, 1) for child in element
+    )
 
 
 def _texts_in(elements: list[Element]) -> int:
