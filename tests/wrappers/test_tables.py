@@ -44,7 +44,7 @@ def test_a_phrase_around_another_value_and_a_trails_whole_text_are_noise():
         return f"""<nav class="breadcrumb"><a href="/">Home</a> / <a href="/{n}">{TOWNS[n % 4]}</a> / {NAMES[n]}</nav>
             <h2>Why we love the {NAMES[n]}</h2>"""
 
-    assert without_title(line_of(main)) == {"category": "Dunster", "breadcrumbs": ["Home", "Dunster"]}
+    assert without_title(line_of(main)) == {"category": "Dunster"}
     assert "Why we love the Moss Lamp" in line_of(main, all_fields=True).fields.values()
 
 
@@ -94,7 +94,7 @@ def test_what_three_pages_cannot_show_is_foreseen():
 
 def test_pages_of_other_templates_show_what_is_furniture():
     def tip(n):
-        return f'<p class="tip">{["Oil it", "Keep it dry", "Dust it", "Mend it"][n % 4]} and it will last</p>'
+        return f'<p class="tip">{["Oil it", "Keep it dry", "Dust it", "Mend it"][n % 4].replace("it", "things" if n % 2 else "wood")}</p>'
 
     def about(n):
         return parse(Page(f"<html><body><section><h2>About {n}</h2></section>{tip(n)}</body></html>"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from unstencil.model import PageLine, Row
@@ -74,8 +75,12 @@ class Template:
     def table(self) -> Table:
         """One row for each extracted page among `lines()`."""
         fields = self.wrapper.fields if self.wrapper else ()
-        columns = tuple(one.name for one in fields if self._all_fields or not one.noise)
-        return Table(self.id, columns, self._field_rows)
+        shown = [one for one in fields if self._all_fields or not one.noise]
+        # A field that the sample did not have gets its column once a page has it.
+        unseen = {one.name for one in shown if not one.fill}
+        for _, row in takewhile(lambda _: unseen, self._field_rows()):
+            unseen -= row.keys()
+        return Table(self.id, tuple(one.name for one in shown if one.name not in unseen), self._field_rows)
 
     @property
     def lists(self) -> tuple[Table, ...]:

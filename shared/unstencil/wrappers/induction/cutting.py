@@ -9,7 +9,7 @@ from dataclasses import replace
 from statistics import median
 
 from unstencil.wrappers.elements import as_label
-from unstencil.wrappers.induction.candidates import GO_TOGETHER, Candidate, Trait
+from unstencil.wrappers.induction.candidates import ADDRESS_PARTS, GO_TOGETHER, Candidate, Trait
 from unstencil.wrappers.induction.labels import Emphasis, Label, has_labelled_lines
 from unstencil.wrappers.induction.slots import Zone
 from unstencil.wrappers.induction.splitting import BRACKETS, COMMON, INDIVISIBLE, enumerated, split
@@ -49,7 +49,10 @@ def regions_of(candidate: Candidate) -> Iterator[Candidate]:
 
 
 def _cleaned_and_split(candidate: Candidate, depth: int) -> Iterator[Candidate]:
-    *others, clean = _cleaned(candidate)
+    if candidate.aspect in ADDRESS_PARTS:
+        yield candidate
+        return
+    *others, clean = [candidate] if candidate.aspect == "place" else _cleaned(candidate)
     yield from (*others, clean)
     is_single = clean.rule.take == "first" and not clean.traits & Trait.COMPOSITE
     if items := enumerated(clean):

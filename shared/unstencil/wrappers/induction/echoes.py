@@ -66,8 +66,7 @@ def _preference(candidate: Candidate) -> tuple[Any, ...]:
         slot.zone is Zone.CONTENT and candidate.is_text,
         not any(cut.operation != "strip" for cut in rule.cuts[1:]) and not candidate.traits & Trait.PART,
         not candidate.traits & (Trait.UNCUT | Trait.OVERCUT),
-        (rule.take == "all" and (max(map(len, candidate.texts)) > 1 or (slot.tag == "a" and not slot.many)))
-        != (candidate.shape == "money" and rule.take == "all"),
+        _is_list(candidate) != (candidate.shape == "money" and rule.take == "all"),
         not slot.is_item,
         not any(step.nth for step in rule.path),
         candidate.shape == "money",
@@ -75,3 +74,9 @@ def _preference(candidate: Candidate) -> tuple[Any, ...]:
         -len(rule.cuts),
         -len(rule.path),
     )
+
+
+def _is_list(candidate: Candidate) -> bool:
+    """Whether it has several values on some page, or is foreseen to."""
+    is_foreseen = candidate.rule.split or (candidate.slot.tag == "a" and not candidate.slot.many)
+    return candidate.rule.take == "all" and bool(is_foreseen or max(map(len, candidate.texts)) > 1)

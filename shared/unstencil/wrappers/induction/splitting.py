@@ -40,7 +40,9 @@ class Region(NamedTuple):
 def split(candidate: Candidate) -> list[Candidate]:
     """The parts of a candidate, by the first way of dividing it that suits nearly all its values."""
     values = candidate.examples
-    if _most(PIECES["money"].match(value) for value in values):
+    if candidate.aspect == "place":
+        regions = _shaped(values, is_place=True)
+    elif _most(PIECES["money"].match(value) for value in values):
         regions = _amounts(values)
     elif candidate.shape in (*INDIVISIBLE, "measure") or len(values) < 3:
         regions = []
@@ -49,7 +51,7 @@ def split(candidate: Candidate) -> list[Candidate]:
             _separated(values, _STRONG_SEPARATORS)
             or _bracketed(values)
             or _separated(values, _WEAK_SEPARATORS)
-            or _shaped(values, is_place=candidate.aspect == "place" or _is_called_address(candidate))
+            or _shaped(values, is_place=_is_called_address(candidate))
         )
     parts = (candidate.narrowed(region.cuts, Trait.PART, region.aspect) for region in regions)
     placed = [replace(part, place=(*candidate.place, number)) for number, part in enumerate(parts)]
