@@ -94,7 +94,7 @@ def test_what_three_pages_cannot_show_is_foreseen():
 
 def test_pages_of_other_templates_show_what_is_furniture():
     def tip(n):
-        return f'<p class="tip">{["Oil it", "Keep it dry", "Dust it", "Mend it"][n % 4].replace("it", "things" if n % 2 else "wood")}</p>'
+        return f'<p class="tip">{["Oil wood", "Keep things dry", "Dust often", "Mend early"][n % 4]}</p>'
 
     def about(n):
         return parse(Page(f"<html><body><section><h2>About {n}</h2></section>{tip(n)}</body></html>"))

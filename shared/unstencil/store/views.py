@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from unstencil.model import PageLine, Row
@@ -78,8 +77,9 @@ class Template:
         shown = [one for one in fields if self._all_fields or not one.noise]
         # A field that the sample did not have gets its column once a page has it.
         unseen = {one.name for one in shown if not one.fill}
-        for _, row in takewhile(lambda _: unseen, self._field_rows()):
-            unseen -= row.keys()
+        rows = self._field_rows()
+        while unseen and (found := next(rows, None)):
+            unseen -= found[1].keys()
         return Table(self.id, tuple(one.name for one in shown if one.name not in unseen), self._field_rows)
 
     @property
