@@ -6,10 +6,12 @@ import pytest
 
 from tests.pipeline.uploads import SHOP, finish, lines
 from tests.wrappers.pages import page, price
+from unstencil.documents import parse
 from unstencil.errors import ConflictError
 from unstencil.model import Page
 from unstencil.pipeline import overview
 from unstencil.pipeline.similar import similar
+from unstencil.signatures import scheme_signature
 from unstencil.store import catalog
 
 
@@ -22,16 +24,15 @@ def test_the_kind_of_wrapper(store):
     assert first.fields == {"title": "Birch Stool", "price": "£10.10"}
 
 
-def test_the_encoding_scheme(store):
-    """A short list and a long one: the signature sees one template, and the paper's scheme two."""
-    bodies = ["<a><b/><c/></a>" * 2, "<a><b/><c/></a>" * 200]
-    pages = [
-        Page(f"<?xml version='1.0'?><r n='{n}'>{body}</r>", f"https://x.example/{n}") for n, body in enumerate(bodies)
-    ]
-    catalog.configure(store, "paper", {"scheme": "multilevel"})
+@pytest.mark.parametrize("scheme", ["signature", "linear"])
+def test_the_encoding_scheme(store, scheme):
+    bodies = ["<a><b/><c/></a>" * 2, "<a><b/><c/></a><d/>" * 9]
+    pages = [Page(f"<?xml version='1.0'?><r>{body}</r>", f"https://x.example/{n}") for n, body in enumerate(bodies)]
+    catalog.configure(store, SHOP, {"scheme": scheme})
+    finish(store, pages)
 
-    templates = {name: {line.template for line in lines(store, finish(store, pages, name))} for name in (SHOP, "paper")}
-    assert {name: len(ids) for name, ids in templates.items()} == {SHOP: 1, "paper": 2}
-    assert similar(store, "paper", pages[1]).pages[0].similarity == pytest.approx(1)
+    first, second = (scheme_signature(parse(each), scheme) for each in pages)
+    found = [near.similarity for near in similar(store, SHOP, pages[0]).pages]
+    assert found == pytest.approx([1, first @ second], abs=1e-3)
     with pytest.raises(ConflictError, match="scheme cannot change"):
-        catalog.configure(store, "paper", {"scheme": "signature"})
+        catalog.configure(store, SHOP, {"scheme": "pairwise"})
