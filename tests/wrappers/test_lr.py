@@ -104,3 +104,24 @@ def test_a_file_with_senseless_delimiters_is_refused(change):
     file["fields"][0] |= change
     with pytest.raises(WrapperError, match=r"damaged.*'title'"):
         Wrapper.from_json(json.dumps(file))
+
+
+def test_a_label_may_stand_directly_before_a_number():
+    assert "1407円（税込）" in line(lambda n: f"<p>価格：{1000 + 37 * n}円（税込）</p>", "lr").fields.values()
+
+
+def test_the_last_cell_of_a_table_without_end_tags_is_read():
+    def main(n):
+        rows = "".join(f"<tr><td>{town}<td>{cost}\n" for town, _, cost in offers(n))
+        return f"<table><tr><th>Town<th>Cost\n{rows}</table>"
+
+    assert first_list(line(main, "lr")) == [{"town": town, "cost": cost} for town, _, cost in offers(UNSEEN)]
+
+
+def test_xml_has_values_in_any_attribute_and_no_markup_in_cdata():
+    def order(n):
+        note = f"<note><![CDATA[{NAMES[n]} <{TOWNS[n]}> &lt; {n}]]></note>"
+        return Page(f'<?xml version="1.0"?><order depot="{TOWNS[n]}"><buyer>{MAKERS[n]}</buyer>{note}</order>')
+
+    found = learn(map(order, range(10)), kind="lr").apply(order(UNSEEN)).fields
+    assert set(found.values()) == {"Louth", "Lu Fenn", "Moss Lamp <Louth> &lt; 11"}
