@@ -42,6 +42,11 @@ def with_advertisement(indent):
     return html
 
 
+@pytest.mark.parametrize("kind", ["lr", "tree", "regional", "auto"])
+def test_every_kind_tells_indented_links_from_the_advertisement(kind):
+    assert members(UNSEEN) in values(with_advertisement("  "), kind)
+
+
 def test_indentation_and_the_dont_care_symbol_keep_lr_from_the_advertisement():
     rule = rule_for(members(UNSEEN), with_advertisement("  "), "lr")
     assert (rule.left[-15:], rule.right) == ('\n  <a href="*">', "</a>")
@@ -62,9 +67,9 @@ def marked_heading(n):
     return f"<html><body><h2>■{headline}</h2><p>{sentence(n)}</p></body></html>"
 
 
-@pytest.mark.parametrize("kind", ["lr", "regional", "auto"])
-def test_a_multi_byte_heading_mark_is_template(kind):
-    assert "図書館を建て替え、南区で" in values(marked_heading, kind)
+@pytest.mark.parametrize(("kind", "solved"), [("lr", True), ("tree", False), ("regional", True), ("auto", True)])
+def test_a_multi_byte_heading_mark_is_template(kind, solved):
+    assert ("図書館を建て替え、南区で" in values(marked_heading, kind)) == solved
 
 
 def test_the_mark_is_part_of_the_left_delimiter():
@@ -75,12 +80,18 @@ def paragraphs(n):
     return [sentence(n + k, 25) for k in range(2 + n % 3)]
 
 
-def test_blank_lines_are_a_delimiter():
-    def html(n):
-        body = "<p>\n".join(paragraphs(n))
-        return f"<html><body><h1>{NAMES[n]}</h1><blockquote>\n\n{body}<p>\n\n\nFiled by {MAKERS[n]}</blockquote>"
+def ended_by_blank_lines(n):
+    body = "<p>\n".join(paragraphs(n))
+    return f"<html><body><h1>{NAMES[n]}</h1><blockquote>\n\n{body}<p>\n\n\nFiled by {MAKERS[n]}</blockquote>"
 
-    assert rule_for(" ".join(paragraphs(UNSEEN)), html, "lr").right == "<p>\n\n\n"
+
+def test_blank_lines_are_a_delimiter():
+    assert rule_for(" ".join(paragraphs(UNSEEN)), ended_by_blank_lines, "lr").right == "<p>\n\n\n"
+
+
+@pytest.mark.parametrize("kind", ["tree", "regional", "auto"])
+def test_the_tree_does_not_see_blank_lines(kind):
+    assert " ".join(paragraphs(UNSEEN)) not in values(ended_by_blank_lines, kind)
 
 
 def snippet(n, k):
@@ -98,9 +109,9 @@ def search_results(n):
     return f"<html><body>{''.join(results)}</body></html>"
 
 
-@pytest.mark.parametrize(("kind", "solved"), [("tree", False), ("regional", True), ("auto", True)])
+@pytest.mark.parametrize(("kind", "solved"), [("lr", False), ("tree", False), ("regional", True), ("auto", True)])
 def test_a_search_snippet_spans_nodes(kind, solved):
-    rows = next(iter(solve(search_results, kind)[1].lists.values()))
+    rows = next(iter(solve(search_results, kind)[1].lists.values()), [{}])
     wanted = [f"{sentence(UNSEEN + k, 14)} {sentence(UNSEEN + k + 3, 14)}" for k in range(6)]
     assert any([row.get(name) for row in rows] == wanted for name in rows[0]) == solved
 
