@@ -27,6 +27,8 @@ from unstencil.grouping import TemplateIndex, scheme_threshold
 from unstencil.grouping.quality import quality
 from unstencil.model import Page
 from unstencil.signatures import SCHEME_NAMES, scheme_signature
+from unstencil.signatures.published.codes import first_seen_codes
+from unstencil.signatures.published.collection import EncodedCollection
 from unstencil.signatures.published.dtd import read_dtd
 from unstencil.signatures.published.generator import Generator
 from unstencil.signatures.published.schemes import SCHEMES
@@ -37,6 +39,8 @@ SEEDS = range(5)
 PER_CLASS = 50
 EDIT_SAMPLE = 6  # documents a class: tree edit distance would take hours on them all
 EDIT_LARGEST = 150  # elements
+ORDER_SAMPLE = 12  # documents a class
+RANDOM_ORDERS = 20  # for each seed
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98)
 ROWS = (*SCHEMES, "signature")
 PUBLISHED = {  # ε, e_k and q_k, in the order of `SCHEMES`
@@ -95,6 +99,37 @@ def report_table(title: str, number: int, collections: Iterable[Labelled]) -> No
         print(f"{name:14}{ours:25}{figures(published.get(name, ()))}".rstrip())
 
 
+def matrix_of(size: int, distance: Callable[[int, int], float]) -> np.ndarray:
+    distances = np.zeros((size, size))
+    for one, other in combinations(range(size), 2):
+        distances[one, other] = distances[other, one] = distance(one, other)
+    return distances
+
+
+def nested_epsilons(seed: int) -> dict[str, list[float]]:
+    """ε under our order of codes, under one that knows the classes, and under random ones as the paper has it."""
+    pages = sorted(generated(5, seed, ORDER_SAMPLE), key=lambda one: one[0])
+    scheme, skeletons = SCHEMES["nested"], [profile.skeleton for profile in profiles_of(pages)]
+    by_class = list(first_seen_codes(symbol for tags in skeletons for symbol in scheme.symbols(tags)))
+
+    def epsilon(order: Sequence[str] = ()) -> float:
+        encoded = EncodedCollection(skeletons, [label for label, _ in pages], scheme)
+        encoded.codes |= first_seen_codes(order)
+        return measures(matrix_of(len(pages), encoded.distance), pages)[0]
+
+    chance = random.Random(seed)
+    drawn = [epsilon(chance.sample(by_class, len(by_class))) for _ in range(RANDOM_ORDERS)]
+    return {"ours": [epsilon()], "class by class": [epsilon(by_class)], "random": drawn}
+
+
+def report_orders() -> None:
+    runs = [nested_epsilons(seed) for seed in SEEDS]
+    print(f"\nε of nested by the order of codes, with {ORDER_SAMPLE} documents a class: mean / least / greatest")
+    for order in runs[0]:
+        found = [epsilon for run in runs for epsilon in run[order]]
+        print(f"{order:16}{figures([mean(found), min(found), max(found)])}")
+
+
 def edit_tree(tags: Skeleton) -> Tree:
     open_nodes = [Tree("")]
     for tag in tags:
@@ -118,9 +153,7 @@ def edit_sample(pages: Labelled) -> Labelled:
 
 def report_edit_quality() -> None:
     pages = edit_sample(generated(5, 0))
-    distances = np.zeros((len(pages), len(pages)))
-    for one, other in combinations(range(len(pages)), 2):
-        distances[one, other] = distances[other, one] = edit_distance(pages[one][1], pages[other][1])
+    distances = matrix_of(len(pages), lambda one, other: edit_distance(pages[one][1], pages[other][1]))
     print(f"\nε / e_k / q_k on {len(pages)} documents of Table 1's classes, of at most {EDIT_LARGEST} elements")
     for name, values in {**scores(pages), "tree edit": measures(distances, pages)}.items():
         print(f"{name:14}{figures(values)}")
@@ -189,7 +222,7 @@ def report_streaming() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path, nargs="?")
-    parser.add_argument("--only", nargs="+", choices=["tables", "real", "edit", "speed", "streaming"])
+    parser.add_argument("--only", nargs="+", choices=["tables", "orders", "real", "edit", "speed", "streaming"])
     args = parser.parse_args()
     if args.corpus and not any(args.corpus.glob("xml/*/*")):
         parser.error(f"there are no documents under {args.corpus / 'xml'}")
@@ -200,6 +233,8 @@ def main() -> None:
     for table, classes in ((1, 5), (3, 7)) if wanted("tables") else ():
         title = f"{classes} generated classes, mean of {len(SEEDS)} seeds"
         report_table(title, table, (generated(classes, seed) for seed in SEEDS))
+    if wanted("orders"):
+        report_orders()
     if wanted("real") and args.corpus:
         report_table("Real XML (the paper's was other documents)", 5, [real(args.corpus)])
     if wanted("edit"):
