@@ -125,3 +125,15 @@ def test_xml_has_values_in_any_attribute_and_no_markup_in_cdata():
 
     found = learn(map(order, range(10)), kind="lr").apply(order(UNSEEN)).fields
     assert set(found.values()) == {"Louth", "Lu Fenn", "Moss Lamp <Louth> &lt; 11"}
+
+
+def test_links_are_values_though_a_menu_has_the_same_words():
+    def towns(n):
+        return [TOWNS[(n + 5 * k) % 12] for k in range(2 + n % 2)]
+
+    def main(n):
+        menu = "".join(f'<a href="/town/{town}">{town}</a>\n' for town in TOWNS)
+        links = ", ".join(f'<a href="https://oddments.example/town/{town}">{town}</a>' for town in towns(n))
+        return f'<nav>{menu}</nav><p class="towns">Sold in: {links}</p>'
+
+    assert towns(UNSEEN) in line(main, "lr", all_fields=True).fields.values()
