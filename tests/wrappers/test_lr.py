@@ -104,3 +104,36 @@ def test_a_file_with_senseless_delimiters_is_refused(change):
     file["fields"][0] |= change
     with pytest.raises(WrapperError, match=r"damaged.*'title'"):
         Wrapper.from_json(json.dumps(file))
+
+
+def test_a_label_may_stand_directly_before_a_number():
+    assert "1407円（税込）" in line(lambda n: f"<p>価格：{1000 + 37 * n}円（税込）</p>", "lr").fields.values()
+
+
+def test_the_last_cell_of_a_table_without_end_tags_is_read():
+    def main(n):
+        rows = "".join(f"<tr><td>{town}<td>{cost}\n" for town, _, cost in offers(n))
+        return f"<table><tr><th>Town<th>Cost\n{rows}</table>"
+
+    assert first_list(line(main, "lr")) == [{"town": town, "cost": cost} for town, _, cost in offers(UNSEEN)]
+
+
+def test_xml_has_values_in_any_attribute_and_no_markup_in_cdata():
+    def order(n):
+        note = f"<note><![CDATA[{NAMES[n]} <{TOWNS[n]}> &lt; {n}]]></note>"
+        return Page(f'<?xml version="1.0"?><order depot="{TOWNS[n]}"><buyer>{MAKERS[n]}</buyer>{note}</order>')
+
+    found = learn(map(order, range(10)), kind="lr").apply(order(UNSEEN)).fields
+    assert set(found.values()) == {"Louth", "Lu Fenn", "Moss Lamp <Louth> &lt; 11"}
+
+
+def test_links_are_values_though_a_menu_has_the_same_words():
+    def towns(n):
+        return [TOWNS[(n + 5 * k) % 12] for k in range(2 + n % 2)]
+
+    def main(n):
+        menu = "".join(f'<a href="/town/{town}">{town}</a>\n' for town in TOWNS)
+        links = ", ".join(f'<a href="https://oddments.example/town/{town}">{town}</a>' for town in towns(n))
+        return f'<nav>{menu}</nav><p class="towns">Sold in: {links}</p>'
+
+    assert towns(UNSEEN) in line(main, "lr", all_fields=True).fields.values()
