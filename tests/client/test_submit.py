@@ -1,12 +1,9 @@
 import shutil
-import time
 
 import pytest
 
-from tests.gateway.calls import Gateway
-from tests.pipeline.crawls import book, books
+from tests.pipeline.crawls import books
 from tests.services.servers import free_port
-from unstencil import Client
 from unstencil.cli import submitting
 
 
@@ -81,20 +78,3 @@ def test_an_error_is_one_line_that_names_its_cause(unstencil, saved, options, me
     assert message in line
     assert "hidden" not in line
     assert result.stdout == ""
-
-
-def test_wait_outlasts_a_job_that_is_done_while_its_pages_wrapper_is_being_learnt(tmp_path, monkeypatch):
-    with Gateway(tmp_path / "store.db", api_key=None) as api, Client("http://localhost", "shop") as client:
-        client._connection._http = api
-        jobs = client.submit(book(0))
-        api.work()
-        monkeypatch.setattr(time, "sleep", lambda _seconds: pytest.fail("A lone page is not worth waiting for."))
-        client._wait_for_stragglers(jobs)
-
-        client.submit(books(1, 3))
-        while api.tickets[0].stage != "induce":
-            api.step()
-        assert client.wait(jobs[0]).pages["waiting"] == 1
-        monkeypatch.setattr(time, "sleep", lambda _seconds: api.step())
-        client._wait_for_stragglers(jobs)
-        assert [line.status for line in client.pages(jobs[0])] == ["extracted"]

@@ -2,15 +2,17 @@
 
 import gzip
 import json
+import random
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 import pytest
 
 import unstencil
-from tests.pipeline.crawls import books, drain, mixed, settled
+from tests.pipeline.crawls import book, books, drain, mixed, settled
 from tests.pipeline.uploads import SHOP, drain_except, finish, json_lines, lines, rows, standing, upload, wait_for
 from unstencil.errors import ConflictError, InvalidError, StoreUnavailableError
+from unstencil.model import Page
 from unstencil.pipeline import unpack
 from unstencil.pipeline.stages import perform, performing
 from unstencil.store import catalog, figures, leases, statuses
@@ -117,14 +119,30 @@ def test_a_page_counts_in_every_job_that_brought_it(store):
     assert (totals.received, +totals.standing, totals.latency[-1][1]) == (4, {"extracted": 3}, 3)
 
 
-def test_learning_again_does_not_hold_up_a_known_template(store):
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("first", "overlap"), [(2, True), (2, False), (5, False)])
+def test_a_job_is_done_only_once_the_wrapper_that_it_called_for_is_applied(store, monkeypatch, first, overlap, seed):
+    monkeypatch.setattr("unstencil.pipeline.sampling.SAMPLE_SIZE", 8)
+    earlier, tickets = upload(store, [*books(0, first), Page(book(0).body, "https://books.example/copy")])
+    tickets = drain_except(store, tickets, "induce" if overlap else None)
+    job, more = upload(store, books(first, first + 10))
+    tickets += drain_except(store, more, "induce")
+    order = random.Random(seed)
+    while standing(store, job)[0] != "done":
+        tickets += perform(store, tickets.pop(order.randrange(len(tickets))).id)
+    found = [(line.status, line.wrapper_version) for line in lines(store, earlier) + lines(store, job)]
+    assert found == [("extracted", 2)] * (first + 11)
+
+
+def test_extraction_that_was_planned_before_learning_began_leaves_its_pages_pending(store):
     finish(store, books(0, 3))
-    job, tickets = upload(store, books(3, 9))
-    learning = drain_except(store, tickets, "induce")
-    assert standing(store, job) == ("done", {"extracted": 6})
-    assert {stage for stage, backlog in figures.backlog(store).items() if backlog.pieces} == {"induce"}
+    job, tickets = upload(store, books(3, 4))
+    extraction = drain_except(store, tickets, "extract")
+    learning = drain_except(store, upload(store, books(4, 9))[1], "induce")
+    drain(store, extraction)
+    assert standing(store, job) == ("running", {"pending": 1})
     drain(store, learning)
-    assert {line.wrapper_version for line in lines(store, job)} == {2}
+    assert [line.wrapper_version for line in lines(store, job)] == [2]
 
 
 def test_outages_use_up_no_attempts(store, monkeypatch):

@@ -75,7 +75,6 @@ class _Submission:
             if over.state != "done":
                 raise GatewayError(f"Job {job.id} {'was cancelled' if over.state == 'cancelled' else 'failed'}.")
             done += over.pages["received"]
-        self._client._wait_for_stragglers(jobs)
 
     def _lines(self, receipt: Receipt) -> Iterator[PageLine]:
         sent = self._client.pages(receipt.job) if receipt.job else iter(())

@@ -41,12 +41,6 @@ def feed_batch(response: httpx.Response) -> FeedBatch:
     return FeedBatch(list(map(_line, answer["items"])), answer["cursor"])
 
 
-def template_states(response: httpx.Response) -> tuple[dict[str, str], str | None]:
-    """By id, and the cursor to the rest."""
-    answer = _decoded(response.read())
-    return {item["id"]: item["health"]["state"] for item in answer["items"]}, answer["cursor"]
-
-
 def page_lines(response: httpx.Response) -> Iterator[PageLine]:
     """All are fetched first, so a broken download can be repeated and a slow reader holds no connection."""
     spool = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115 (`_spooled` closes it)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Self
 from urllib.parse import quote
 
-from unstencil.client import answers, stragglers
+from unstencil.client import answers
 from unstencil.client.answers import FeedBatch, Job
 from unstencil.client.batches import batches
 from unstencil.client.connection import Connection, GatewayError, log
@@ -94,12 +94,6 @@ class Client:
     def _send(self, inputs: Iterable[Page | Unreadable], batch_pages: int, batch_bytes: int) -> Iterator[Receipt]:
         for batch in batches(inputs, batch_pages, batch_bytes):
             yield from upload(self._connection, f"{self._collection}/jobs", batch)
-
-    def _wait_for_stragglers(self, jobs: Sequence[Job]) -> None:
-        def lines() -> Iterator[PageLine]:
-            return (line for job in jobs if self.wait(job).pages["waiting"] for line in self.pages(job))
-
-        stragglers.wait_for(lines, self._connection, f"{self._collection}/templates")
 
 
 def _path(job: Job | str) -> str:

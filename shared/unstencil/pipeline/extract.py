@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from itertools import groupby
 from typing import NamedTuple
 
 from unstencil.documents import Document, parse
@@ -27,9 +28,13 @@ class Extracted(NamedTuple):
 
 
 def plan(scope: Scope, job: int, turn: int, members: Iterable[Member], *, all_fields: bool) -> list[Ticket]:
-    batches = batched(members, lambda page: (1, page.size))
-    subjects = (Subject(tuple(page.id for page in batch), all_fields=all_fields) for batch in batches)
-    return work.add(scope, "extract", job, turn, subjects)
+    """First lines wait until earlier lines are revised, so that a job which is done has had all its effects."""
+    tickets: list[Ticket] = []
+    for _has_line, alike in groupby(members, lambda page: page.has_line):
+        batches = batched(alike, lambda page: (1, page.size))
+        subjects = (Subject(tuple(page.id for page in batch), all_fields=all_fields) for batch in batches)
+        tickets += work.add(scope, "extract", job, turn, subjects, held=bool(tickets))
+    return tickets
 
 
 def run(store: Store, piece: Work) -> list[Ticket]:
@@ -42,26 +47,30 @@ def run(store: Store, piece: Work) -> list[Ticket]:
         if (standing := standings.get(id)) and (stored := in_use.get(standing.template)):
             results[id] = extract_page(stored, page, standing.joined_turn, piece.subject.all_fields)
     with store.write(piece.collection) as scope:
-        if work.finish(scope, piece):
-            save(scope, results)
-    return []
+        if not work.finish(scope, piece):
+            return []
+        save(scope, results)
+        return work.release_first_lines(scope, piece.turn)
 
 
 def give_up(store: Store, piece: Work, failure: Failure) -> list[Ticket]:
     with store.write(piece.collection) as scope:
-        if work.finish(scope, piece):
-            standings = placements.standings(scope, piece.subject.pages)
-            records.save(scope, {id: Record("failed", one.template, None, *failure) for id, one in standings.items()})
-    return []
+        if not work.finish(scope, piece):
+            return []
+        standings = placements.standings(scope, piece.subject.pages)
+        records.save(scope, {id: Record("failed", one.template, None, *failure) for id, one in standings.items()})
+        return work.release_first_lines(scope, piece.turn)
 
 
 def save(scope: Scope, results: Mapping[int, Extracted]) -> None:
-    """A page whose template or wrapper has changed meanwhile is left to the work that the change planned."""
+    """A page whose template or wrapper has changed meanwhile, or is about to, is left to the work that follows."""
     standings = placements.standings(scope, list(results))
     current = {
         id: record
         for id, (record, wrapper_turn) in results.items()
-        if (now := standings.get(id)) and (now.template, now.wrapper_turn) == (record.template_id, wrapper_turn)
+        if (now := standings.get(id))
+        and not now.is_learning
+        and (now.template, now.wrapper_turn) == (record.template_id, wrapper_turn)
     }
     records.save(scope, current)
 

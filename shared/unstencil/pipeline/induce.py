@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import takewhile
 
 from unstencil.documents import Document, parse
 from unstencil.model import MIN_PAGES_TO_LEARN, Page
@@ -13,7 +14,7 @@ from unstencil.pipeline.applier import load_wrapper
 from unstencil.pipeline.extract import Extracted
 from unstencil.pipeline.failures import Failure, guarded, log
 from unstencil.store import collections, jobs, pages, placements, work, wrappers
-from unstencil.store.database import Store
+from unstencil.store.database import Scope, Store
 from unstencil.store.work import Ticket, Work
 from unstencil.store.wrappers import Stored
 from unstencil.wrappers import Wrapper, induce
@@ -93,10 +94,18 @@ def _commit(store: Store, piece: Work, learnt: _Learnt) -> list[Ticket]:
         # A failure never displaces a wrapper that works.
         old = wrappers.in_use(scope, [one.template for one in learnt.outcomes if one.failure])
         wrappers.put_in_use(scope, [one for one in learnt.outcomes if not _wrapper(old.get(one.template))])
-        extract.save(scope, learnt.records)
-        members = placements.joined_by(scope, piece.subject.templates, collections.settled_turn(scope))
-        rest = (page for page in members if page.id not in learnt.records)
-        tickets = extract.plan(scope, piece.job, piece.turn, rest, all_fields=piece.subject.all_fields)
+        wrappers.close_requests(scope, piece.subject.templates, piece.turn)
+        tickets = _extract_members(scope, piece, learnt.records)
         if learnt.put_off:
             tickets += settle.reconsider(scope, jobs.get(scope, piece.job), learnt.put_off)
         return tickets + work.release_next_inductions(scope)
+
+
+def _extract_members(scope: Scope, piece: Work, ready: dict[int, Extracted]) -> list[Ticket]:
+    """The sample's records are written now, unless that would put them ahead of the revision of another page."""
+    members = partial(placements.joined_by, scope, piece.subject.templates, collections.settled_turn(scope))
+    if any(page.id not in ready for page in takewhile(lambda page: page.has_line, members())):
+        ready = {}
+    extract.save(scope, ready)
+    rest = (page for page in members() if page.id not in ready)
+    return extract.plan(scope, piece.job, piece.turn, rest, all_fields=piece.subject.all_fields)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from unstencil.errors import InvalidError, NotFoundError
 from unstencil.model import MIN_PAGES_TO_LEARN
-from unstencil.store import collections, ids, placements, work, wrappers
+from unstencil.store import collections, ids, placements, wrappers
 from unstencil.store import templates as stored_templates
 from unstencil.store.database import Scope, Store
 from unstencil.store.templates import Listed
@@ -89,7 +89,7 @@ def _find(scope: Scope, id: str) -> Listed:
 def _described(scope: Scope, listed: Sequence[Listed]) -> list[TemplateOverview]:
     wanted = [one.id for one in listed]
     files = {id: stored.content for id, stored in wrappers.in_use(scope, wanted).items() if stored.content}
-    learning = work.templates_being_learnt(scope)
+    learning = wrappers.being_learnt(scope, wanted)
     outcomes = placements.outcomes(scope, wanted)
     return [
         TemplateOverview(

@@ -9,11 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from unstencil.model import MIN_PAGES_TO_LEARN
 from unstencil.pipeline import extract, sampling
-from unstencil.pipeline.applier import load_wrapper
 from unstencil.pipeline.batches import batched
-from unstencil.store import collections, jobs, placements, templates, work, wrappers
+from unstencil.store import collections, placements, templates, work, wrappers
 from unstencil.store.database import Scope, Store
 from unstencil.store.jobs import Job
 from unstencil.store.work import Subject, Ticket, Work
@@ -46,39 +44,22 @@ def run(store: Store, piece: Work) -> list[Ticket]:
             return []
         since = collections.settled_turn(scope)
         tickets = _plan_learning(scope, piece, since)
-        unready = _awaiting_wrappers(scope, piece)
-        ready = (page for page in placements.joined_after(scope, since) if page.template not in unready)
+        ready = placements.joined_after(scope, since)
         tickets += extract.plan(scope, piece.job, piece.turn, ready, all_fields=piece.subject.all_fields)
         collections.mark_settled(scope, piece.turn)
         return tickets + work.release_next_turn(scope)
 
 
-def _awaiting_wrappers(scope: Scope, piece: Work) -> set[str]:
-    """A template that is being learnt has all its pages extracted when that ends.
-
-    A local run waits for that in any case. An upload's pages go ahead with the wrapper that there is, if it has fields.
-    """
-    learning = work.templates_being_learnt(scope)
-    if not learning or not jobs.get(scope, piece.job).is_upload:
-        return learning
-    changed = templates.changed_since(scope, collections.settled_turn(scope))
-    for some in batched((one.id for one in changed if one.id in learning), lambda _id: (1, 0)):
-        for id, stored in wrappers.in_use(scope, some).items():
-            if stored.content and load_wrapper(stored.content).pages >= MIN_PAGES_TO_LEARN:
-                learning.remove(id)
-    return learning
-
-
 def _plan_learning(scope: Scope, piece: Work, since: int) -> list[Ticket]:
     """Small templates share a piece of work, so that a crawl of lone pages costs few transactions."""
-    learning = work.templates_being_learnt(scope)
     tickets = []
     lessons = _lessons(scope, templates.changed_since(scope, since))
     for batch in batched(lessons, lambda lesson: (len(lesson.request.sample), lesson.size)):
-        wrappers.request(scope, [lesson.request for lesson in batch], piece.turn)
         ids = tuple(lesson.request.template for lesson in batch)
+        builds_on_another = bool(wrappers.being_learnt(scope, ids))
+        wrappers.request(scope, [lesson.request for lesson in batch], piece.turn)
         subject = Subject(templates=ids, all_fields=piece.subject.all_fields)
-        tickets += work.add(scope, "induce", piece.job, piece.turn, [subject], held=not learning.isdisjoint(ids))
+        tickets += work.add(scope, "induce", piece.job, piece.turn, [subject], held=builds_on_another)
     return tickets
 
 

@@ -14,6 +14,9 @@ from unstencil.store.schema import pages, placements, records, templates
 _p = placements.c
 # By the time of its body, since a test of the digest would tempt a planner to walk every page in that order.
 _HAS_BODY = pages.c.stored_at.is_not(None)
+_HAS_LINE = records.c.retrying.is_(False)
+_ITS_TEMPLATE = and_(templates.c.collection_id == _p.collection_id, templates.c.id == _p.template_id)
+_IS_LEARNING = templates.c.learning_turn.is_not(None)
 
 
 class Member(NamedTuple):
@@ -21,7 +24,7 @@ class Member(NamedTuple):
 
     id: int
     size: int
-    template: str
+    has_line: bool = False
 
 
 class Standing(NamedTuple):
@@ -30,6 +33,7 @@ class Standing(NamedTuple):
     template: str
     joined_turn: int
     wrapper_turn: int | None
+    is_learning: bool
 
 
 def save(scope: Scope, template_of: Mapping[int, str], turn: int) -> None:
@@ -41,10 +45,9 @@ def save(scope: Scope, template_of: Mapping[int, str], turn: int) -> None:
 
 
 def standings(scope: Scope, ids: Sequence[int]) -> dict[int, Standing]:
-    its_template = and_(templates.c.collection_id == _p.collection_id, templates.c.id == _p.template_id)
     query = (
-        select(_p.page_id, _p.template_id, _p.turn, templates.c.wrapper_turn)
-        .join_from(placements, templates, its_template)
+        select(_p.page_id, _p.template_id, _p.turn, templates.c.wrapper_turn, _IS_LEARNING)
+        .join_from(placements, templates, _ITS_TEMPLATE)
         .where(_p.page_id.in_(ids))
     )
     return {row[0]: Standing(*row[1:]) for row in scope.execute(query)}
@@ -78,35 +81,34 @@ _BY_DIGEST = (
 def distinct_by_digest(scope: Scope, template: str, limit: int) -> list[Member]:
     """One page for each of a template's first `limit` bodies, in the order of their hashes."""
     rows = scope.connection.execute(_BY_DIGEST, {"collection": scope.collection, "template": template, "limit": limit})
-    return [Member(id, size, template) for id, size in rows]
+    return [Member(*row) for row in rows]
 
 
 def joined_after(scope: Scope, turn: int) -> Iterator[Member]:
-    # Adding "" keeps SQLite from walking the whole collection by template to save itself the sort.
-    return _members(scope, _p.turn > turn, order=_p.template_id + "")
+    return _members(scope, _p.turn > turn)
 
 
 def joined_by(scope: Scope, template_ids: Sequence[str], turn: int) -> Iterator[Member]:
-    return _members(scope, _p.template_id.in_(template_ids) & (_p.turn <= turn), order=_p.template_id)
+    return _members(scope, _p.template_id.in_(template_ids) & (_p.turn <= turn))
 
 
 def lacking_noise_fields(scope: Scope) -> Iterator[Member]:
     """The pages whose records were extracted without `all_fields`."""
-    lacking = select(records.c.page_id).where(
-        records.c.collection_id == scope.collection,
-        records.c.status != "failed",
-        records.c.full_content.is_(None),
-    )
-    return _members(scope, _p.page_id.in_(lacking), order=_p.template_id)
+    return _members(scope, (records.c.status != "failed") & records.c.full_content.is_(None))
 
 
-def _members(scope: Scope, which: ColumnElement[bool], order: ColumnElement[str]) -> Iterator[Member]:
-    """Streamed, a template's pages together. One whose body has expired cannot be worked on, and is left out."""
+def _members(scope: Scope, which: ColumnElement[bool]) -> Iterator[Member]:
+    """Pages to extract, streamed: first those that have a line, and a template's together.
+
+    A page whose body has expired is left out. So is one whose template is being learnt: its turn comes after that.
+    """
     query = (
-        select(_p.page_id, pages.c.size, _p.template_id)
+        select(_p.page_id, pages.c.size, _HAS_LINE)
         .join_from(placements, pages)
-        .where(_p.collection_id == scope.collection, which, _HAS_BODY)
-        .order_by(order, _p.page_id)
+        .join(templates, _ITS_TEMPLATE)
+        .outerjoin(records, records.c.page_id == _p.page_id)
+        .where(_p.collection_id == scope.collection, which, _HAS_BODY, ~_IS_LEARNING)
+        .order_by(_HAS_LINE.desc(), _p.template_id, _p.page_id)
     )
     with scope.execute(query.execution_options(yield_per=1024)) as rows:
         yield from (Member(*row) for row in rows)

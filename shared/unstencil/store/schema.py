@@ -180,6 +180,8 @@ templates = Table(
     Column("sampled", Integer, nullable=False),
     # Which of its wrappers is in use.
     Column("wrapper_turn", BigInteger),
+    # The last of its wrappers that are still being learnt, if any.
+    Column("learning_turn", BigInteger),
     Column("total", LargeBinary, nullable=False),
     Index("ix_templates_partition", "collection_id", "partition_key", "turn"),
     Index("ix_templates_turn", "collection_id", "turn"),

@@ -131,6 +131,13 @@ def release_next_inductions(scope: Scope) -> list[Ticket]:
     return [] if turn is None else _release(scope, "induce", turn)
 
 
+def release_first_lines(scope: Scope, turn: int) -> list[Ticket]:
+    """Release extraction that was held until its turn's revisions of earlier lines were written."""
+    of_turn = (_w.collection_id == scope.collection, _w.stage == "extract", _w.turn == turn)
+    is_busy = scope.execute(select(_w.id).where(*of_turn, _w.due_at.is_not(None)).limit(1)).first()
+    return [] if is_busy else _release(scope, "extract", turn)
+
+
 def _first_turn(scope: Scope, stage: Stage) -> Any:
     return select(func.min(_w.turn)).where(_w.collection_id == scope.collection, _w.stage == stage).scalar_subquery()
 
@@ -140,12 +147,6 @@ def _release(scope: Scope, stage: Stage, turn: int) -> list[Ticket]:
     if ids := sorted(scope.execute(select(_w.id).where(*held)).scalars()):
         scope.execute(update(work).where(*held).values(due_at=_AT_ONCE))
     return [Ticket(id, stage) for id in ids]
-
-
-def templates_being_learnt(scope: Scope) -> set[str]:
-    query = select(_w.subject).where(_w.collection_id == scope.collection, _w.stage == "induce")
-    subjects = (msgspec.json.decode(text, type=Subject) for text in scope.execute(query).scalars())
-    return {template for subject in subjects for template in subject.templates}
 
 
 def backlog(scope: Scope, up_to_turn: int | None = None) -> dict[Stage, Backlog]:

@@ -39,7 +39,22 @@ def request(scope: Scope, requests: Sequence[Request], turn: int) -> None:
     shared = {"collection_id": scope.collection, "turn": turn}
     rows = [shared | {"template_id": one.template, "sample": json.dumps(one.sample)} for one in requests]
     scope.execute_many(insert(wrappers), rows)
-    scope.execute_many(_SET_TEMPLATE, [_key(scope, one.template) | {"sampled": one.sampled} for one in requests])
+    asked = [_key(scope, one.template) | {"sampled": one.sampled, "learning_turn": turn} for one in requests]
+    scope.execute_many(_SET_TEMPLATE, asked)
+
+
+def close_requests(scope: Scope, template_ids: Sequence[str], turn: int) -> None:
+    """A turn's learning is over, whatever came of it. A template that a later turn asked for is still being learnt."""
+    statement = _SET_TEMPLATE.where(templates.c.learning_turn == turn)
+    scope.execute_many(statement, [_key(scope, id) | {"learning_turn": None} for id in template_ids])
+
+
+def being_learnt(scope: Scope, template_ids: Sequence[str]) -> set[str]:
+    t = templates.c
+    query = select(t.id).where(
+        t.collection_id == scope.collection, t.id.in_(template_ids), t.learning_turn.is_not(None)
+    )
+    return set(scope.execute(query).scalars())
 
 
 def samples(scope: Scope, template_ids: Sequence[str], turn: int) -> dict[str, list[int]]:

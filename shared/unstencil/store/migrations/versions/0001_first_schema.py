@@ -105,6 +105,7 @@ def upgrade() -> None:
         sa.Column("pages", sa.BigInteger(), nullable=False),
         sa.Column("sampled", sa.Integer(), nullable=False),
         sa.Column("wrapper_turn", sa.BigInteger(), nullable=True),
+        sa.Column("learning_turn", sa.BigInteger(), nullable=True),
         sa.Column("total", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
             ["collection_id"], ["collections.id"], name="fk_templates_collection_id", ondelete="CASCADE"
