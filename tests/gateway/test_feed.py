@@ -54,6 +54,7 @@ def test_a_cursor_of_a_deleted_collection_has_expired(api):
     api.extract(books(0, 3))
     _, cursor = follow(api)
     api.delete(SHOP).raise_for_status()
+    assert error(api.get(FEED, params={"cursor": cursor})) == (410, "cursor_expired")
     api.extract(books(0, 5))
     assert error(api.get(FEED, params={"cursor": cursor})) == (410, "cursor_expired")
     assert len(follow(api)[0]) == 5

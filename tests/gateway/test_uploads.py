@@ -10,7 +10,7 @@ import httpx
 import pytest
 import zstandard
 
-from tests.gateway.calls import JOBS, batch, error, json_lines, record
+from tests.gateway.calls import JOBS, SHOP, batch, error, json_lines, record
 from tests.pipeline.crawls import book, books, title
 
 PAGES = books(0, 3)
@@ -167,14 +167,12 @@ def test_the_same_key_gives_the_same_job(api):
     assert error(submit("k" * 256)) == (400, "invalid")
 
 
-def test_a_key_holds_for_the_same_pages_compressed_again_and_not_for_others(gateway):
-    api = gateway()
-    first, again, other = (
-        api.post(JOBS, content=gzip.compress(body, mtime=time), headers={"Idempotency-Key": "monday"})
-        for time, body in enumerate([LINES, LINES, json_lines(books(3, 4))], 1)
-    )
-    assert (again.json()["id"], len(api.finish(again))) == (first.json()["id"], 3)
-    assert error(other) == (409, "conflict")
+def test_a_key_gives_its_job_however_the_body_is_packed_and_whatever_it_holds(api):
+    bodies = [{"content": body} for body in (LINES, gzip.compress(LINES), json_lines(books(3, 4)), b"")]
+    bodies += [{"files": {"crawl": LINES}}, {"json": batch(PAGES)}]
+    answers = [api.post(JOBS, headers={"Idempotency-Key": "monday"}, **body) for body in bodies]
+    assert {(one.status_code, one.json()["id"]) for one in answers} == {(202, answers[0].json()["id"])}
+    assert (len(api.finish(answers[-1])), api.read(SHOP)["pages"]["total"]) == (3, 3)
 
 
 def test_a_full_backlog_gets_429_until_it_drains(gateway):

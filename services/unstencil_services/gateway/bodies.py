@@ -7,7 +7,6 @@ so a slow or broken client holds no lock and leaves no half of a job.
 from __future__ import annotations
 
 import json
-import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
@@ -28,7 +27,6 @@ from unstencil_services.gateway import multipart
 from unstencil_services.gateway.errors import Refusal
 
 _IN_MEMORY = 1 << 20
-_GZIP_WITH_NO_HEADER_CHECK = re.compile(rb"\x1f\x8b\x08[\x00\x08].{4}", re.DOTALL)
 _TELLING_TYPES = ("html", "xml", "json", "warc")
 """Any other media type is some client's default, and says nothing of the content."""
 
@@ -61,7 +59,6 @@ def uploaded(limit: int) -> Iterator[Iterator[Part]]:
             for chunk in chunks:
                 spool.write(chunk)
             end = spool.tell()
-            _clear_gzip_time(spool, start)
             _measure(spool, start, end, expanded)
             spool.seek(end)
             kept.append((name, _hint(content_type), start, end))
@@ -124,14 +121,6 @@ def _expanded(chunks: Iterable[bytes], limit: int) -> Iterator[bytes]:
         yield from _Allowance(limit).counted(chunks)
     except faults.Fault as fault:
         raise Refusal(400, "invalid", f"The body cannot be read: {fault.reason}.") from None
-
-
-def _clear_gzip_time(spool: IO[bytes], start: int) -> None:
-    """Gzip notes when it ran. That must not make a body that is sent again, under its idempotency key, a new one."""
-    spool.seek(start)
-    if _GZIP_WITH_NO_HEADER_CHECK.match(spool.read(8)):
-        spool.seek(start + 4)
-        spool.write(bytes(4))
 
 
 def _measure(spool: IO[bytes], start: int, end: int, allowance: _Allowance) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -14,12 +13,11 @@ from unstencil.documents import faults
 from unstencil.documents.bodies import unpacked
 from unstencil.documents.limits import configured_limits
 from unstencil.documents.streams import Stream
-from unstencil.errors import ConflictError, InvalidError
+from unstencil.errors import InvalidError, NotFoundError
 from unstencil.model import Skipped
 from unstencil.pipeline import unpack
-from unstencil.store import blobs, collections, jobs, uploads, work
+from unstencil.store import blobs, collections, jobs, statuses, uploads, work
 from unstencil.store.database import Store
-from unstencil.store.fetches import short_hash
 from unstencil.store.statuses import JobStatus
 from unstencil.store.uploads import CHUNK_BYTES, Chunk
 from unstencil.store.work import Ticket
@@ -47,8 +45,10 @@ class Accepted(NamedTuple):
 def accept(store: Store, collection: str, parts: Iterable[Part], *, idempotency_key: str | None = None) -> Accepted:
     """Store an upload as a job, in one transaction. A collection that is new is made.
 
-    Within a collection the same key gives the same job, and with other content a `ConflictError`.
+    Within a collection the same key gives the same job, whatever comes with it.
     """
+    if idempotency_key and (earlier := statuses.with_key(store, collection, idempotency_key)):
+        return Accepted(earlier, [])
     with SpooledTemporaryFile(4 * CHUNK_BYTES) as file:
         upload = _Spool(file, parts)
         if upload.size <= _READ_AT_ONCE_BYTES and all(isinstance(one, Skipped) for one in unpack.read(upload)):
@@ -56,14 +56,15 @@ def accept(store: Store, collection: str, parts: Iterable[Part], *, idempotency_
         # It needs no collection's lock, so a large upload holds up no stage, and no stage holds up the answer.
         with store.transaction() as connection:
             scope = collections.ensured(connection, collection)
-            job, is_new = jobs.create_upload(scope, upload.digest, idempotency_key)
-            if job.upload_digest != upload.digest:
-                raise ConflictError("This idempotency key was used for an upload with other content. Use a new key.")
-            if not is_new:
-                return Accepted(JobStatus(job, collection), [])
-            uploads.put(scope, job.id, upload)
-            pages = 1 + upload.stored_size // _STORED_BYTES_A_PAGE
-            return Accepted(JobStatus(job, collection), [work.add_unpacking(scope, job.id, pages, job.created_at)])
+            if job := jobs.create_once(scope, idempotency_key) if idempotency_key else jobs.create(scope):
+                uploads.put(scope, job.id, upload)
+                pages = 1 + upload.stored_size // _STORED_BYTES_A_PAGE
+                return Accepted(JobStatus(job, collection), [work.add_unpacking(scope, job.id, pages, job.created_at)])
+    # Another upload with this key has just won the race.
+    assert idempotency_key
+    if winner := statuses.with_key(store, collection, idempotency_key):
+        return Accepted(winner, [])
+    raise NotFoundError("The job's collection has been deleted.")
 
 
 class _Spool:
@@ -73,22 +74,17 @@ class _Spool:
         self._file = file
         self._index: list[tuple[Chunk, int]] = []
         self.size = self.stored_size = 0
-        whole = hashlib.sha256()
         for number, part in enumerate(parts):
-            whole.update(short_hash(part.name) + self._add(number, part))
-        self.digest = whole.digest()
+            self._add(number, part)
 
-    def _add(self, number: int, part: Part) -> bytes:
-        digest = hashlib.sha256()
+    def _add(self, number: int, part: Part) -> None:
         pieces = _pieces(part.stream)
         head = next(pieces, b"")
         label = Chunk(number, part.name, _content_type(head, part.content_type), b"")
         for data in chain([head], pieces):
-            digest.update(data)
             stored = self._file.write(blobs.compress(data))
             self._index.append((label, stored))
             self.size, self.stored_size = self.size + len(data), self.stored_size + stored
-        return digest.digest()
 
     def __iter__(self) -> Iterator[Chunk]:
         self._file.seek(0)

@@ -33,7 +33,12 @@ class _Cursor(NamedTuple):
 
 def read(store: Store, collection: str, *, cursor: str | None = None, limit: int = 256) -> tuple[list[PageLine], str]:
     """The lines after a cursor, and the cursor to come back with."""
-    id = collections.find(store, collection)
+    try:
+        id = collections.find(store, collection)
+    except NotFoundError as error:
+        if cursor is None or not _CURSOR.fullmatch(cursor):
+            raise
+        raise CursorExpiredError(f"{error} The one that gave this cursor may have been deleted.") from None
     # Every position up to the end has been committed, so the reads that follow need not see one moment.
     with store.read(id) as scope:
         end = collections.feed_position(scope)

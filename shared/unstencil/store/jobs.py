@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, TypeAlias
 
-from sqlalchemy import Executable, bindparam, delete, func, insert, select, update
+from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from unstencil.errors import NotFoundError
 from unstencil.model import Summary
@@ -32,7 +32,6 @@ class Job:
     collection: int
     created_at: float
     all_fields: bool = False
-    upload_digest: bytes | None = None
     batches: int = 0
     received: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
@@ -57,10 +56,6 @@ class Job:
         return self.received - self.extracted - self.waiting - self.failed - self.cancelled
 
     @property
-    def is_upload(self) -> bool:
-        return self.upload_digest is not None
-
-    @property
     def state(self) -> State:
         if self.last_turn is not None and not self.pending:
             return self.ending or "done"
@@ -75,24 +70,12 @@ def create(scope: Scope, *, all_fields: bool = False) -> Job:
     return replace(new, id=scope.insert(insert(jobs), _columns(new) | {"collection_id": scope.collection}))
 
 
-def create_upload(scope: Scope, digest: bytes, key: str | None) -> tuple[Job, bool]:
-    """A job and whether it is new: an idempotency key may have one already. Of two that race, the second waits."""
-    new = Job(0, scope.collection, now(scope.connection), upload_digest=digest)
-    row = _columns(new) | {"collection_id": scope.collection}
-    if key is None:
-        return replace(new, id=scope.insert(insert(jobs), row)), True
+def create_once(scope: Scope, key: str) -> Job | None:
+    """None if the idempotency key has a job already. Of two that race, the second waits for the first to commit."""
+    new = Job(0, scope.collection, now(scope.connection))
     statement = upsert(scope.connection, jobs).on_conflict_do_nothing().returning(jobs.c.id)
-    if id := scope.execute(statement, **row, idempotency_key=short_hash(key)).scalar():
-        return replace(new, id=id), True
-    return Job.from_row(scope.execute(_with_key(scope, key)).one()), False
-
-
-def has_key(scope: Scope, key: str) -> bool:
-    return scope.execute(_with_key(scope, key)).first() is not None
-
-
-def _with_key(scope: Scope, key: str) -> Executable:
-    return select(jobs).where(jobs.c.collection_id == scope.collection, jobs.c.idempotency_key == short_hash(key))
+    row = _columns(new) | {"collection_id": scope.collection, "idempotency_key": short_hash(key)}
+    return replace(new, id=id) if (id := scope.execute(statement, **row).scalar()) else None
 
 
 def _columns(job: Job) -> dict[str, Any]:

@@ -81,7 +81,6 @@ jobs = Table(
     # It follows from the columns above, and is kept to be searched by.
     Column("state", Text, nullable=False),
     Column("idempotency_key", LargeBinary),
-    Column("upload_digest", LargeBinary),
     Index("ix_jobs_key", "collection_id", "idempotency_key", unique=True),
     Index("ix_jobs_collection", "collection_id", "id"),
     Index("ix_jobs_state", "state", "id"),

@@ -11,8 +11,9 @@ from sqlalchemy import bindparam, select
 
 from unstencil.errors import InvalidError, NotFoundError
 from unstencil.model import PageLine
-from unstencil.store import collections, ids, jobs, schema
+from unstencil.store import collections, ids, schema
 from unstencil.store.database import Store
+from unstencil.store.fetches import short_hash
 from unstencil.store.jobs import UNFINISHED, Job, State
 from unstencil.store.lines import LineReader
 
@@ -66,14 +67,11 @@ def get(store: Store, job: str) -> JobStatus:
     return JobStatus(Job.from_row(row), row.name)
 
 
-def has_key(store: Store, collection: str, idempotency_key: str) -> bool:
-    """Whether an upload with this key was accepted, so that sending it again adds nothing to the backlog."""
-    try:
-        id = collections.find(store, collection)
-    except NotFoundError:
-        return False
-    with store.read(id) as scope:
-        return jobs.has_key(scope, idempotency_key)
+def with_key(store: Store, collection: str, idempotency_key: str) -> JobStatus | None:
+    query = _ALL.where(_name == collection, _j.idempotency_key == short_hash(idempotency_key))
+    with store.connect() as connection:
+        row = connection.execute(query).one_or_none()
+    return JobStatus(Job.from_row(row), row.name) if row else None
 
 
 def listing(

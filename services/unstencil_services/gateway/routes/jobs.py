@@ -27,7 +27,7 @@ _LINES_AT_ONCE = 64
 
 
 @routes.post("/collections/<collection>/jobs")
-@described(202, "Job", errors=(408, 409, 413, 429), body=shapes.UPLOAD, headers=("Location",))
+@described(202, "Job", errors=(408, 413, 429), body=shapes.UPLOAD, headers=("Location",))
 @routes.input(arguments.UploadHeaders, location="headers", arg_name="headers")
 def submit_job(collection: str, headers: dict[str, str]) -> Response:
     """Submit pages.
@@ -47,7 +47,7 @@ def submit_job(collection: str, headers: dict[str, str]) -> Response:
 def _check_backlog(collection: str, key: str | None) -> None:
     """An upload that was already accepted adds nothing, and its sender must not be told that it was not stored."""
     store, bound = gateway().store, gateway().settings.max_backlog
-    if (pending := figures.pending_pages(store)) >= bound and not (key and statuses.has_key(store, collection, key)):
+    if (pending := figures.pending_pages(store)) >= bound and not (key and statuses.with_key(store, collection, key)):
         message = f"{pending:,} pages are pending, and the bound is {bound:,}. Nothing was stored; try again later."
         raise Refusal(429, "backlog_full", message, {"Retry-After": "5"})
 

@@ -48,7 +48,6 @@ def upgrade() -> None:
         sa.Column("reason", sa.Text(), nullable=True),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("idempotency_key", sa.LargeBinary(), nullable=True),
-        sa.Column("upload_digest", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(
             ["collection_id"], ["collections.id"], name="fk_jobs_collection_id", ondelete="CASCADE"
         ),
