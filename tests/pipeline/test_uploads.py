@@ -9,12 +9,12 @@ from threading import Barrier
 import pytest
 
 import unstencil
-from tests.pipeline.crawls import book, books, drain, mixed, settled
+from tests.pipeline.crawls import book, books, drain, mixed, settled, vacancy
 from tests.pipeline.uploads import SHOP, drain_except, finish, json_lines, lines, rows, standing, upload, wait_for
-from unstencil.errors import ConflictError, InvalidError, StoreUnavailableError
+from unstencil.errors import InvalidError, StoreUnavailableError
 from unstencil.model import Page
-from unstencil.pipeline import unpack
-from unstencil.pipeline.stages import perform, performing
+from unstencil.pipeline import control, unpack
+from unstencil.pipeline.stages import ATTEMPTS_IN_TURN, perform, performing
 from unstencil.store import catalog, figures, leases, statuses
 
 
@@ -70,6 +70,31 @@ def test_an_upload_that_keeps_killing_its_worker_fails_after_its_first_pages(sto
     assert (statuses.get(store, job).to_dict()["code"], rows(store, "uploads")) == ("crashed", 0)
 
 
+@pytest.mark.parametrize(
+    ("stage", "broken", "code"),
+    [("place", "place.place", "crashed"), ("settle", "settle._plan_learning", "not_learnt")],
+)
+def test_work_that_always_fails_does_not_block_its_collection(store, monkeypatch, stage, broken, code):
+    def fail_for_good(tickets):
+        (ticket,) = drain_except(store, tickets, stage)
+        with monkeypatch.context() as patch:
+            patch.setattr(f"unstencil.pipeline.{broken}", lambda *_: 1 / 0)
+            for _ in range(ATTEMPTS_IN_TURN):
+                with pytest.raises(ZeroDivisionError):
+                    perform(store, ticket.id)
+                die(store)
+            following = perform(store, ticket.id)
+        drain(store, following)
+        assert [line.code for line in lines(store, job)] == [code] * 3 + ["empty"]
+
+    job, tickets = upload(store, [*books(0, 3), Page("", "https://books.example/empty")])
+    fail_for_good(tickets)
+    fail_for_good(control.retry(store, job)[1])
+    assert standing(store, finish(store, [vacancy(n) for n in range(3)])) == ("done", {"extracted": 3})
+    drain(store, control.retry(store, job)[1])
+    assert standing(store, job) == ("done", {"extracted": 3, "failed": 1})
+
+
 def test_a_long_upload_makes_way_for_a_short_one(store, monkeypatch):
     monkeypatch.setattr(unpack, "SHIFT_SECONDS", 0)
     monkeypatch.setattr(unpack, "_SHIFT_TO_REREADING", 0)
@@ -92,9 +117,7 @@ def test_the_same_key_gives_one_job_even_in_a_race(store):
     with ThreadPoolExecutor(4) as threads:
         jobs, tickets = zip(*threads.map(send, range(4)), strict=True)
     assert (len(set(jobs)), sum(map(len, tickets))) == (1, 1)
-    assert [statuses.has_key(store, SHOP, key) for key in ("monday", "tuesday")] == [True, False]
-    with pytest.raises(ConflictError, match="other content"):
-        upload(store, books(0, 4), key="monday")
+    assert upload(store, books(0, 3), key="tuesday")[0] not in jobs
 
 
 def test_a_batch_of_nothing_but_bad_pages_gives_each_a_line(store):

@@ -22,7 +22,7 @@ def environment(folder, *faults):
 
 def plant(folder, faults):
     for fault in faults:
-        {"traps": _traps, "twice": _twice, "poison": _poison}[fault](Path(folder))
+        {"traps": _traps, "twice": _twice, "poison": _poison, "hang": _hang}[fault](Path(folder))
 
 
 def _traps(folder):
@@ -48,6 +48,21 @@ def _twice(_folder):
 
     real = CeleryDispatcher._send
     CeleryDispatcher._send = lambda *arguments: [real(*arguments), real(*arguments)]
+
+
+def _hang(folder):
+    """The first batch to be placed never ends, and holds its collection's lock."""
+    from unstencil.pipeline import place
+
+    real = place.place
+
+    def hang_once(*arguments):
+        with suppress(FileExistsError):
+            (folder / "hung").mkdir()
+            time.sleep(3600)
+        return real(*arguments)
+
+    place.place = hang_once
 
 
 def _poison(_folder):

@@ -99,3 +99,14 @@ def test_the_other_workers_sweep_a_queue_that_has_none(cluster):
     wait_until(lambda: cluster.redis.client.llen("encoder"), "the message to be published again")
     cluster.start("encoder")
     assert cluster.wait(job)["pages"]["extracted"] == 4
+
+
+def test_placing_that_hangs_is_cut_off_and_done_again(cluster):
+    cluster.start("encoder")
+    for indexer in cluster.processes["indexer"]:
+        indexer.kill()
+    indexer = cluster.start("indexer", UNSTENCIL_WORK_SECONDS=0.3, **sabotage.environment(cluster.folder, "hang"))
+    job = cluster.submit(books(0, 4), "hang")
+
+    assert cluster.wait(job)["pages"]["extracted"] == 4
+    assert "place" in {event["stage"] for event in logged([indexer], "Work passed its time limit.")}

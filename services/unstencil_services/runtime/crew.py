@@ -24,8 +24,8 @@ STALL_SECONDS = 10.0
 """How long a free process may leave messages waiting."""
 _START_SECONDS = 120.0
 """Until its first report."""
-_TIMED_STAGES = ("encode", "induce", "extract")
-"""The others take as long as their upload or collection is large, so cutting them off would never let them end."""
+_LIMIT_FACTORS = {"unpack": 10, "place": 10, "settle": 10}
+"""These stages take longer as their upload or collection grows, so their time limit is so many times the others'."""
 
 log = logging.getLogger(__name__)
 
@@ -82,8 +82,8 @@ class Crew:
                 if not self.running or stages.is_gone(stages.owner(report.pid)):
                     log.error("A process died at its work.", extra=_fields(report))
                     self._lose(report, blameless=False)
-                elif self._has_overrun(report, since):
-                    log.error("Work passed its time limit.", extra=_fields(report) | {"seconds": self._limit})
+                elif report.state == "working" and time.monotonic() - since > (limit := self._limit_for(report)):
+                    log.error("Work passed its time limit.", extra=_fields(report) | {"seconds": limit})
                     with suppress(ProcessLookupError):
                         os.kill(report.pid, signal.SIGKILL)
                     self._lose(report, blameless=False)
@@ -114,9 +114,9 @@ class Crew:
             self._kill()
         os.close(self._outgoing)
 
-    def _has_overrun(self, report: Report, since: float) -> bool:
-        timed = report.state == "working" and report.ticket is not None and report.ticket.stage in _TIMED_STAGES
-        return timed and time.monotonic() - since > self._limit
+    def _limit_for(self, report: Report) -> float:
+        assert report.ticket is not None
+        return self._limit * _LIMIT_FACTORS.get(report.ticket.stage, 1)
 
     def _kill(self) -> None:
         self._child.kill()

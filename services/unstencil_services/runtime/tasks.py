@@ -59,6 +59,8 @@ class Performer:
         try:
             for following in stages.performing(self._store, ticket.id, self._claimed):
                 self._dispatcher.publish([following])
+                if ticket.stage == "unpack":  # Its time limit starts again with each batch that it gains.
+                    self._tell(self._report)
         except StoreUnavailableError as error:
             log.warning("The store does not answer. Work waits until it does.", extra={"cause": error})
             self._sit_out_outage()

@@ -8,10 +8,12 @@ from functools import partial
 from typing import NamedTuple
 
 from unstencil.grouping import Centroid, Merge, TemplateIndex
+from unstencil.pipeline.failures import Failure
 from unstencil.pipeline.indexes import Indexes, changing_templates
 from unstencil.pipeline.naming import template_id
-from unstencil.store import placements, signatures, templates, work
+from unstencil.store import placements, records, signatures, templates, work
 from unstencil.store.database import Store
+from unstencil.store.records import Record
 from unstencil.store.signatures import Encoding
 from unstencil.store.work import Ticket, Work
 
@@ -40,6 +42,16 @@ def run(store: Store, piece: Work) -> list[Ticket]:
         for partition, members in by_partition(arrivals).items():
             template_of |= _place_stored(indexes, partition, members, piece.turn)
         placements.save(scope, template_of, piece.turn)
+        return work.release_next_turn(scope)
+
+
+def give_up(store: Store, piece: Work, failure: Failure) -> list[Ticket]:
+    """The whole batch fails, so that later ones can have their turns."""
+    record = Record("failed", code=failure.code, reason="placing its batch in templates failed each time; see the log")
+    with store.write(piece.collection) as scope:
+        if not work.finish(scope, piece):
+            return []
+        records.save_if_pending(scope, dict.fromkeys(piece.subject.pages, record))
         return work.release_next_turn(scope)
 
 

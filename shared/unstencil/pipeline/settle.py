@@ -11,9 +11,11 @@ from typing import NamedTuple
 
 from unstencil.pipeline import extract, sampling
 from unstencil.pipeline.batches import batched
-from unstencil.store import collections, placements, templates, work, wrappers
+from unstencil.pipeline.failures import Failure
+from unstencil.store import collections, placements, records, templates, work, wrappers
 from unstencil.store.database import Scope, Store
 from unstencil.store.jobs import Job
+from unstencil.store.records import Record
 from unstencil.store.work import Subject, Ticket, Work
 from unstencil.store.wrappers import Request
 from unstencil.wrappers import SAMPLE_SIZE
@@ -48,6 +50,22 @@ def run(store: Store, piece: Work) -> list[Ticket]:
         tickets += extract.plan(scope, piece.job, piece.turn, ready, all_fields=piece.subject.all_fields)
         collections.mark_settled(scope, piece.turn)
         return tickets + work.release_next_turn(scope)
+
+
+def give_up(store: Store, piece: Work, _failure: Failure) -> list[Ticket]:
+    """The pages that it was to plan for fail, with the code whose retry settles their templates anew."""
+    reason = "planning its template's wrapper failed each time; see the log"
+    with store.write(piece.collection) as scope:
+        if not work.finish(scope, piece):
+            return []
+        # By template, since a page that is being retried was placed before the last settling.
+        for template, _ in templates.changed_since(scope, collections.settled_turn(scope)):
+            record = Record("failed", template, code="not_learnt", reason=reason)
+            members = list(placements.joined_by(scope, [template], piece.turn))
+            for batch in batched(members, lambda _page: (1, 0)):
+                records.save_if_pending(scope, {page.id: record for page in batch})
+        collections.mark_settled(scope, piece.turn)
+        return work.release_next_turn(scope)
 
 
 def _plan_learning(scope: Scope, piece: Work, since: int) -> list[Ticket]:

@@ -14,28 +14,31 @@ from msgspec.structs import replace
 
 from unstencil.errors import NotFoundError, StoreError, StoreUnavailableError
 from unstencil.pipeline import encode, extract, induce, place, settle, unpack
-from unstencil.pipeline.failures import CRASHED, Failure
+from unstencil.pipeline.failures import CRASHED, Failure, log
 from unstencil.store import leases, work
 from unstencil.store.database import Store
 from unstencil.store.work import Stage, Subject, Ticket, Work
 
 BATCH_ATTEMPTS = 2
 """One death may be the machine's doing. After two, the batch is split to find the page."""
+ATTEMPTS_IN_TURN = 5
+"""For placing and settling, which hold up their whole collection until they end."""
 _OUTAGE_PAUSE_SECONDS = 0.25
 
 
 class _Stage(NamedTuple):
     run: Callable[[Store, Work], Iterable[Ticket]]
-    give_up: Callable[[Store, Work, Failure], list[Ticket]] | None = None
-    """None for a stage that reads no page, and so has none to blame."""
+    give_up: Callable[[Store, Work, Failure], list[Ticket]]
     attempts: int = 3
+    splits: bool = True
+    """False for a stage that reads no page, and so has none to single out."""
 
 
 _STAGES: dict[Stage, _Stage] = {
     "unpack": _Stage(unpack.run, unpack.give_up, unpack.MAX_ATTEMPTS),
     "encode": _Stage(encode.run, encode.give_up),
-    "place": _Stage(place.run),
-    "settle": _Stage(settle.run),
+    "place": _Stage(place.run, place.give_up, ATTEMPTS_IN_TURN, splits=False),
+    "settle": _Stage(settle.run, settle.give_up, ATTEMPTS_IN_TURN, splits=False),
     "induce": _Stage(induce.run, induce.give_up, induce.MAX_ATTEMPTS),
     "extract": _Stage(extract.run, extract.give_up),
 }
@@ -68,11 +71,11 @@ def performing(store: Store, work_id: int, on_claim: Callable[[Work], None] | No
 
 def _attempt(store: Store, piece: Work) -> Iterable[Ticket]:
     stage = _STAGES[piece.stage]
-    if stage.give_up and piece.attempt > BATCH_ATTEMPTS:
-        if len(parts := _singly(piece.subject)) > 1:
-            return _split(store, piece, parts)
-        if piece.attempt > stage.attempts:
-            return stage.give_up(store, piece, CRASHED)
+    if stage.splits and piece.attempt > BATCH_ATTEMPTS and len(parts := _singly(piece.subject)) > 1:
+        return _split(store, piece, parts)
+    if piece.attempt > stage.attempts:
+        log.warning("Work in the %s stage is given up after %d attempts.", piece.stage, stage.attempts)
+        return stage.give_up(store, piece, CRASHED)
     return stage.run(store, piece)
 
 

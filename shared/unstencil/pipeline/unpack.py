@@ -61,7 +61,7 @@ def run(store: Store, piece: Work) -> Iterator[Ticket]:
 
 def give_up(store: Store, piece: Work, failure: Failure) -> list[Ticket]:
     """The pages that were unpacked go on. The job fails once they are through."""
-    reason = "the process that was unpacking it died each time; send the pages after those received in smaller uploads"
+    reason = "unpacking it failed each time; see the log, or send the pages after those received in smaller uploads"
     return _end(store, piece, Failure(failure.code, reason))
 
 

@@ -71,6 +71,10 @@ def save(scope: Scope, new: Mapping[int, Record]) -> None:
     counts.move(scope, {id: Move(_counted_as(old[id]), one.status, one.code) for id, one in new.items()})
 
 
+def save_if_pending(scope: Scope, new: Mapping[int, Record]) -> None:
+    save(scope, {id: new[id] for id, status in statuses(scope, list(new)).items() if status == PENDING})
+
+
 def _revise(scope: Scope, revised: list[tuple[int, int, Record]]) -> None:
     if not revised:
         return
