@@ -75,7 +75,8 @@ def create_once(scope: Scope, key: str) -> Job | None:
     new = Job(0, scope.collection, now(scope.connection))
     statement = upsert(scope.connection, jobs).on_conflict_do_nothing().returning(jobs.c.id)
     row = _columns(new) | {"collection_id": scope.collection, "idempotency_key": short_hash(key)}
-    return replace(new, id=id) if (id := scope.execute(statement, **row).scalar()) else None
+    id = scope.execute(statement, **row).scalar()
+    return replace(new, id=id) if id else None
 
 
 def _columns(job: Job) -> dict[str, Any]:
