@@ -89,7 +89,8 @@ def joined_after(scope: Scope, turn: int) -> Iterator[Member]:
 
 
 def joined_by(scope: Scope, template_ids: Sequence[str], turn: int) -> Iterator[Member]:
-    return _members(scope, _p.template_id.in_(template_ids) & (_p.turn <= turn))
+    # Adding 0 keeps SQLite on these templates' pages, rather than walking the whole collection by turn.
+    return _members(scope, _p.template_id.in_(template_ids) & (_p.turn + 0 <= turn))
 
 
 def lacking_noise_fields(scope: Scope) -> Iterator[Member]:
