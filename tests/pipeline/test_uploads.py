@@ -2,17 +2,19 @@
 
 import gzip
 import json
+import random
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 import pytest
 
 import unstencil
-from tests.pipeline.crawls import books, drain, mixed, settled
+from tests.pipeline.crawls import book, books, drain, mixed, settled, vacancy
 from tests.pipeline.uploads import SHOP, drain_except, finish, json_lines, lines, rows, standing, upload, wait_for
-from unstencil.errors import ConflictError, InvalidError, StoreUnavailableError
-from unstencil.pipeline import unpack
-from unstencil.pipeline.stages import perform, performing
+from unstencil.errors import InvalidError, StoreUnavailableError
+from unstencil.model import Page
+from unstencil.pipeline import control, unpack
+from unstencil.pipeline.stages import ATTEMPTS_IN_TURN, perform, performing
 from unstencil.store import catalog, figures, leases, statuses
 
 
@@ -68,6 +70,31 @@ def test_an_upload_that_keeps_killing_its_worker_fails_after_its_first_pages(sto
     assert (statuses.get(store, job).to_dict()["code"], rows(store, "uploads")) == ("crashed", 0)
 
 
+@pytest.mark.parametrize(
+    ("stage", "broken", "code"),
+    [("place", "place.place", "crashed"), ("settle", "settle._plan_learning", "not_learnt")],
+)
+def test_work_that_always_fails_does_not_block_its_collection(store, monkeypatch, stage, broken, code):
+    def fail_for_good(tickets):
+        (ticket,) = drain_except(store, tickets, stage)
+        with monkeypatch.context() as patch:
+            patch.setattr(f"unstencil.pipeline.{broken}", lambda *_: 1 / 0)
+            for _ in range(ATTEMPTS_IN_TURN):
+                with pytest.raises(ZeroDivisionError):
+                    perform(store, ticket.id)
+                die(store)
+            following = perform(store, ticket.id)
+        drain(store, following)
+        assert [line.code for line in lines(store, job)] == [code] * 3 + ["empty"]
+
+    job, tickets = upload(store, [*books(0, 3), Page("", "https://books.example/empty")])
+    fail_for_good(tickets)
+    fail_for_good(control.retry(store, job)[1])
+    assert standing(store, finish(store, [vacancy(n) for n in range(3)])) == ("done", {"extracted": 3})
+    drain(store, control.retry(store, job)[1])
+    assert standing(store, job) == ("done", {"extracted": 3, "failed": 1})
+
+
 def test_a_long_upload_makes_way_for_a_short_one(store, monkeypatch):
     monkeypatch.setattr(unpack, "SHIFT_SECONDS", 0)
     monkeypatch.setattr(unpack, "_SHIFT_TO_REREADING", 0)
@@ -90,9 +117,7 @@ def test_the_same_key_gives_one_job_even_in_a_race(store):
     with ThreadPoolExecutor(4) as threads:
         jobs, tickets = zip(*threads.map(send, range(4)), strict=True)
     assert (len(set(jobs)), sum(map(len, tickets))) == (1, 1)
-    assert [statuses.has_key(store, SHOP, key) for key in ("monday", "tuesday")] == [True, False]
-    with pytest.raises(ConflictError, match="other content"):
-        upload(store, books(0, 4), key="monday")
+    assert upload(store, books(0, 3), key="tuesday")[0] not in jobs
 
 
 def test_a_batch_of_nothing_but_bad_pages_gives_each_a_line(store):
@@ -117,14 +142,30 @@ def test_a_page_counts_in_every_job_that_brought_it(store):
     assert (totals.received, +totals.standing, totals.latency[-1][1]) == (4, {"extracted": 3}, 3)
 
 
-def test_learning_again_does_not_hold_up_a_known_template(store):
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("first", "overlap"), [(2, True), (2, False), (5, False)])
+def test_a_job_is_done_only_once_the_wrapper_that_it_called_for_is_applied(store, monkeypatch, first, overlap, seed):
+    monkeypatch.setattr("unstencil.pipeline.sampling.SAMPLE_SIZE", 8)
+    earlier, tickets = upload(store, [*books(0, first), Page(book(0).body, "https://books.example/copy")])
+    tickets = drain_except(store, tickets, "induce" if overlap else None)
+    job, more = upload(store, books(first, first + 10))
+    tickets += drain_except(store, more, "induce")
+    order = random.Random(seed)
+    while standing(store, job)[0] != "done":
+        tickets += perform(store, tickets.pop(order.randrange(len(tickets))).id)
+    found = [(line.status, line.wrapper_version) for line in lines(store, earlier) + lines(store, job)]
+    assert found == [("extracted", 2)] * (first + 11)
+
+
+def test_extraction_that_was_planned_before_learning_began_leaves_its_pages_pending(store):
     finish(store, books(0, 3))
-    job, tickets = upload(store, books(3, 9))
-    learning = drain_except(store, tickets, "induce")
-    assert standing(store, job) == ("done", {"extracted": 6})
-    assert {stage for stage, backlog in figures.backlog(store).items() if backlog.pieces} == {"induce"}
+    job, tickets = upload(store, books(3, 4))
+    extraction = drain_except(store, tickets, "extract")
+    learning = drain_except(store, upload(store, books(4, 9))[1], "induce")
+    drain(store, extraction)
+    assert standing(store, job) == ("running", {"pending": 1})
     drain(store, learning)
-    assert {line.wrapper_version for line in lines(store, job)} == {2}
+    assert [line.wrapper_version for line in lines(store, job)] == [2]
 
 
 def test_outages_use_up_no_attempts(store, monkeypatch):

@@ -9,14 +9,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from unstencil.model import MIN_PAGES_TO_LEARN
 from unstencil.pipeline import extract, regrouping, sampling, strays
-from unstencil.pipeline.applier import load_wrapper
 from unstencil.pipeline.batches import batched
-from unstencil.store import collections, jobs, placements, templates, work, wrappers
+from unstencil.pipeline.failures import Failure
+from unstencil.store import collections, placements, records, templates, work, wrappers
 from unstencil.store.database import Scope, Store
 from unstencil.store.decisions import Decision
 from unstencil.store.jobs import Job
+from unstencil.store.records import Record
 from unstencil.store.work import Subject, Ticket, Work
 from unstencil.store.wrappers import Request
 from unstencil.wrappers import SAMPLE_SIZE
@@ -54,39 +54,38 @@ def run(store: Store, piece: Work) -> list[Ticket]:
         regrouping.carry_out(scope, piece.subject.decisions, piece.turn)
         since = collections.settled_turn(scope)
         tickets = _plan_learning(scope, piece, since)
-        unready = _awaiting_wrappers(scope, piece)
-        ready = (page for page in placements.joined_after(scope, since) if page.template not in unready)
+        ready = placements.joined_after(scope, since)
         tickets += extract.plan(scope, piece.job, piece.turn, ready, all_fields=piece.subject.all_fields)
         collections.mark_settled(scope, piece.turn)
         return tickets + work.release_next_turn(scope)
 
 
-def _awaiting_wrappers(scope: Scope, piece: Work) -> set[str]:
-    """A template that is being learnt has all its pages extracted when that ends.
-
-    A local run waits for that in any case. An upload's pages go ahead with the wrapper that there is, if it has fields.
-    """
-    learning = work.templates_being_learnt(scope)
-    if not learning or not jobs.get(scope, piece.job).is_upload:
-        return learning
-    changed = templates.changed_since(scope, collections.settled_turn(scope))
-    for some in batched((one.id for one in changed if one.id in learning), lambda _id: (1, 0)):
-        for id, stored in wrappers.in_use(scope, some).items():
-            if stored.content and load_wrapper(stored.content).pages >= MIN_PAGES_TO_LEARN:
-                learning.remove(id)
-    return learning
+def give_up(store: Store, piece: Work, _failure: Failure) -> list[Ticket]:
+    """The pages that it was to plan for fail, with the code whose retry settles their templates anew."""
+    reason = "planning its template's wrapper failed each time; see the log"
+    with store.write(piece.collection) as scope:
+        if not work.finish(scope, piece):
+            return []
+        # By template, since a page that is being retried was placed before the last settling.
+        for template, _ in templates.changed_since(scope, collections.settled_turn(scope)):
+            record = Record("failed", template, code="not_learnt", reason=reason)
+            members = list(placements.joined_by(scope, [template], piece.turn))
+            for batch in batched(members, lambda _page: (1, 0)):
+                records.save_if_pending(scope, {page.id: record for page in batch})
+        collections.mark_settled(scope, piece.turn)
+        return work.release_next_turn(scope)
 
 
 def _plan_learning(scope: Scope, piece: Work, since: int) -> list[Ticket]:
     """Small templates share a piece of work, so that a crawl of lone pages costs few transactions."""
-    learning = work.templates_being_learnt(scope)
     tickets = []
     lessons = _lessons(scope, templates.changed_since(scope, since))
     for batch in batched(lessons, lambda lesson: (len(lesson.request.sample), lesson.size)):
-        wrappers.request(scope, [lesson.request for lesson in batch], piece.turn)
         ids = tuple(lesson.request.template for lesson in batch)
+        builds_on_another = bool(wrappers.being_learnt(scope, ids))
+        wrappers.request(scope, [lesson.request for lesson in batch], piece.turn)
         subject = Subject(templates=ids, all_fields=piece.subject.all_fields)
-        tickets += work.add(scope, "induce", piece.job, piece.turn, [subject], held=not learning.isdisjoint(ids))
+        tickets += work.add(scope, "induce", piece.job, piece.turn, [subject], held=builds_on_another)
     return tickets
 
 

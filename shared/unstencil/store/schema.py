@@ -81,7 +81,6 @@ jobs = Table(
     # It follows from the columns above, and is kept to be searched by.
     Column("state", Text, nullable=False),
     Column("idempotency_key", LargeBinary),
-    Column("upload_digest", LargeBinary),
     Index("ix_jobs_key", "collection_id", "idempotency_key", unique=True),
     Index("ix_jobs_collection", "collection_id", "id"),
     Index("ix_jobs_state", "state", "id"),
@@ -180,6 +179,8 @@ templates = Table(
     Column("sampled", Integer, nullable=False),
     # Which of its wrappers is in use.
     Column("wrapper_turn", BigInteger),
+    # The last of its wrappers that are still being learnt, if any.
+    Column("learning_turn", BigInteger),
     Column("total", LargeBinary, nullable=False),
     Index("ix_templates_partition", "collection_id", "partition_key", "turn"),
     Index("ix_templates_turn", "collection_id", "turn"),

@@ -48,7 +48,6 @@ def upgrade() -> None:
         sa.Column("reason", sa.Text(), nullable=True),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("idempotency_key", sa.LargeBinary(), nullable=True),
-        sa.Column("upload_digest", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(
             ["collection_id"], ["collections.id"], name="fk_jobs_collection_id", ondelete="CASCADE"
         ),
@@ -105,6 +104,7 @@ def upgrade() -> None:
         sa.Column("pages", sa.BigInteger(), nullable=False),
         sa.Column("sampled", sa.Integer(), nullable=False),
         sa.Column("wrapper_turn", sa.BigInteger(), nullable=True),
+        sa.Column("learning_turn", sa.BigInteger(), nullable=True),
         sa.Column("total", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
             ["collection_id"], ["collections.id"], name="fk_templates_collection_id", ondelete="CASCADE"
