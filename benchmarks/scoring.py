@@ -25,8 +25,11 @@ FIRST_TO_LAST_WORD = re.compile(r"\w(?:.*\w)?")
 @cache
 def comparable(text: str) -> str:
     """Scrapers differ in white space, Unicode form and the signs around a value, so those are dropped."""
-    core = FIRST_TO_LAST_WORD.search(" ".join(unicodedata.normalize("NFKC", text).split()))
-    return core[0] if core else ""
+    text = " ".join(unicodedata.normalize("NFKC", text).split())
+    if core := FIRST_TO_LAST_WORD.search(text):
+        return core[0]
+    # A price band, such as "$$", is nothing but signs.
+    return text if all(unicodedata.category(sign) == "Sc" for sign in text) else ""
 
 
 def texts(value: Value | None) -> list[str]:

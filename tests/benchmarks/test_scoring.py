@@ -15,6 +15,7 @@ def test_only_spacing_unicode_form_and_outer_signs_are_forgiven():
     assert comparable(" : Cafe\u0301\u00a0 au\nlait. ") == "Café au lait"
     assert comparable("1.5") != comparable("15")
     assert comparable("Tea") != comparable("tea")
+    assert [comparable(text) for text in ("€€ ", " - ")] == ["€€", ""]
 
 
 @pytest.mark.parametrize(
