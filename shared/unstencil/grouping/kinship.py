@@ -28,9 +28,6 @@ RARE = 0.1
 STRAY_SIMILARITY = 0.5
 """Below this a page is not worth trying with a template's wrapper."""
 
-STRAY_OWN_PARTS_LIMIT = 0.1
-"""Siblings often show the same title and facts, so fit is not enough: one side must also have little of its own."""
-
 STRAY_FIT = 0.85
 """A stray must give this share of the values that all the template's pages give."""
 
@@ -70,9 +67,12 @@ def takes_in_strays(chosen: float | None) -> bool:
 
 
 def possible_hosts(stray: Signature, hosts: NDArray[np.float32], similarities: NDArray[np.float32]) -> NDArray[np.intp]:
-    """The rows of `hosts` whose wrappers are worth trying on a stray, given their similarities to it."""
+    """The rows of `hosts` whose wrappers are worth trying on a stray, given their similarities to it.
+
+    Fit alone is not enough, since siblings often show the same title and facts: one side must have nothing of its own.
+    """
     near = np.flatnonzero(similarities >= STRAY_SIMILARITY)
-    return np.extract(_lesser_own_share(stray, hosts[near]) < STRAY_OWN_PARTS_LIMIT, near) if len(near) else near
+    return np.extract(_lesser_own_share(stray, hosts[near]) < OWN_PARTS_LIMIT, near) if len(near) else near
 
 
 def fits(found: int, expected: int) -> bool:
