@@ -26,6 +26,17 @@ class WrapperError(UnstencilError):
     """A wrapper cannot be learnt, read or written."""
 
 
+class CorrectionError(WrapperError):
+    """A wrapper cannot be corrected as asked. `code` is stable and meant for programs."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+
+    def __str__(self) -> str:
+        return str(self.args[1])
+
+
 class StoreError(UnstencilError):
     """A store cannot be opened or written."""
 

@@ -33,7 +33,7 @@ def test_the_document_is_valid_and_the_manual_has_the_same_routes(gateway, check
     written = {
         (method, re.sub("NAME|ID", "*", re.search("/[^`]*", cell)[0]))
         for cell in re.findall(r"^\| (`[^|]*)", table, re.MULTILINE)
-        for method in re.findall("GET|PUT|POST|DELETE", cell)
+        for method in re.findall("GET|PUT|POST|PATCH|DELETE", cell)
     }
     offered = {(method, re.sub("{.*?}", "*", path)) for method, path in operations(document)}
     assert written == offered | {("GET", "/openapi.json")}
@@ -57,7 +57,7 @@ def test_generated_requests_get_no_500_and_only_the_answers_described(location, 
         calls = sorted(operations(schema.raw_schema), key=lambda call: (call[0] == "DELETE", -len(call[1]), call))
         for method, path in calls:
             statuses = fuzz(schema[path][method], mode, real)
-            assert mode.is_negative or method == "POST" or min(statuses) < 300, (method, path, statuses)
+            assert mode.is_negative or method in ("POST", "PATCH") or min(statuses) < 300, (method, path, statuses)
         api.work()
         assert api.read("/v1/jobs", state="running")["items"] == []
 

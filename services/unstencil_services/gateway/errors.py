@@ -12,6 +12,7 @@ from werkzeug.exceptions import HTTPException
 
 from unstencil.errors import (
     ConflictError,
+    CorrectionError,
     CursorExpiredError,
     InvalidError,
     NotFoundError,
@@ -65,7 +66,7 @@ def _refusal(error: Exception) -> Refusal:
             return Refusal(400, "invalid", " ".join(_complaints(error.detail)) or error.message or "")
         case HTTPException():
             return _from_routing(error)
-        case PageError():
+        case PageError() | CorrectionError():
             return Refusal(422, error.code, str(error))
         case StoreUnavailableError():
             log.warning("%s", error)  # It names the store's address, which is the operator's business.

@@ -26,7 +26,7 @@ _MEANINGS = {
     409: "It cannot be done as things stand.",
     410: "The cursor has expired. Start again without one.",
     413: "The body is too large, as sent or once decompressed.",
-    422: "The page cannot be read.",
+    422: "The page cannot be read, or the correction cannot be made.",
     429: "The backlog is full, or the gateway is busy. Nothing was stored.",
     503: "The store does not answer; for readiness, the store or the broker.",
 }

@@ -146,6 +146,19 @@ _SIMILAR = _object(
     description="The nearest first.",
 )
 
+_LESSON = _object(
+    {
+        "name": _typed("string", "A list's column is `LIST.COLUMN`."),
+        "id": _TEXT,
+        "rule": _typed("string", "For people."),
+        "found_as": _typed(["string", "null"], "The name under which the wrapper had this rule. Null if it is new."),
+        "elsewhere": _array(
+            _object({"page": _TEXT, "value": {"oneOf": [_TEXT, _array(_TEXT), {"type": "null"}]}}),
+            "What the rule reads on other pages of the template, or in other records.",
+        ),
+    }
+)
+
 SCHEMAS: Json = {
     "Page": _PAGE,
     "Row": _by_name({"oneOf": [_TEXT, _array(_TEXT)]}, "Values by their fields' names, the most useful first."),
@@ -160,6 +173,7 @@ SCHEMAS: Json = {
     "Templates": _listing("Template"),
     "Ruling": _object({"template": _typed("string", "The template that the pages go to.")}),
     "Wrapper": _object({"format": _TEXT, "format_version": _typed("integer")}, description="A wrapper file."),
+    "Taught": _object({"template": _TEXT, "wrapper_version": _typed("integer"), "fields": _array(_LESSON)}),
     "Similar": _SIMILAR,
     "Health": _object({"status": _typed("string", enum=["ok"])}),
     "Text": _TEXT,
@@ -195,4 +209,17 @@ MERGE = _body({"application/json": _object({"templates": _array(_TEXT, "The ids 
 SPLIT = _body(
     {"application/json": _object({"patterns": _array(_TEXT, "URLs in which `*` is anything.") | {"minItems": 1}})}
 )
+_EXAMPLE = {
+    "page": {"anyOf": [_typed("string", "The URL or the `id` of one of the template's pages."), ref("Page")]},
+    "fields": ref("Row"),
+}
+_DRY_RUN = {"dry_run": _typed("boolean", "Say what would be taught, and change nothing.")}
+TEACH = _body({"application/json": _object(_EXAMPLE, _DRY_RUN) | {"additionalProperties": False}})
+_EDITS = {
+    "rename": _by_name(_TEXT, "New names by old. The other keys go by the new ones."),
+    "hide": _array(_TEXT),
+    "show": _array(_TEXT),
+    "pick": _array(_TEXT, "What alone is to be seen, in order."),
+}
+EDITS = _body({"application/json": _object({}, _EDITS) | {"additionalProperties": False}})
 ONE_PAGE = _body({"application/json": ref("Page")})

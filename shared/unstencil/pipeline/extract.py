@@ -72,7 +72,7 @@ def extract_page(stored: Stored, page: Page | Document, joined_turn: int, all_fi
         return Extracted(Record("failed", stored.template, None, "not_learnt", reason), stored.turn)
     wrapper = load_wrapper(stored.content)
     # A page that was there when the wrapper was learnt is part of what the template is, however odd.
-    trusted = joined_turn <= stored.turn
+    trusted = joined_turn <= (stored.learnt_turn or stored.turn)
     outcome = guarded(lambda: _record(wrapper, parse(page) if isinstance(page, Page) else page, trusted, all_fields))
     if isinstance(outcome, Failure):
         return Extracted(Record("failed", stored.template, None, *outcome), stored.turn)

@@ -8,7 +8,7 @@ from functools import partial
 
 from unstencil.documents import Document, parse
 from unstencil.model import MIN_PAGES_TO_LEARN, Page
-from unstencil.pipeline import extract, settle
+from unstencil.pipeline import corrections, extract, settle
 from unstencil.pipeline.applier import load_wrapper
 from unstencil.pipeline.extract import Extracted
 from unstencil.pipeline.failures import Failure, guarded, log
@@ -16,7 +16,7 @@ from unstencil.store import collections, jobs, pages, placements, work, wrappers
 from unstencil.store.database import Store
 from unstencil.store.work import Ticket, Work
 from unstencil.store.wrappers import Stored
-from unstencil.wrappers import Wrapper, induce
+from unstencil.wrappers import Wrapper
 
 WHOLE_SAMPLE_ATTEMPTS = 3
 MAX_ATTEMPTS = WHOLE_SAMPLE_ATTEMPTS + 2
@@ -31,33 +31,35 @@ class _Learnt:
     records: dict[int, Extracted] = field(default_factory=dict)
     put_off: dict[str, int] = field(default_factory=dict)
     """Templates that have lost some of their sample, each with the pages of the wrapper that it has."""
+    basis: corrections.Basis | None = None
 
 
 def run(store: Store, piece: Work) -> list[Ticket]:
     with store.read(piece.collection) as scope:
         samples = wrappers.samples(scope, piece.subject.templates, piece.turn)
-        previous = wrappers.in_use(scope, piece.subject.templates)
+        basis = corrections.Basis.of(scope, piece.subject.templates)
         kind = collections.settings(scope).kind
     loaded = pages.load(store, [id for sample in samples.values() for id in sample])
-    learnt = _Learnt()
+    learnt = _Learnt(basis=basis)
     for template in piece.subject.templates:
-        old = _wrapper(previous.get(template))
+        old = _wrapper(basis.in_use.get(template))
         if template in samples and all(id in loaded for id in samples[template]):
             _learn(
                 learnt,
                 piece,
                 template,
                 {id: loaded[id] for id in samples[template]},
-                partial(induce, kind=kind, previous=old),
+                partial(basis.induce, template, kind),
             )
         else:
             learnt.put_off[template] = old.pages if old else 0
-    return _commit(store, piece, learnt)
+    tickets = _commit(store, piece, learnt)
+    return run(store, piece) if tickets is None else tickets
 
 
 def give_up(store: Store, piece: Work, failure: Failure) -> list[Ticket]:
     outcomes = [Stored(template, piece.turn, failure=failure.reason) for template in piece.subject.templates]
-    return _commit(store, piece, _Learnt(outcomes))
+    return _commit(store, piece, _Learnt(outcomes)) or []
 
 
 def _learn(learnt: _Learnt, piece: Work, template: str, sample: dict[int, Page], method: _Method) -> None:
@@ -94,10 +96,15 @@ def _wrapper(stored: Stored | None) -> Wrapper | None:
     return load_wrapper(stored.content) if stored and stored.content else None
 
 
-def _commit(store: Store, piece: Work, learnt: _Learnt) -> list[Ticket]:
+def _commit(store: Store, piece: Work, learnt: _Learnt) -> list[Ticket] | None:
+    """None if a user has corrected one of the wrappers meanwhile, so that learning must start again from that."""
     with store.write(piece.collection) as scope:
+        if learnt.basis and learnt.basis.is_outdated(scope):
+            return None
         if not work.finish(scope, piece):
             return []
+        if learnt.basis:
+            learnt.basis.retire(scope, {one.template for one in learnt.outcomes if one.content})
         wrappers.save(scope, learnt.outcomes)
         # A failure never displaces a wrapper that works.
         old = wrappers.in_use(scope, [one.template for one in learnt.outcomes if one.failure])

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from unstencil.model import MIN_PAGES_TO_LEARN
-from unstencil.pipeline import extract, regrouping, sampling, strays
+from unstencil.pipeline import corrections, extract, regrouping, sampling, strays
 from unstencil.pipeline.applier import load_wrapper
 from unstencil.pipeline.batches import batched
 from unstencil.store import collections, jobs, placements, templates, work, wrappers
@@ -53,6 +53,7 @@ def run(store: Store, piece: Work) -> list[Ticket]:
         strays.adopt(scope, adopted, piece.turn)
         regrouping.carry_out(scope, piece.subject.decisions, piece.turn)
         since = collections.settled_turn(scope)
+        corrections.pass_on(scope, since, piece.turn)
         tickets = _plan_learning(scope, piece, since)
         unready = _awaiting_wrappers(scope, piece)
         ready = (page for page in placements.joined_after(scope, since) if page.template not in unready)

@@ -221,6 +221,8 @@ wrappers = Table(
     Column("version", Integer),
     Column("failure", AnyText),
     Column("content", AnyText),
+    # Only in a version that a user's correction made: the turn in which what it corrects was learnt.
+    Column("learnt_turn", BigInteger),
 )
 
 records = Table(

@@ -6,7 +6,7 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import and_, bindparam, insert, select, update
+from sqlalchemy import ColumnElement, and_, bindparam, insert, select, update
 
 from unstencil.store.database import Scope
 from unstencil.store.schema import templates, wrappers
@@ -33,6 +33,8 @@ class Stored(NamedTuple):
     version: int | None = None
     content: str | None = None
     failure: str | None = None
+    learnt_turn: int | None = None
+    """For a version that a correction made, the turn in which what it corrects was learnt."""
 
 
 def request(scope: Scope, requests: Sequence[Request], turn: int) -> None:
@@ -67,15 +69,40 @@ def put_in_use(scope: Scope, chosen: Sequence[Stored]) -> None:
     scope.execute_many(_SET_TEMPLATE, [_key(scope, one.template) | {"wrapper_turn": one.turn} for one in chosen])
 
 
+def add_corrected(scope: Scope, corrected: Stored) -> None:
+    """Put in use a version that was learnt from no pages of its own."""
+    row = corrected._asdict() | {"collection_id": scope.collection, "sample": "[]"}
+    scope.execute_many(insert(wrappers), [{"template_id": row.pop("template"), **row}])
+    put_in_use(scope, [corrected])
+
+
+def retire(scope: Scope, aliases: Sequence[str]) -> None:
+    """Note that the wrappers of templates which were merged away have nothing more to pass on."""
+    scope.execute_many(_SET_TEMPLATE, [_key(scope, id) | {"wrapper_turn": None} for id in aliases])
+
+
 def in_use(scope: Scope, template_ids: Sequence[str]) -> dict[str, Stored]:
+    return {stored.template: stored for _, stored in _in_use(scope, templates.c.id.in_(template_ids))}
+
+
+def bequeathed_to(scope: Scope, template_ids: Sequence[str]) -> list[tuple[str, Stored]]:
+    """The unretired wrappers of the templates that were merged into these, each with the one that it joined."""
+    return _in_use(scope, templates.c.merged_into.in_(template_ids))
+
+
+def bequeathed_after(scope: Scope, turn: int) -> list[tuple[str, Stored]]:
+    return _in_use(scope, templates.c.merged_into.is_not(None) & (templates.c.turn > turn))
+
+
+def _in_use(scope: Scope, which: ColumnElement[bool]) -> list[tuple[str, Stored]]:
     t = templates.c
     its_wrapper = and_(_w.collection_id == t.collection_id, _w.template_id == t.id, _w.turn == t.wrapper_turn)
     query = (
-        select(_w.template_id, _w.turn, _w.version, _w.content, _w.failure)
+        select(t.merged_into, _w.template_id, _w.turn, _w.version, _w.content, _w.failure, _w.learnt_turn)
         .join_from(templates, wrappers, its_wrapper)
-        .where(t.collection_id == scope.collection, t.id.in_(template_ids))
+        .where(t.collection_id == scope.collection, which)
     )
-    return {row.template_id: Stored(*row) for row in scope.execute(query)}
+    return sorted(((row[0], Stored(*row[1:])) for row in scope.execute(query)), key=lambda one: one[1].template)
 
 
 def _key(scope: Scope, template: str) -> dict[str, Any]:

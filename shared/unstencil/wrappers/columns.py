@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 from unstencil.documents import Document, Element
-from unstencil.model import Row
+from unstencil.model import Row, Value
 from unstencil.wrappers.delimiters import Delimiters, tuples
 from unstencil.wrappers.json_rules import JsonRule
 from unstencil.wrappers.matching import Matcher
 from unstencil.wrappers.rules import RecordRule, Rule
 from unstencil.wrappers.value_types import ValueType
+
+Correction: TypeAlias = Literal["taught", "renamed", "shown", "hidden", "picked"]
+"""What a user has decided about a part: its rule, its name, or whether and where it is seen. Learning leaves it so."""
+
+
+class Example(NamedTuple):
+    """What a rule was taught from."""
+
+    page: str
+    value: Value
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +37,8 @@ class Field:
     """The share of the pages, or of the records, that had a value when the rule was learnt."""
     type: ValueType | None = None
     noise: bool = False
+    corrected: frozenset[Correction] = frozenset()
+    example: Example | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +51,25 @@ class RecordList:
     fields: tuple[Field, ...]
     fill: float = 1.0
     noise: bool = False
+    corrected: frozenset[Correction] = frozenset()
+
+
+Part = TypeVar("Part", Field, RecordList)
+
+
+def with_visibility(part: Part, how: Literal["shown", "hidden", "picked"]) -> Part:
+    """The part as a user wants it seen. The latest wish replaces earlier ones."""
+    return replace(part, noise=how == "hidden", corrected=part.corrected - {"shown", "hidden", "picked"} | {how})
+
+
+def free_name(name: str, taken: Iterable[str]) -> str:
+    used = set(taken)
+    return next(each for number in count(1) if (each := f"{name}_{number}" if number > 1 else name) not in used)
+
+
+def free_id(prefix: str, parts: Sequence[Field | RecordList]) -> str:
+    ids = {part.id for part in parts}
+    return next(id for number in count(len(parts) + 1) if (id := f"{prefix}{number}") not in ids)
 
 
 def row_of(fields: Iterable[Field], reached: Iterable[Sequence[Element]], document: Document) -> Row:

@@ -16,7 +16,7 @@ import msgspec
 
 from unstencil.errors import WrapperError
 from unstencil.model import WrapperKind
-from unstencil.wrappers.columns import Field, RecordList
+from unstencil.wrappers.columns import Correction, Example, Field, RecordList
 from unstencil.wrappers.delimiters import Delimiters, Reading
 from unstencil.wrappers.json_rules import JsonReading, JsonRule
 from unstencil.wrappers.paths import Path, format_path, parse_path
@@ -61,6 +61,8 @@ class _FieldEntry(_Entry):
     type: tuple[Kind, str] | None = None
     fill: float = 1.0
     noise: bool = False
+    corrected: tuple[Correction, ...] = ()
+    example: tuple[str, str | list[str]] | None = None
 
 
 class _ListEntry(_Entry, kw_only=True):
@@ -73,6 +75,7 @@ class _ListEntry(_Entry, kw_only=True):
     layout: Layout = "elements"
     fill: float = 1.0
     noise: bool = False
+    corrected: tuple[Correction, ...] = ()
     fields: list[_FieldEntry]
 
 
@@ -162,13 +165,18 @@ def _check_unique(entries: Iterable[_FieldEntry | _ListEntry]) -> None:
 
 
 def _field_entry(field: Field) -> _FieldEntry:
-    return _FieldEntry(field.id, field.name, **_keys(field.rule), type=field.type, fill=field.fill, noise=field.noise)
+    return _FieldEntry(**_common_keys(field), **_keys(field.rule), type=field.type, example=field.example)
 
 
 def _list_entry(records: RecordList) -> _ListEntry:
     keys = {key: value for key, value in _keys(records.rule).items() if key in _ListEntry.__struct_fields__}
     fields = list(map(_field_entry, records.fields))
-    return _ListEntry(id=records.id, name=records.name, **keys, fill=records.fill, noise=records.noise, fields=fields)
+    return _ListEntry(**_common_keys(records), **keys, fields=fields)
+
+
+def _common_keys(part: Field | RecordList) -> dict[str, Any]:
+    corrected = tuple(each for each in get_args(Correction) if each in part.corrected)
+    return {"id": part.id, "name": part.name, "fill": part.fill, "noise": part.noise, "corrected": corrected}
 
 
 def _keys(rule: Rule | RecordRule | Delimiters | JsonRule) -> dict[str, Any]:
@@ -186,7 +194,8 @@ def _field(entry: _FieldEntry) -> Field:
         raise ValueError(f"the field {entry.name!r} has the unknown notation {value_type.notation!r}")
     path = _path(entry)
     rule = _json_rule(entry) if entry.json else _delimiters(entry) if path is None else _rule(entry, path)
-    return Field(entry.id, entry.name, rule, entry.fill, value_type, entry.noise)
+    example = Example(*entry.example) if entry.example else None
+    return Field(entry.id, entry.name, rule, entry.fill, value_type, entry.noise, frozenset(entry.corrected), example)
 
 
 def _path(entry: _FieldEntry | _ListEntry) -> Path | None:
@@ -231,7 +240,8 @@ def _list(entry: _ListEntry) -> RecordList:
     if any(bool(field.left) != bool(entry.left) for field in entry.fields):
         raise ValueError(f"the list {entry.name!r} mixes paths and delimiters")
     rule = Delimiters(entry.left, entry.right) if path is None else RecordRule(path, entry.layout)
-    return RecordList(entry.id, entry.name, JsonRule.parse(entry.json) if entry.json else rule, fields, entry.fill, entry.noise)
+    records = JsonRule.parse(entry.json) if entry.json else rule
+    return RecordList(entry.id, entry.name, records, fields, entry.fill, entry.noise, frozenset(entry.corrected))
 
 
 def _laid_out(value: Any, indent: str) -> str:

@@ -49,9 +49,13 @@ class Wrapper:
     def parts(self) -> tuple[Field | RecordList, ...]:
         return (*self.fields, *self.lists)
 
+    @property
+    def is_corrected(self) -> bool:
+        return any(part.corrected for part in (*self.parts, *(each for one in self.lists for each in one.fields)))
+
     def apply(self, page: Page | bytes | str | os.PathLike[str], *, all_fields: bool = False) -> PageLine:
         """The line for one page, given as a `Page`, as bytes or by its path."""
-        source = _one_page(page)
+        source = one_page(page)
         if isinstance(source, Unreadable):
             return PageLine(source.name, "failed", code=source.code, reason=source.reason)
         known: dict[str, Any] = {"page": source.name, "fetched_at": source.fetched_at}
@@ -103,8 +107,11 @@ class _Compiled:
     """A wrapper made ready to run: one matcher follows the paths of its fields, lists and landmarks together."""
 
     def __init__(self, wrapper: Wrapper, *, all_fields: bool) -> None:
-        self._fields = [field for field in wrapper.fields if all_fields or not field.noise]
-        lists = [records for records in wrapper.lists if all_fields or not records.noise]
+        self._expected = [part.name for part in wrapper.parts if _is_expected(part)]
+        self._unseen = {part.name for part in wrapper.parts if part.noise and not all_fields}
+        unread = self._unseen.difference(self._expected)
+        self._fields = [field for field in wrapper.fields if field.name not in unread]
+        lists = [records for records in wrapper.lists if records.name not in unread]
         self._readers = [ListReader(records, all_fields=all_fields) for records in lists]
         self._matcher = Matcher(
             [
@@ -113,7 +120,6 @@ class _Compiled:
                 *wrapper.landmarks,
             ]
         )
-        self._expected = [part.name for part in wrapper.parts if _is_expected(part)]
 
     def extract(self, document: Document) -> Extraction:
         reached = self._matcher.match(document.root)
@@ -127,6 +133,9 @@ class _Compiled:
         typed |= {each.name: cells for each in self._readers if (cells := each.typed(lists.get(each.name, ())))}
         landmarks = [bool(elements) for elements in reached[len(self._fields) + len(self._readers) :]]
         missing = [name for name in self._expected if name not in fields and name not in lists]
+        for name in self._unseen.intersection(self._expected):
+            for found in (fields, lists, typed):
+                found.pop(name, None)
         return Extraction(fields, lists, typed, self._misfit(missing, landmarks))
 
     def _misfit(self, missing: list[str], landmarks: list[bool]) -> str | None:
@@ -139,16 +148,16 @@ class _Compiled:
 
 
 def _is_expected(part: Field | RecordList) -> bool:
-    """Every site has a title and meta tags, so finding those says nothing."""
+    """Every site has a title and meta tags, so finding those says nothing. Hiding a part does not excuse it."""
     is_metadata = bool(part.rule.path) and part.rule.path[-1].tag in ("meta", "title", "link")
     if isinstance(part.rule, Delimiters):
         is_metadata = part.rule.left.lower().startswith(("<meta", "<title", "<link"))
     if isinstance(part.rule, JsonRule):
         is_metadata = part.rule.is_linked
-    return part.fill >= USUAL_FILL and not part.noise and not is_metadata
+    return part.fill >= USUAL_FILL and (not part.noise or "hidden" in part.corrected) and not is_metadata
 
 
-def _one_page(page: Page | bytes | str | os.PathLike[str]) -> Page | Unreadable:
+def one_page(page: Page | bytes | str | os.PathLike[str]) -> Page | Unreadable:
     if isinstance(page, Page):
         return page
     found = (item for item in read_sources([page]) if not isinstance(item, Skipped))

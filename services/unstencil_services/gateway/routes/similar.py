@@ -5,15 +5,10 @@ from __future__ import annotations
 from apiflask import APIBlueprint
 from flask import Response
 
-from unstencil.documents import page_from_json
-from unstencil.documents.limits import configured_limits
-from unstencil.errors import PageError
-from unstencil.model import Page, Unreadable
 from unstencil.pipeline.similar import similar
-from unstencil_services.gateway import arguments, bodies, shapes
+from unstencil_services.gateway import arguments, bodies, posted_pages, shapes
 from unstencil_services.gateway.answers import answer
 from unstencil_services.gateway.context import gateway
-from unstencil_services.gateway.errors import Refusal
 from unstencil_services.gateway.openapi import described
 
 routes = APIBlueprint("similar", __name__)
@@ -28,14 +23,5 @@ def find_similar(collection: str, query: dict[str, int]) -> Response:
     The page is not stored.
     """
     with gateway().searches.held():
-        return answer(similar(gateway().store, collection, _posted_page(), **query).to_dict())
-
-
-def _posted_page() -> Page:
-    limit = min(gateway().settings.max_body_bytes, configured_limits().page_bytes)
-    page = page_from_json(bodies.json_value(limit), "(posted page)")
-    if not isinstance(page, Unreadable):
-        return page
-    if page.code == "bad_record":
-        raise Refusal(400, "invalid", f"The body is no page: {page.reason}.")
-    raise PageError(page.name, page.code, page.reason)
+        page = posted_pages.page(bodies.json_value(posted_pages.max_bytes()))
+        return answer(similar(gateway().store, collection, page, **query).to_dict())

@@ -1,20 +1,17 @@
-"""Keeping the names that users rely on when a template's wrapper is learnt again."""
+"""Keeping the names that users rely on, and their corrections, when a wrapper is learnt again or templates merge."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
-from typing import TypeVar
 
 from unstencil.documents import Document
 from unstencil.model import Value
-from unstencil.wrappers.columns import Field, RecordList
+from unstencil.wrappers.columns import Field, Part, RecordList, free_id, free_name
 from unstencil.wrappers.induction.echoes import essence
 from unstencil.wrappers.wrapper import Extraction, Wrapper
 
-Part = TypeVar("Part", Field, RecordList)
 Contents = Mapping[str, set[Hashable]]
 """For each name, its values in the sample, each with the number of its page."""
 
@@ -29,16 +26,19 @@ def succeed(old: Wrapper, new: Wrapper, documents: Sequence[Document]) -> Wrappe
     list_pairs = _pair(old.lists, new.lists, _list_values(before), _list_values(after))
     lists = []
     for records in new.lists:
-        if earlier := list_pairs.get(records.name):
+        earlier = list_pairs.get(records.name)
+        # The path of a taught column starts from a record, so such a list keeps its records, and with them its columns.
+        if earlier and "taught" not in earlier.corrected:
             cells = _cell_values(before, earlier.name), _cell_values(after, records.name)
             pairs = _pair(earlier.fields, records.fields, *cells)
             taken = {field.name for field in earlier.fields}
-            records = replace(records, fields=_inherit(earlier.fields, records.fields, pairs, taken, "f"))
+            columns = _inherit(earlier.fields, records.fields, pairs, taken, "f", _has_pick(earlier.fields))
+            records = replace(records, fields=columns)
         lists.append(records)
     return replace(
         new,
-        fields=_inherit(old.fields, new.fields, field_pairs, names, "f"),
-        lists=_inherit(old.lists, lists, list_pairs, names, "l"),
+        fields=_inherit(old.fields, new.fields, field_pairs, names, "f", _has_pick(old.parts)),
+        lists=_inherit(old.lists, lists, list_pairs, names, "l", _has_pick(old.parts)),
         version=old.version + 1,
     )
 
@@ -68,29 +68,90 @@ def _agreement(before: set[Hashable], after: set[Hashable]) -> float:
 
 
 def _inherit(
-    old: Sequence[Part], new: Sequence[Part], pairs: Mapping[str, Part], taken: set[str], prefix: str
+    old: Sequence[Part], new: Sequence[Part], pairs: Mapping[str, Part], taken: set[str], prefix: str, is_closed: bool
 ) -> tuple[Part, ...]:
     """Published parts stay, in their order and with their old rule if nothing continues them. New ones follow."""
     heirs = {earlier.id: each for each in new if (earlier := pairs.get(each.name))}
-    kept: list[Part] = [
-        replace(heirs[each.id], id=each.id, name=each.name, noise=each.noise and heirs[each.id].noise)
-        if each.id in heirs
-        else replace(each, fill=0.0)
+    parts: list[Part] = [
+        _continued(each, heirs.get(each.id), is_closed)
         for each in old
-        if each.id in heirs or not each.noise
+        if each.id in heirs or not each.noise or _is_corrected(each)
     ]
-    ids = {each.id for each in old}
-    free_ids = (f"{prefix}{number}" for number in count(len(old) + 1) if f"{prefix}{number}" not in ids)
-    added: list[Part] = [
-        replace(each, id=next(free_ids), name=_claim(each.name, taken)) for each in new if each.name not in pairs
-    ]
-    return tuple(sorted(kept + added, key=lambda each: each.noise))
+    known = list(old)
+    for each in new:
+        if each.name not in pairs:
+            name = free_name(each.name, taken)
+            parts.append(replace(each, id=free_id(prefix, known), name=name, noise=each.noise or is_closed))
+            taken.add(name)
+            known.append(parts[-1])
+    return tuple(sorted(parts, key=lambda each: each.noise))
 
 
-def _claim(name: str, taken: set[str]) -> str:
-    free = next(each for number in count(1) if (each := f"{name}_{number}" if number > 1 else name) not in taken)
-    taken.add(free)
-    return free
+def _continued(earlier: Part, heir: Part | None, is_closed: bool) -> Part:
+    if "taught" in earlier.corrected:
+        return earlier
+    if heir is None:
+        return replace(earlier, fill=0.0)
+    noise = earlier.noise and (heir.noise or is_closed or "hidden" in earlier.corrected)
+    return replace(heir, id=earlier.id, name=earlier.name, noise=noise, corrected=earlier.corrected)
+
+
+def _has_pick(parts: Iterable[Field | RecordList]) -> bool:
+    """Once a user has picked among some parts, learning shows no further ones."""
+    return any("picked" in each.corrected for each in parts)
+
+
+def _is_corrected(part: Part) -> bool:
+    return bool(part.corrected) or (isinstance(part, RecordList) and any(each.corrected for each in part.fields))
+
+
+def adopt(wrapper: Wrapper, donor: Wrapper, documents: Sequence[Document]) -> Wrapper:
+    """The wrapper with the corrections of a template that has joined its own. Where both have one, its own stands."""
+    theirs, ours = ([each.extract(page, all_fields=True) for page in documents] for each in (donor, wrapper))
+    field_pairs = _pair(donor.fields, wrapper.fields, _field_values(theirs), _field_values(ours))
+    list_pairs = _pair(donor.lists, wrapper.lists, _list_values(theirs), _list_values(ours))
+    lists = []
+    for records in wrapper.lists:
+        if (given := list_pairs.get(records.name)) and _is_corrected(given):
+            cells = _cell_values(theirs, given.name), _cell_values(ours, records.name)
+            records = _on_taught_records(given, records)
+            pairs = _pair(given.fields, records.fields, *cells)
+            records = replace(records, fields=_adopted(given.fields, records.fields, pairs, set(), "f"))
+        lists.append(records)
+    fields = _adopted(donor.fields, wrapper.fields, field_pairs, {each.name for each in lists}, "f")
+    names = {each.name for each in fields}
+    return replace(wrapper, fields=fields, lists=_adopted(donor.lists, lists, list_pairs, names, "l"))
+
+
+def _on_taught_records(given: RecordList, records: RecordList) -> RecordList:
+    """The path of a taught column starts from a record, so it is of no use with records of another shape."""
+    if "taught" not in given.corrected or _is_corrected(records) or given.rule == records.rule:
+        return records
+    return replace(records, rule=given.rule, fields=given.fields)
+
+
+def _adopted(
+    given: Sequence[Part], own: Sequence[Part], pairs: Mapping[str, Part], reserved: set[str], prefix: str
+) -> tuple[Part, ...]:
+    parts = {each.id: each for each in own}
+    twins = {pairs[each.name].id: each.id for each in own if each.name in pairs}
+    for gift in filter(_is_corrected, given):
+        twin = parts.get(twins.get(gift.id, ""))
+        if (twin and (twin.corrected or not gift.corrected)) or (not twin and gift.noise):
+            continue
+        id = twins[gift.id] = twin.id if twin else free_id(prefix, list(parts.values()))
+        others = [each for each in parts.values() if each.id != id]
+        name = free_name(gift.name, reserved | {each.name for each in others if each.corrected})
+        name = twin.name if twin and gift.noise else name
+        for rival in (each for each in others if each.name == name):
+            parts[rival.id] = replace(rival, name=free_name(name, reserved | {each.name for each in others}))
+        source = gift if twin is None or (isinstance(gift, Field) and "taught" in gift.corrected) else twin
+        parts[id] = replace(source, id=id, name=name, noise=gift.noise, corrected=gift.corrected)
+    picked = [twins[each.id] for each in given if "picked" in each.corrected]
+    if picked and not _has_pick(own):
+        rest = [replace(each, noise=each.noise or not each.corrected) for id, each in parts.items() if id not in picked]
+        parts = {each.id: each for each in (*(parts[id] for id in picked), *rest)}
+    return tuple(sorted(parts.values(), key=lambda each: each.noise))
 
 
 def _values(rows: Iterable[tuple[int, Mapping[str, Value]]]) -> Contents:

@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import pytest
+
+from tests.pipeline.crawls import book, title
+
+
+@pytest.fixture
+def shelf(tmp_path):
+    (tmp_path / "shelf").mkdir()
+    for n in range(5):
+        (tmp_path / "shelf" / f"{n}.html").write_bytes(book(n).body)
+
+
+def test_a_wrapper_file_is_corrected_in_place(unstencil, shelf):
+    unstencil("learn", "shelf", "-o", "book.json")
+    learnt = Path("book.json").read_bytes()
+    lesson = ("teach", "book.json", "shelf/1.html", "pounds=6.50")
+    told = unstencil(*lesson, "--others", "shelf", "--dry-run").stdout
+    assert "4 of 4 other pages" in told
+    assert "9.50" in told
+    assert "nearest text is '£6.50'" in unstencil(*lesson, "other=£6.60", status=1).stderr
+    unstencil(*lesson, "words", status=2)
+    unstencil("fields", "book.json")
+    assert Path("book.json").read_bytes() == learnt
+
+    unstencil(*lesson, "--others", "shelf")
+    listed = unstencil("fields", "book.json", "--rename", "title=book", "--pick", "pounds,book").stdout
+    assert listed == "pounds\t100%\tpicked taught\nbook\t100%\tpicked renamed\n"
+    assert unstencil("apply", "book.json", "shelf/3.html").lines()[0]["fields"] == {"pounds": "8.50", "book": title(3)}
+
+
+def test_a_stores_template_is_corrected_and_written_out(unstencil, shelf):
+    template = unstencil("extract", "shelf", "--store", "shop.db").lines()[0]["template"]
+    unstencil("teach", template, "shelf/1.html", "pounds=6.50", "--store", "shop.db")
+    unstencil("fields", template, "--pick", "pounds", "--store", "shop.db", "-o", "out")
+    (table,) = Path("out/tables").iterdir()
+    assert table.read_text("utf-8-sig").splitlines()[:2] == ["page,pounds", "shelf/0.html,5.50"]
+    unstencil("fields", template, "--store", "typo.db", status=1)
+    assert not Path("typo.db").exists()
