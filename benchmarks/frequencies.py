@@ -1,6 +1,6 @@
 """Where the frequencies above zero earn their place in the signature.
 
-    python -m benchmarks.frequencies CORPUS
+    python -m benchmarks.frequencies CORPUS [--pages N]
 
 CORPUS is as for grouping.py. Pages are grouped with less and less to go by, and with the frequencies weighed in
 several ways. A weight changes the scale of similarities, so each is judged at its own best threshold as well as
@@ -32,7 +32,6 @@ from unstencil.signatures.weights import DEFAULT_WEIGHTS
 WEIGHTS = (0.0, DEFAULT_WEIGHTS.rhythm, 1.0, 2.0)
 HTML_THRESHOLDS = (0.76, 0.82, 0.88, 0.91, 0.94, 0.97, 0.99)
 XML_THRESHOLDS = (0.25, 0.35, 0.45, 0.6, 0.75, 0.9, 0.97)
-PAGES_A_LABEL = 30
 _NO_PATHS = replace(DEFAULT_WEIGHTS, path_steps=0, xml_path_steps=0)
 
 
@@ -52,13 +51,13 @@ def views(document: Document) -> Iterator[tuple[str, np.ndarray]]:
     yield "HTML, bare tags and no paths", signatures.signature(document, _NO_PATHS)
 
 
-def encode(samples: list[Sample]) -> dict[str, Encoded]:
+def encode(samples: list[Sample], pages_a_label: int) -> dict[str, Encoded]:
     by_label = defaultdict(list)
     for sample in samples:
         by_label[sample.site, sample.label].append(sample)
     found = defaultdict(list)
     for members in by_label.values():
-        for sample in members[:: -(-len(members) // PAGES_A_LABEL)]:
+        for sample in members[:: -(-len(members) // pages_a_label)]:
             if document := read(sample.path):
                 for view, vector in views(document):
                     found[view].append((sample, vector, document.is_html))
@@ -93,8 +92,10 @@ def misordered(pages: Encoded) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
-    corpus = parser.parse_args().corpus
-    for view, pages in encode(labelled(corpus) or sys.exit(f"There are no labelled pages under {corpus}.")).items():
+    parser.add_argument("--pages", type=int, default=30, help="the most pages of each label to use")
+    args = parser.parse_args()
+    samples = labelled(args.corpus) or sys.exit(f"There are no labelled pages under {args.corpus}.")
+    for view, pages in encode(samples, args.pages).items():
         is_html = bool(pages.is_html[0])
         print(f"{view}: {len(pages.samples)} pages")
         for weight in WEIGHTS:
