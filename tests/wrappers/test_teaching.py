@@ -14,7 +14,8 @@ def critic(n, k):
 def shop(n):
     origin = f"<tr><th>Origin</th><td>{TOWNS[n]}</td></tr>" if n != UNSEEN else ""
     reviews = "".join(
-        f'<li class="review"><span class="who">{critic(n, k)}</span><p class="said">{NAMES[n - k]} suits {TOWNS[n - k]}</p>'
+        f'<li class="review"><span class="who">{critic(n, k)}</span>'
+        f'<p class="said">{NAMES[n - k]} suits {TOWNS[n - k]}</p>'
         f'<i style="width:{10 * k + n}%"></i></li>'
         for k in range(1, 4)
     )
