@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from unstencil.pipeline import extract, regrouping, sampling, strays
+from unstencil.pipeline import corrections, extract, regrouping, sampling, strays
 from unstencil.pipeline.batches import batched
 from unstencil.pipeline.failures import Failure
 from unstencil.store import collections, placements, records, templates, work, wrappers
@@ -53,6 +53,7 @@ def run(store: Store, piece: Work) -> list[Ticket]:
         strays.adopt(scope, adopted, piece.turn)
         regrouping.carry_out(scope, piece.subject.decisions, piece.turn)
         since = collections.settled_turn(scope)
+        corrections.pass_on(scope, since, piece.turn)
         tickets = _plan_learning(scope, piece, since)
         ready = placements.joined_after(scope, since)
         tickets += extract.plan(scope, piece.job, piece.turn, ready, all_fields=piece.subject.all_fields)
