@@ -5,6 +5,7 @@ import pytest
 
 import unstencil
 from tests.pipeline.crawls import book, books, listing, mixed, title
+from tests.wrappers.pages import MAKERS, page, price
 from unstencil.errors import SourceError, StoreError
 from unstencil.model import Page
 from unstencil.wrappers import Wrapper
@@ -114,3 +115,16 @@ def test_a_missing_source_makes_no_store(tmp_path):
 def test_no_workers_is_a_wrong_call():
     with pytest.raises(ValueError, match="at least 1"):
         unstencil.extract(book(1), workers=0)
+
+
+def test_what_the_sites_other_templates_show_too_is_furniture():
+    def tip(n):
+        return f'<p class="tip">{["Oil wood", "Keep things dry", "Dust often"][n % 3]}</p>'
+
+    def other(n):
+        body = f"<html><body><table><tr><td><i>{n}</i></td></tr></table><form><input></form>{tip(n)}</body></html>"
+        return unstencil.Page(body, f"https://oddments.example/about/{n}")
+
+    goods = [page(n, f'<p class="price">{price(n)}</p><p class="maker">{MAKERS[n]}</p>{tip(n)}') for n in range(10)]
+    names = [list(next(iter(unstencil.extract(pages, workers=1))).fields) for pages in (goods, [*goods, other(1)])]
+    assert names == [["title", "price", "maker", "tip"], ["title", "price", "maker"]]

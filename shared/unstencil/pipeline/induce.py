@@ -38,20 +38,22 @@ class _Learnt:
 def run(store: Store, piece: Work) -> list[Ticket]:
     with store.read(piece.collection) as scope:
         samples = wrappers.samples(scope, piece.subject.templates, piece.turn)
+        # After several deaths they are left out, for one of them may be to blame.
+        neighbours = (
+            wrappers.neighbours(scope, piece.subject.templates, piece.turn)
+            if piece.attempt <= WHOLE_SAMPLE_ATTEMPTS
+            else {}
+        )
         basis = corrections.Basis.of(scope, piece.subject.templates)
         kind = collections.settings(scope).kind
-    loaded = pages.load(store, [id for sample in samples.values() for id in sample])
+    loaded = pages.load(store, [id for sample in (*samples.values(), *neighbours.values()) for id in sample])
     learnt = _Learnt(basis=basis)
     for template in piece.subject.templates:
         old = _wrapper(basis.in_use.get(template))
         if template in samples and all(id in loaded for id in samples[template]):
-            _learn(
-                learnt,
-                piece,
-                template,
-                {id: loaded[id] for id in samples[template]},
-                partial(basis.induce, template, kind),
-            )
+            others = [loaded[id] for id in neighbours.get(template, ()) if id in loaded]
+            method = partial(basis.induce, template, kind, others)
+            _learn(learnt, piece, template, {id: loaded[id] for id in samples[template]}, method)
         else:
             learnt.put_off[template] = old.pages if old else 0
     tickets = _commit(store, piece, learnt)

@@ -9,9 +9,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from unstencil.model import MIN_PAGES_TO_LEARN
 from unstencil.pipeline import corrections, extract, regrouping, sampling, strays
 from unstencil.pipeline.batches import batched
 from unstencil.pipeline.failures import Failure
+from unstencil.pipeline.fitting import LARGEST_PAGE
 from unstencil.store import collections, placements, records, templates, work, wrappers
 from unstencil.store.database import Scope, Store
 from unstencil.store.decisions import Decision
@@ -19,7 +21,7 @@ from unstencil.store.jobs import Job
 from unstencil.store.records import Record
 from unstencil.store.work import Subject, Ticket, Work
 from unstencil.store.wrappers import Request
-from unstencil.wrappers import SAMPLE_SIZE
+from unstencil.wrappers import NEIGHBOURS, SAMPLE_SIZE
 
 _ATTEMPTS_WITH_STRAYS = 2
 
@@ -97,5 +99,12 @@ def _lessons(scope: Scope, changed: Iterable[templates.Changed]) -> Iterator[_Le
         distinct = placements.distinct_by_digest(scope, template.id, max(needed, SAMPLE_SIZE))
         if len(distinct) >= needed:
             sample = sampling.bounded(distinct, lambda page: page.size)
-            wanted = Request(template.id, [page.id for page in sample], min(len(distinct), SAMPLE_SIZE))
+            others = _neighbours(scope, template.id) if len(sample) >= MIN_PAGES_TO_LEARN else []
+            wanted = Request(template.id, [page.id for page in sample], min(len(distinct), SAMPLE_SIZE), others)
             yield _Lesson(wanted, sum(page.size for page in sample))
+
+
+def _neighbours(scope: Scope, template: str) -> list[int]:
+    others = templates.largest_of_same_site(scope, template, NEIGHBOURS)
+    firsts = (page for other in others for page in placements.distinct_by_digest(scope, other, 1))
+    return [page.id for page in firsts if page.size <= LARGEST_PAGE]

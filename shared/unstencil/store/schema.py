@@ -219,6 +219,8 @@ wrappers = Table(
     Column("template_id", Text, primary_key=True),
     Column("turn", BigInteger, primary_key=True),
     Column("sample", Text, nullable=False),
+    # Pages of the site's other templates, which show what is furniture.
+    Column("neighbours", Text),
     Column("version", Integer),
     Column("failure", AnyText),
     Column("content", AnyText),

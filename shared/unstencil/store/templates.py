@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Select, Update, bindparam, func, select, update
+from sqlalchemy import Select, Update, and_, bindparam, func, select, update
 
 from unstencil.signatures import Signature
 from unstencil.store import decisions
@@ -159,6 +159,19 @@ def changed_since(scope: Scope, turn: int) -> list[Changed]:
         _t.collection_id == scope.collection, _t.turn > turn, _t.merged_into.is_(None)
     )
     return sorted(Changed(*row) for row in scope.execute(query))
+
+
+def largest_of_same_site(scope: Scope, id: str, limit: int) -> list[str]:
+    """The site's other templates, the largest first. None if the site is not known."""
+    own = templates.alias("own")
+    query = (
+        select(_t.id)
+        .join_from(own, templates, and_(*(_t[key] == own.c[key] for key in ("collection_id", "partition_key", "site"))))
+        .where(own.c.collection_id == scope.collection, own.c.id == id, _t.id != id, _t.pages > 0)
+        .order_by(_t.pages.desc(), _t.id)
+        .limit(limit)
+    )
+    return list(scope.execute(query).scalars())
 
 
 def sampled(scope: Scope, id: str) -> int:

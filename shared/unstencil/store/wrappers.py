@@ -23,6 +23,7 @@ class Request(NamedTuple):
     template: str
     sample: list[int]
     sampled: int
+    neighbours: Sequence[int] = ()
 
 
 class Stored(NamedTuple):
@@ -39,7 +40,11 @@ class Stored(NamedTuple):
 
 def request(scope: Scope, requests: Sequence[Request], turn: int) -> None:
     shared = {"collection_id": scope.collection, "turn": turn}
-    rows = [shared | {"template_id": one.template, "sample": json.dumps(one.sample)} for one in requests]
+    rows = [
+        shared
+        | {"template_id": one.template, "sample": json.dumps(one.sample), "neighbours": json.dumps(one.neighbours)}
+        for one in requests
+    ]
     scope.execute_many(insert(wrappers), rows)
     asked = [_key(scope, one.template) | {"sampled": one.sampled, "learning_turn": turn} for one in requests]
     scope.execute_many(_SET_TEMPLATE, asked)
@@ -60,10 +65,20 @@ def being_learnt(scope: Scope, template_ids: Sequence[str]) -> set[str]:
 
 
 def samples(scope: Scope, template_ids: Sequence[str], turn: int) -> dict[str, list[int]]:
-    query = select(_w.template_id, _w.sample).where(
+    return _page_lists(scope, _w.sample, template_ids, turn)
+
+
+def neighbours(scope: Scope, template_ids: Sequence[str], turn: int) -> dict[str, list[int]]:
+    return _page_lists(scope, _w.neighbours, template_ids, turn)
+
+
+def _page_lists(
+    scope: Scope, column: ColumnElement[str], template_ids: Sequence[str], turn: int
+) -> dict[str, list[int]]:
+    query = select(_w.template_id, column).where(
         _w.collection_id == scope.collection, _w.template_id.in_(template_ids), _w.turn == turn
     )
-    return {row.template_id: json.loads(row.sample) for row in scope.execute(query)}
+    return {template: json.loads(ids or "[]") for template, ids in scope.execute(query)}
 
 
 def save(scope: Scope, outcomes: Sequence[Stored]) -> None:

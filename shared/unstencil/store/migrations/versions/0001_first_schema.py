@@ -165,6 +165,7 @@ def upgrade() -> None:
         sa.Column("template_id", sa.Text(), nullable=False),
         sa.Column("turn", sa.BigInteger(), nullable=False),
         sa.Column("sample", sa.Text(), nullable=False),
+        sa.Column("neighbours", sa.Text(), nullable=True),
         sa.Column("version", sa.Integer(), nullable=True),
         sa.Column("failure", sa.Text(), nullable=True),
         sa.Column("content", sa.Text(), nullable=True),
