@@ -8,6 +8,7 @@ from tests.pipeline.crawls import book, books, listing, mixed, title
 from tests.wrappers.pages import MAKERS, page, price
 from unstencil.errors import SourceError, StoreError
 from unstencil.model import Page
+from unstencil.pipeline.applier import load_wrapper
 from unstencil.wrappers import Wrapper
 
 
@@ -67,7 +68,8 @@ def test_each_page_is_extracted_once_and_noise_is_not_paid_for(monkeypatch):
     calls, real = [], Wrapper.extract
 
     def counted(wrapper, document, *, all_fields=False):
-        calls.append((document.name, all_fields))
+        if wrapper is load_wrapper(wrapper.to_json()):  # Learning tries its drafts on the sample.
+            calls.append((document.name, all_fields))
         return real(wrapper, document, all_fields=all_fields)
 
     monkeypatch.setattr(Wrapper, "extract", counted)

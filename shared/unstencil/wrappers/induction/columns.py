@@ -65,13 +65,13 @@ def choose_columns(
     columns = [Column(each, score(each, context), each is context.heading) for each in candidates]
     columns.sort(key=lambda column: (column.is_noise, -column.score, column.candidate.position))
     columns[_MAX_NAMELESS:] = map(_as_surplus, columns[_MAX_NAMELESS:])
-    columns += _foreseen(columns) if regions and census.is_small else []
+    columns += _foreseen(columns) if regions and not census.within_records else []
     columns.sort(key=lambda column: column.is_noise)
     return columns[: sum(not column.is_noise for column in columns) + _MAX_NOISE]
 
 
 def _foreseen(columns: Sequence[Column]) -> list[Column]:
-    """The main price of a shop is often a range on some of its pages, though not on the few that were sampled."""
+    """The main price of a shop is often a range on some of its pages, though on none that was sampled."""
     prices = (
         each.candidate for each in columns if each.is_seen and not each.is_noise and each.candidate.shape == "money"
     )

@@ -8,6 +8,7 @@ from dataclasses import replace
 from unstencil.documents import Document
 from unstencil.model import Row
 from unstencil.wrappers.columns import Field
+from unstencil.wrappers.induction.likeness import spread
 from unstencil.wrappers.rules import Rule
 from unstencil.wrappers.value_types import ValueType, possible_types
 from unstencil.wrappers.wrapper import Wrapper
@@ -23,6 +24,8 @@ def with_settled_types(wrapper: Wrapper, documents: Sequence[Document]) -> Wrapp
     if len(languages) > 1 or all(field.type for field in written):
         return wrapper
     language = languages.pop()
+    if not any(_has_doubtful_value(wrapper, document) for document in spread(documents, 3)):
+        return wrapper
     pages = [wrapper.extract(document) for document in documents]
 
     def settled(fields: Iterable[Field], rows: Sequence[Row]) -> tuple[Field, ...]:
@@ -38,6 +41,16 @@ def with_settled_types(wrapper: Wrapper, documents: Sequence[Document]) -> Wrapp
         for each in wrapper.lists
     )
     return replace(wrapper, fields=settled(wrapper.fields, [page.fields for page in pages]), lists=tuple(lists))
+
+
+def _has_doubtful_value(wrapper: Wrapper, document: Document) -> bool:
+    found = wrapper.extract(document)
+    tables = [
+        (wrapper.fields, [found.fields]),
+        *((each.fields, found.lists.get(each.name, [])) for each in wrapper.lists),
+    ]
+    untyped = ((field, rows) for fields, rows in tables for field in fields if _is_written(field) and not field.type)
+    return any(possible_types(cells) for field, rows in untyped if (cells := cells_of(rows, field.name)))
 
 
 def cells_of(rows: Iterable[Row], name: str) -> list[str]:

@@ -85,7 +85,7 @@ def _are_lists(rows: list[list[str]]) -> bool:
 
 
 def foreseen_range(price: Candidate) -> list[Candidate]:
-    """The ends of a range, for a price that a small sample never showed as one. A range has a node for each end."""
+    """The ends of a range, for a price that the sample never showed as one. A range has a node for each end."""
     path, elements = price.rule.path, price.slot.elements
     while len(path) > 1 and path[-1].axis == "child" and all(map(_is_all_of_parent, elements)):
         path, elements = path[:-1], [parent for each in elements if (parent := each.getparent()) is not None]
