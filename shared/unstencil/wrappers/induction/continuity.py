@@ -148,10 +148,13 @@ def _adopted(
         source = gift if twin is None or (isinstance(gift, Field) and "taught" in gift.corrected) else twin
         parts[id] = replace(source, id=id, name=name, noise=gift.noise, corrected=gift.corrected)
     picked = [twins[each.id] for each in given if "picked" in each.corrected]
-    if picked and not _has_pick(own):
-        rest = [replace(each, noise=each.noise or not each.corrected) for id, each in parts.items() if id not in picked]
-        parts = {each.id: each for each in (*(parts[id] for id in picked), *rest)}
-    return tuple(sorted(parts.values(), key=lambda each: each.noise))
+    adopted = _as_picked(parts, picked) if picked and not _has_pick(own) else list(parts.values())
+    return tuple(sorted(adopted, key=lambda each: each.noise))
+
+
+def _as_picked(parts: Mapping[str, Part], picked: Sequence[str]) -> list[Part]:
+    rest = [replace(each, noise=each.noise or not each.corrected) for id, each in parts.items() if id not in picked]
+    return [parts[id] for id in picked] + rest
 
 
 def _values(rows: Iterable[tuple[int, Mapping[str, Value]]]) -> Contents:
