@@ -5,7 +5,7 @@ import pytest
 
 import unstencil
 from tests.pipeline.crawls import book, books, mixed, settled, title
-from unstencil.pipeline import induce
+from unstencil.pipeline import corrections
 from unstencil.wrappers import SAMPLE_SIZE, Wrapper
 
 
@@ -73,11 +73,11 @@ def test_a_misfit_is_trusted_only_if_it_was_there_when_the_wrapper_was_learnt(ru
 
 
 def test_all_fields_reaches_the_pages_of_earlier_runs_and_leaves_later_ones_alone(run, monkeypatch):
-    def with_one_noisy_field(documents, previous, real=induce.induce):
-        wrapper = real(documents, previous=previous)
+    def with_one_noisy_field(documents, real=corrections.induce, **options):
+        wrapper = real(documents, **options)
         return replace(wrapper, fields=(replace(wrapper.fields[0], noise=True), *wrapper.fields[1:]))
 
-    monkeypatch.setattr(induce, "induce", with_one_noisy_field)
+    monkeypatch.setattr(corrections, "induce", with_one_noisy_field)
     plain, _ = run(books(0, 5))
     _, full = run(book(5), all_fields=True)
     assert all(full[n].fields.items() > plain[n].fields.items() for n in range(5))

@@ -9,13 +9,13 @@ from unstencil.store.database import Store
 
 _SABOTAGE = """
 import os, time
-from unstencil.pipeline import encode
-real = encode.signature
+from unstencil.signatures import by_scheme
+real = by_scheme.signature
 def signature(document):
     if document.url.endswith("/3"):
         {}
     return real(document)
-encode.signature = signature
+by_scheme.signature = signature
 """
 
 

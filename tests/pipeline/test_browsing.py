@@ -27,7 +27,7 @@ def test_templates_show_their_fields_and_health_and_are_found_by_structure(store
     health = sorted((one["pages"], one["health"]["state"], one["health"]["codes"]) for one in found)
     assert health == [(1, "waiting", {"too_few_pages": 1}), (4, "ready", {}), (6, "ready", {})]
     line = Wrapper.from_json(overview.wrapper_file(store, SHOP, template)).apply(book(50))
-    assert (list(line.fields), line.fields["title"]) == (
+    assert ([*line.fields, "price_min", "price_max"], line.fields["title"]) == (
         overview.template(store, SHOP, template).to_dict()["fields"],
         title(50),
     )

@@ -67,8 +67,8 @@ def test_a_killed_run_resumes_with_the_same_result(tmp_path, source, expected, l
 
 def test_the_lease_of_a_dead_run_is_not_waited_for(tmp_path, source, expected):
     preamble = (
-        "import os; from unstencil.store import leases; from unstencil.pipeline import induce\n"
-        "leases.LEASE_SECONDS = 10**6; induce.induce = lambda *_, **__: os._exit(9)\n"
+        "import os; from unstencil.store import leases; from unstencil.pipeline import corrections\n"
+        "leases.LEASE_SECONDS = 10**6; corrections.induce = lambda *_, **__: os._exit(9)\n"
     )
     assert run_script(tmp_path, source, tmp_path / "s.db", 1, "never", 0, preamble=preamble).returncode == 9
     with unstencil.extract(source, store=tmp_path / "s.db") as result:

@@ -4,14 +4,16 @@ import pytest
 
 import unstencil
 from tests.pipeline.crawls import book, books, listing, title
-from unstencil.pipeline import encode, induce
+from unstencil.pipeline import corrections
+from unstencil.signatures import by_scheme
 from unstencil.wrappers import Wrapper
 
 POISON = "https://books.example/book/3"
 
 _SABOTAGE = f"""
 import os, signal
-from unstencil.pipeline import encode, induce
+from unstencil.pipeline import corrections
+from unstencil.signatures import by_scheme
 from unstencil.wrappers import Wrapper
 
 def sabotage(owner, name, is_poisoned):
@@ -25,8 +27,8 @@ def sabotage(owner, name, is_poisoned):
 POISON = {POISON!r}
 """
 KILLS = {
-    "encode": "sabotage(encode, 'signature', lambda document: document.url == POISON)",
-    "induce": "sabotage(induce, 'induce', lambda documents: any(one.url == POISON for one in documents))",
+    "encode": "sabotage(by_scheme, 'signature', lambda document: document.url == POISON)",
+    "induce": "sabotage(corrections, 'induce', lambda documents: any(one.url == POISON for one in documents))",
     "extract": "sabotage(Wrapper, 'extract', lambda _, document: document.url == POISON)",
 }
 
@@ -79,9 +81,9 @@ def test_a_page_that_kills_its_worker_fails_alone_in_group(kill_in):
     assert [line.page for line in lines] == [page.url for page in books(0, 6)]
 
 
-@pytest.mark.parametrize("target", ["unstencil.pipeline.encode.signature", "unstencil.wrappers.Wrapper.extract"])
+@pytest.mark.parametrize("target", ["unstencil.signatures.by_scheme.signature", "unstencil.wrappers.Wrapper.extract"])
 def test_a_page_that_raises_fails_alone_and_is_tried_again_by_the_next_run(location, monkeypatch, target):
-    real = Wrapper.extract if "Wrapper" in target else encode.signature
+    real = Wrapper.extract if "Wrapper" in target else by_scheme.signature
     with monkeypatch.context() as patch:
         patch.setattr(target, raise_on_poison(real))
         with unstencil.extract(books(0, 6), store=location) as result:
@@ -93,8 +95,8 @@ def test_a_page_that_raises_fails_alone_and_is_tried_again_by_the_next_run(locat
 
 
 def test_a_lone_page_that_breaks_learning_fails_alone(monkeypatch, caplog):
-    real = induce.induce
-    monkeypatch.setattr("unstencil.pipeline.induce.induce", raise_on_poison(real))
+    real = corrections.induce
+    monkeypatch.setattr("unstencil.pipeline.corrections.induce", raise_on_poison(real))
     others = [book(n, host="other.example") for n in range(4)]
     with unstencil.extract([book(3), *others]) as result:
         assert failures(result) == {POISON: "not_learnt"}
@@ -104,6 +106,6 @@ def test_a_lone_page_that_breaks_learning_fails_alone(monkeypatch, caplog):
 
 def test_a_failure_to_learn_again_keeps_the_wrapper_that_works(location, monkeypatch):
     unstencil.extract(books(0, 3), store=location).close()
-    monkeypatch.setattr("unstencil.pipeline.induce.induce", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("unstencil.pipeline.corrections.induce", lambda *_, **__: 1 / 0)
     with unstencil.extract(books(3, 9), store=location) as result:
         assert {(line.status, line.wrapper_version) for line in result.all_lines()} == {("extracted", 1)}

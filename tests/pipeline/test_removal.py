@@ -150,7 +150,9 @@ def test_cancelling_spares_the_pages_of_another_job(store):
     assert (standing(store, first)[1], standing(store, second)[1]) == ({"cancelled": 5}, {"extracted": 4})
 
 
-@pytest.mark.parametrize("target", ["pipeline.encode.signature", "pipeline.induce.induce", "wrappers.Wrapper.extract"])
+@pytest.mark.parametrize(
+    "target", ["signatures.by_scheme.signature", "pipeline.corrections.induce", "wrappers.Wrapper.extract"]
+)
 def test_failed_pages_are_pending_again_until_they_have_been_tried(store, monkeypatch, target):
     with monkeypatch.context() as patch:
         patch.setattr(f"unstencil.{target}", lambda *_, **__: 1 / 0)

@@ -66,9 +66,9 @@ def _hang(folder):
 
 
 def _poison(_folder):
-    from unstencil.pipeline import encode
+    from unstencil.signatures import by_scheme
 
-    real = encode.signature
+    real = by_scheme.signature
 
     def signature(document):
         if document.url == DEADLY:
@@ -77,4 +77,4 @@ def _poison(_folder):
             time.sleep(3600)
         return real(document)
 
-    encode.signature = signature
+    by_scheme.signature = signature

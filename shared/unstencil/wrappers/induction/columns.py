@@ -65,7 +65,7 @@ def choose_columns(
     columns = [Column(each, score(each, context), each is context.heading) for each in candidates]
     columns.sort(key=lambda column: (column.is_noise, -column.score, column.candidate.position))
     columns[_MAX_NAMELESS:] = map(_as_surplus, columns[_MAX_NAMELESS:])
-    columns += _foreseen(columns) if regions and not census.within_records else []
+    columns += _foreseen(columns) if regions and census.is_small else []
     columns.sort(key=lambda column: column.is_noise)
     return columns[: sum(not column.is_noise for column in columns) + _MAX_NOISE]
 

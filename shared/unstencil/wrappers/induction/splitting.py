@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from unstencil.documents import Element
 from unstencil.documents.text import one_line, text_of
+from unstencil.wrappers.elements import name_of
 from unstencil.wrappers.induction.addresses import as_address
 from unstencil.wrappers.induction.candidates import Candidate, Trait
 from unstencil.wrappers.induction.census import SMALL_SAMPLE
@@ -99,7 +100,7 @@ def _is_all_of_parent(element: Element) -> bool:
 
 def _is_called_address(candidate: Candidate) -> bool:
     element, label = candidate.slot.members[0].element, candidate.slot.label
-    names = f"{element.tag} {element.get('class', '')} {element.get('itemprop', '')} {label.text if label else ''}"
+    names = f"{name_of(element)} {element.get('class', '')} {element.get('itemprop', '')} {label.text if label else ''}"
     return bool(_ADDRESS_WORD.search(names))
 
 
