@@ -42,21 +42,31 @@ Rows = Iterator[tuple[str, str, str]]
 
 
 def cpu(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
-    """Start-up is left out on both sides: the services are warm, and a tiny local run is subtracted."""
-    warm_up, pages = crawl.of_one_template(WARM_UP_PAGES), crawl.take(options.pages)
-    local = local_seconds(pages) - local_seconds(warm_up)
-    with running(SERVICES) as (cluster, client), Client(cluster.url, "warm-up") as other:
+    """Start-up is left out on both sides: the services are warm, and a tiny local run is subtracted.
+
+    The first pages come to the services in many jobs, so wrappers are learnt again as their templates grow, where
+    `extract` learns each once. The later pages show the cost of a crawl that goes on.
+    """
+    warm_up = crawl.of_one_template(WARM_UP_PAGES)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        running(SERVICES) as (cluster, client),
+        Client(cluster.url, "warm-up") as other,
+    ):
+        start_up = local_seconds(warm_up, Path(folder, "warm-up.db"))
         put_through(other, warm_up)
-        before = cpu_seconds(cluster)
-        jobs = put_through(client, pages)
-        used = cpu_seconds(cluster) - before
-    ours, each = sum(used[name] for name in SERVICES), 1000 / len(pages)
-    yield f"CPU a page, `extract` ({len(pages):,} pages)", f"{local * each:.1f} ms", ""
-    yield f"CPU a page, services (in {jobs} jobs)", f"{ours * each:.1f} ms", ""
-    yield "of which", ", ".join(f"{name} {used[name] * each:.1f}" for name in SERVICES), ""
-    yield "services against `extract`", f"{ours / local:.2f} times", "at most 1.5"
-    for name in ("PostgreSQL", "Redis", "client"):
-        yield f"CPU a page beside that, {name}", f"{used[name] * each:.2f} ms", ""
+        for stretch in ("first", "next"):
+            pages = crawl.take(options.pages)
+            local = local_seconds(pages, Path(folder, "crawl.db")) - start_up
+            before = cpu_seconds(cluster)
+            jobs = put_through(client, pages)
+            used = cpu_seconds(cluster) - before
+            ours, each = sum(used[name] for name in SERVICES), 1000 / len(pages)
+            yield f"CPU a page, `extract`, the {stretch} {len(pages):,} pages", f"{local * each:.1f} ms", ""
+            yield f"the services, in {jobs} jobs", f"{ours * each:.1f} ms, {ours / local:.2f} times", "at most 1.5"
+            yield "of which", ", ".join(f"{name} {used[name] * each:.1f}" for name in SERVICES), ""
+            others = ("PostgreSQL", "Redis", "client")
+            yield "beside that", ", ".join(f"{name} {used[name] * each:.2f}" for name in others), ""
 
 
 def scaling(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
@@ -142,13 +152,13 @@ def put_through(client: Client, pages: Sequence[Page]) -> int:
     return len(jobs)
 
 
-def local_seconds(pages: Sequence[Page]) -> float:
+def local_seconds(pages: Sequence[Page], store: Path) -> float:
     """The command reads the very JSON Lines that the client would send."""
     with tempfile.NamedTemporaryFile(suffix=".jsonl") as file:
         file.writelines(batch[0].line for batch in batches(pages, 1, 1))
         file.flush()
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run([UNSTENCIL, "extract", file.name], capture_output=True, check=True)
+        subprocess.run([UNSTENCIL, "extract", file.name, "--store", store], capture_output=True, check=True)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
