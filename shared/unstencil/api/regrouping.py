@@ -6,11 +6,10 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
 
+from unstencil.api import stores
 from unstencil.api.arguments import quietly
 from unstencil.api.results import Result
-from unstencil.errors import StoreError
 from unstencil.pipeline import overview, rulings
 from unstencil.pipeline.local_job import LocalJob
 from unstencil.pipeline.pool import worker_count
@@ -42,10 +41,8 @@ def regroup(
 ) -> tuple[Template, Result]:
     """Make a ruling and do all the work that follows. Gives the template that it is about, and the whole store."""
     workers = worker_count(workers)
-    if "://" not in os.fspath(store) and not Path(store).exists():
-        raise StoreError(f"There is no store {os.fspath(store)}.")
     with ExitStack() as resources:
-        opened = resources.enter_context(Store(store))
+        opened = resources.enter_context(stores.existing(store))
         collection = collections.ensure(opened)
         with opened.read(collection) as scope:
             feed_start = collections.feed_position(scope)

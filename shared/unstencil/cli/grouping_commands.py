@@ -5,21 +5,14 @@ from __future__ import annotations
 import click
 
 from unstencil.cli.commands import main
-from unstencil.cli.options import examples, not_empty, workers_option
-
-_store_option = click.option(
-    "--store", metavar="PATH_OR_URL", required=True, callback=not_empty, help="The store that extract filled."
-)
-_output_option = click.option(
-    "-o", "--output", metavar="DIR", type=click.Path(), callback=not_empty, help="Then write the whole store out here."
-)
+from unstencil.cli.options import examples, filled_store_option, store_output_option, workers_option
 
 
 @main.command(epilog=examples("unstencil merge t-4be1 t-90c2 --store shop.db -o results", sources=False))
 @click.argument("template", metavar="TEMPLATE")
 @click.argument("others", metavar="OTHER...", nargs=-1, required=True)
-@_store_option
-@_output_option
+@filled_store_option
+@store_output_option
 @workers_option
 def merge(template: str, others: tuple[str, ...], store: str, output: str | None, workers: int | None) -> None:
     """Make several templates of a store one.
@@ -34,8 +27,8 @@ def merge(template: str, others: tuple[str, ...], store: str, output: str | None
 @main.command(epilog=examples("unstencil split t-4be1 'shop.example/films/*' --store shop.db", sources=False))
 @click.argument("template", metavar="TEMPLATE")
 @click.argument("patterns", metavar="PATTERN...", nargs=-1, required=True)
-@_store_option
-@_output_option
+@filled_store_option
+@store_output_option
 @workers_option
 def split(template: str, patterns: tuple[str, ...], store: str, output: str | None, workers: int | None) -> None:
     """Move some of a template's pages to a new template.

@@ -1,10 +1,12 @@
 """What each command does: call the Python function, write its data, and say how it went."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from unstencil import api
+from unstencil.api import stores
 from unstencil.api.learning import learn_and_check
 from unstencil.cli import summaries
 from unstencil.cli.root import abandon_standard_output
@@ -68,6 +70,13 @@ def _save(result: api.Result, folder: OutputFolder) -> Problems:
         for line in result:
             problems.add(line)
     return problems
+
+
+def write_store(folder: OutputFolder, store: stores.PathLike, collection: str) -> str:
+    """Write out all that a collection holds, and give a sentence that says so."""
+    with stores.whole(store, collection) as result:
+        write_output(folder, result.all_lines(), result.templates, Counter())
+    return f"The results are in {folder.path}."
 
 
 def print_lines(lines: Iterable[Line]) -> Problems:

@@ -27,6 +27,17 @@ def not_empty(ctx: click.Context, option: click.Parameter, value: str | None) ->
     return value
 
 
+filled_store_option = click.option(
+    "--store", metavar="PATH_OR_URL", required=True, callback=not_empty, help="The store that extract filled."
+)
+collection_option = click.option(
+    "--collection", metavar="NAME", default="default", help="The store's collection; default by default."
+)
+store_output_option = click.option(
+    "-o", "--output", metavar="DIR", type=click.Path(), callback=not_empty, help="Then write the whole store out here."
+)
+
+
 def examples(*lines: str, sources: bool = True) -> str:
     # Click leaves a paragraph that starts with \b unwrapped.
     listed = "\b\nExamples:\n" + "\n".join(f"  {line}" for line in lines)
