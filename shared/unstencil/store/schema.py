@@ -182,6 +182,12 @@ templates = Table(
     # The last of its wrappers that are still being learnt, if any.
     Column("learning_turn", BigInteger),
     Column("total", LargeBinary, nullable=False),
+    # True while a user has pinned its wrapper, so that it is neither learnt again nor repaired.
+    Column("pinned", Boolean),
+    # True if its pages took over another template's URLs and are no redesign of it, as error pages are not.
+    Column("stands_in", Boolean),
+    # What reviews remember: when it last grew, and which repair was last tried.
+    Column("progress", Text),
     Index("ix_templates_partition", "collection_id", "partition_key", "turn"),
     Index("ix_templates_turn", "collection_id", "turn"),
     Index("ix_templates_alias", "collection_id", "merged_into"),
@@ -224,8 +230,41 @@ wrappers = Table(
     Column("version", Integer),
     Column("failure", AnyText),
     Column("content", AnyText),
-    # Only in a version that a user's correction made: the turn in which what it corrects was learnt.
+    # In a version that builds on another: the turn up to which the template's pages are taken to fit.
     Column("learnt_turn", BigInteger),
+    Column("cause", Text, nullable=False),
+    # `proposed` or `rejected`. Null for a version that is in use, or has been.
+    Column("verdict", Text),
+    Column("note", AnyText),
+    Column("created_at", Double, nullable=False),
+)
+
+# What a wrapper made of the latest pages that came after it was learnt. Reviews drop the older ones.
+observations = Table(
+    "observations",
+    metadata,
+    _owner("page", key=True),
+    Column("collection_id", BigInteger, nullable=False),
+    Column("template_id", Text, nullable=False),
+    Column("finding", Text, nullable=False),
+    Column("tally", Text, nullable=False),
+    Index("ix_observations_template", "collection_id", "template_id", "page_id"),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    _owner("collection"),
+    Column("template_id", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("field", AnyText),
+    Column("message", AnyText, nullable=False),
+    Column("wrapper_version", Integer),
+    Column("created_at", Double, nullable=False),
+    Column("resolved_at", Double),
+    Index("ix_events_template", "collection_id", "template_id", "id"),
+    sqlite_autoincrement=True,
 )
 
 records = Table(

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from sqlalchemy import ColumnElement, and_, bindparam, insert, select, update
 
 from unstencil.store.database import Scope
+from unstencil.store.engines import now
 from unstencil.store.schema import templates, wrappers
+
+Cause: TypeAlias = Literal["learning", "growth", "correction", "repair", "rollback"]
 
 _w = wrappers.c
 _SET_TEMPLATE = update(templates).where(
@@ -24,6 +27,7 @@ class Request(NamedTuple):
     sample: list[int]
     sampled: int
     neighbours: Sequence[int] = ()
+    cause: Cause = "learning"
 
 
 class Stored(NamedTuple):
@@ -35,13 +39,18 @@ class Stored(NamedTuple):
     content: str | None = None
     failure: str | None = None
     learnt_turn: int | None = None
-    """For a version that a correction made, the turn in which what it corrects was learnt."""
+    """For a version that builds on another, the turn up to which the template's pages are taken to fit."""
+
+    @property
+    def trusted_turn(self) -> int:
+        return self.learnt_turn or self.turn
 
 
 def request(scope: Scope, requests: Sequence[Request], turn: int) -> None:
-    shared = {"collection_id": scope.collection, "turn": turn}
+    shared = {"collection_id": scope.collection, "turn": turn, "created_at": now(scope.connection)}
     rows = [
         shared
+        | {"cause": one.cause}
         | {"template_id": one.template, "sample": json.dumps(one.sample), "neighbours": json.dumps(one.neighbours)}
         for one in requests
     ]
@@ -90,6 +99,7 @@ def save(scope: Scope, outcomes: Sequence[Stored]) -> None:
     rows = [
         _key(scope, one.template)
         | {"at": one.turn, "version": one.version, "content": one.content, "failure": one.failure}
+        | {"learnt_turn": one.learnt_turn}
         for one in outcomes
     ]
     scope.execute_many(statement, rows)
@@ -99,11 +109,11 @@ def put_in_use(scope: Scope, chosen: Sequence[Stored]) -> None:
     scope.execute_many(_SET_TEMPLATE, [_key(scope, one.template) | {"wrapper_turn": one.turn} for one in chosen])
 
 
-def add_corrected(scope: Scope, corrected: Stored) -> None:
-    """Put in use a version that was learnt from no pages of its own."""
-    row = corrected._asdict() | {"collection_id": scope.collection, "sample": "[]"}
+def add(scope: Scope, new: Stored, cause: Cause, *, note: str | None = None, sample: Sequence[int] = ()) -> None:
+    """Keep a version that no settling asked for. It is not yet in use."""
+    row = new._asdict() | {"collection_id": scope.collection, "sample": json.dumps(sample)}
+    row |= {"cause": cause, "note": note, "created_at": now(scope.connection)}
     scope.execute_many(insert(wrappers), [{"template_id": row.pop("template"), **row}])
-    put_in_use(scope, [corrected])
 
 
 def retire(scope: Scope, aliases: Sequence[str]) -> None:

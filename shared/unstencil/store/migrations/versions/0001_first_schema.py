@@ -106,6 +106,9 @@ def upgrade() -> None:
         sa.Column("wrapper_turn", sa.BigInteger(), nullable=True),
         sa.Column("learning_turn", sa.BigInteger(), nullable=True),
         sa.Column("total", sa.LargeBinary(), nullable=False),
+        sa.Column("pinned", sa.Boolean(), nullable=True),
+        sa.Column("stands_in", sa.Boolean(), nullable=True),
+        sa.Column("progress", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
             ["collection_id"], ["collections.id"], name="fk_templates_collection_id", ondelete="CASCADE"
         ),
@@ -170,6 +173,10 @@ def upgrade() -> None:
         sa.Column("failure", sa.Text(), nullable=True),
         sa.Column("content", sa.Text(), nullable=True),
         sa.Column("learnt_turn", sa.BigInteger(), nullable=True),
+        sa.Column("cause", sa.Text(), nullable=False),
+        sa.Column("verdict", sa.Text(), nullable=True),
+        sa.Column("note", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(
             ["collection_id"], ["collections.id"], name="fk_wrappers_collection_id", ondelete="CASCADE"
         ),
@@ -249,6 +256,35 @@ def upgrade() -> None:
         sa.Column("value", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("collection_id", "kind", "label", name="pk_tallies"),
     )
+    op.create_table(
+        "observations",
+        sa.Column("page_id", _SERIAL, nullable=False),
+        sa.Column("collection_id", sa.BigInteger(), nullable=False),
+        sa.Column("template_id", sa.Text(), nullable=False),
+        sa.Column("finding", sa.Text(), nullable=False),
+        sa.Column("tally", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name="fk_observations_page_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("page_id", name="pk_observations"),
+    )
+    op.create_index("ix_observations_template", "observations", ["collection_id", "template_id", "page_id"])
+    op.create_table(
+        "events",
+        sa.Column("id", _SERIAL, nullable=False),
+        sa.Column("collection_id", _SERIAL, nullable=False),
+        sa.Column("template_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("field", sa.Text(), nullable=True),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.Column("wrapper_version", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("resolved_at", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["collection_id"], ["collections.id"], name="fk_events_collection_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_events"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_events_template", "events", ["collection_id", "template_id", "id"])
     if op.get_bind().dialect.name == "postgresql":
         op.execute("ALTER TABLE blobs ALTER COLUMN data SET STORAGE EXTERNAL")
         op.execute("ALTER TABLE uploads ALTER COLUMN data SET STORAGE EXTERNAL")

@@ -1,0 +1,95 @@
+"""Events: what reviews have noticed about templates. One stays open until its cause ends."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+from sqlalchemy import Connection, func, insert, select, update
+
+from unstencil.store.database import Scope
+from unstencil.store.engines import now
+from unstencil.store.schema import collections, events
+
+Kind: TypeAlias = Literal["emptied", "changed_kind", "constant", "misfit", "blocked", "proposed", "repaired", "gone"]
+
+DRIFTS: tuple[Kind, ...] = ("emptied", "changed_kind", "constant", "misfit", "blocked")
+"""The kinds that a template's recent pages show. The others tell of a repair."""
+
+_e = events.c
+
+
+class Notice(NamedTuple):
+    kind: Kind
+    field: str | None
+    """None if it is about whole pages."""
+    message: str
+
+
+class Event(NamedTuple):
+    id: int
+    template: str
+    kind: Kind
+    field: str | None
+    message: str
+    wrapper_version: int | None
+    created_at: float
+    resolved_at: float | None
+
+    @property
+    def is_open(self) -> bool:
+        return self.resolved_at is None
+
+
+def listing(
+    scope: Scope,
+    *,
+    templates: Sequence[str] | None = None,
+    is_open: bool | None = None,
+    after: int = 0,
+    limit: int | None = None,
+) -> list[Event]:
+    """The oldest first."""
+    columns = (_e.id, _e.template_id, _e.kind, _e.field, _e.message, _e.wrapper_version, _e.created_at, _e.resolved_at)
+    query = select(*columns).where(_e.collection_id == scope.collection, _e.id > after).order_by(_e.id).limit(limit)
+    if templates is not None:
+        query = query.where(_e.template_id.in_(templates))
+    if is_open is not None:
+        query = query.where(_e.resolved_at.is_(None) if is_open else _e.resolved_at.is_not(None))
+    return [Event(*row) for row in scope.execute(query)]
+
+
+def open_by_kind(connection: Connection) -> Counter[str]:
+    """Over all collections."""
+    query = select(_e.kind, func.count()).join_from(events, collections)
+    query = query.where(_e.resolved_at.is_(None), collections.c.name.is_not(None)).group_by(_e.kind)
+    return Counter({row[0]: row[1] for row in connection.execute(query)})
+
+
+def add(scope: Scope, template: str, version: int | None, notices: Iterable[Notice], *, is_open: bool = True) -> None:
+    moment = now(scope.connection)
+    shared = {"collection_id": scope.collection, "template_id": template, "wrapper_version": version}
+    times = {"created_at": moment, "resolved_at": None if is_open else moment}
+    scope.execute_many(insert(events), [{**shared, **times, **one._asdict()} for one in notices])
+
+
+def resolve(scope: Scope, template: str, kinds: Collection[Kind]) -> None:
+    _close(scope, [one.id for one in listing(scope, templates=[template], is_open=True) if one.kind in kinds])
+
+
+def reconcile(scope: Scope, template: str, version: int | None, drifts: Iterable[Notice]) -> None:
+    """Make these the template's open drifts. One that is open already stays the same event."""
+    shown = {(one.kind, one.field): one for one in drifts}
+    known = {
+        (one.kind, one.field): one.id
+        for one in listing(scope, templates=[template], is_open=True)
+        if one.kind in DRIFTS
+    }
+    _close(scope, [id for key, id in known.items() if key not in shown])
+    add(scope, template, version, [one for key, one in shown.items() if key not in known])
+
+
+def _close(scope: Scope, ids: Sequence[int]) -> None:
+    if ids:
+        scope.execute(update(events).where(_e.id.in_(ids)).values(resolved_at=now(scope.connection)))
