@@ -37,6 +37,24 @@ class JobFilter(Paging):
     state = fields.String(validate=validate.OneOf(JOB_STATES))
 
 
+class EventFilter(Paging):
+    template = fields.String()
+    state = fields.String(validate=validate.OneOf(["open", "resolved"]))
+
+
+def _version(default: str) -> fields.Integer:
+    return fields.Integer(validate=validate.Range(min=1), metadata={"description": f"By default {default}."})
+
+
+class OneVersion(Schema):
+    version = _version("the one in use")
+
+
+class TwoVersions(Schema):
+    old = _version("the one that `new` was made from")
+    new = _version("the one that is proposed, or else the one in use")
+
+
 class FeedQuery(Paging, Waiting):
     limit = _limit(256, 1000)
 

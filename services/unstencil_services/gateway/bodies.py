@@ -13,8 +13,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from tempfile import SpooledTemporaryFile
-from typing import IO, BinaryIO, cast
+from typing import IO, BinaryIO, TypeVar, cast
 
+import msgspec
 from flask import request
 from gunicorn.http.errors import ParseException
 
@@ -25,6 +26,8 @@ from unstencil.documents.streams import CHUNK, Stream
 from unstencil.pipeline.accept import Part
 from unstencil_services.gateway import multipart
 from unstencil_services.gateway.errors import Refusal
+
+Body = TypeVar("Body", bound=msgspec.Struct)
 
 _IN_MEMORY = 1 << 20
 _TELLING_TYPES = ("html", "xml", "json", "warc")
@@ -73,6 +76,13 @@ def json_value(limit: int, if_empty: object = None) -> object:
     except (ValueError, RecursionError) as error:
         cause = error if isinstance(error, json.JSONDecodeError | UnicodeError) else "too deep or too long"
         raise Refusal(400, "invalid", f"The body is not valid JSON ({cause}).") from None
+
+
+def shaped(shape: type[Body], limit: int, if_empty: object = None) -> Body:
+    try:
+        return msgspec.convert(json_value(limit, if_empty), shape)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise Refusal(400, "invalid", f"The body is not valid: {error}.") from None
 
 
 def _pieces(limit: int) -> Iterable[multipart.Piece]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
@@ -12,6 +13,7 @@ from prometheus_client.utils import floatToGoString
 from unstencil.errors import StoreError
 from unstencil.store import figures
 from unstencil.store.database import Store
+from unstencil.store.events import Kind
 
 _BUCKETS = (0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 60)
 
@@ -48,7 +50,7 @@ class _StoreCollector(Collector):
     def collect(self) -> Iterator[Metric]:
         """With the store down its figures are left out, not zero, and the gateway's own can still be read."""
         try:
-            found = [*self._backlog(), *self._totals()]
+            found = [*self._backlog(), *self._totals(), self._drift()]
         except StoreError:
             found = []
         yield GaugeMetricFamily("unstencil_store_up", "Whether the store answered.", int(bool(found)))
@@ -66,6 +68,15 @@ class _StoreCollector(Collector):
         yield from (pieces, pages, age)
         pending = figures.pending_pages(self._store)
         yield GaugeMetricFamily("unstencil_pending_pages", "The backlog that is held against the bound.", pending)
+
+    def _drift(self) -> Metric:
+        """Every kind has a series from the start, so that an alert can tell health from silence."""
+        drift = GaugeMetricFamily("unstencil_open_events", "Drift, and repairs that await a decision.", labels=["kind"])
+        found = figures.open_events(self._store)
+        for kind in get_args(Kind):
+            if kind != "repaired":
+                drift.add_metric([kind], found[kind])
+        return drift
 
     def _totals(self) -> Iterator[Metric]:
         totals = figures.totals(self._store)

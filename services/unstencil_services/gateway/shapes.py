@@ -9,8 +9,9 @@ from typing import Any, TypeAlias, get_args
 
 import msgspec
 
-from unstencil.store import collections
+from unstencil.store import collections, events, versions, wrappers
 from unstencil.store.jobs import State
+from unstencil.wrappers.difference import ChangeKind
 
 Json: TypeAlias = dict[str, Any]
 
@@ -60,6 +61,7 @@ def _body(schemas: Json, *, required: bool = True) -> Json:
 
 _TEXT = _typed("string")
 _FILE = _typed("string", format="binary")
+_TIME = _typed("string", format="date-time")
 _COUNT = _typed("integer", minimum=0)
 _SITE = _typed(["string", "null"], "Null if its pages name none.")
 _NAME = _typed("string", pattern=f"^{collections.NAME.pattern}$")
@@ -105,7 +107,7 @@ _JOB = _object(
         "id": _TEXT,
         "collection": _TEXT,
         "state": _typed("string", enum=list(JOB_STATES)),
-        "created_at": _typed("string", format="date-time"),
+        "created_at": _TIME,
         "pages": _object(_counts("received") | _STANDING | _counts("cancelled"), {}, "The rest add up to `received`."),
         "skipped": _by_name(_COUNT, "Inputs that are no pages, by kind."),
     },
@@ -159,6 +161,63 @@ _LESSON = _object(
     }
 )
 
+_EVENT = _object(
+    {
+        "id": _TEXT,
+        "template": _TEXT,
+        "kind": _typed("string", f"So far one of {', '.join(get_args(events.Kind))}."),
+        "field": _typed(["string", "null"], "Null if it is about whole pages."),
+        "message": _typed("string", "For people."),
+        "wrapper_version": _typed(["integer", "null"]),
+        "created_at": _TIME,
+        "resolved_at": _typed(["string", "null"], "Null while it is open.", format="date-time"),
+    }
+)
+
+_FILL = _object(
+    {
+        "field": _typed("string", "A field, a list or `LIST.COLUMN`."),
+        "usual": _typed("number", "The share of the sample that had it."),
+        "recent": _typed(["number", "null"], "That of the recent pages which fit. Null if there are none."),
+    }
+)
+_CONDITION = _object(
+    {"template": _TEXT, **_counts("recent_pages", "misfits"), "fill": _array(_FILL), "events": _array(ref("Event"))}
+)
+
+_VERSION = _object(
+    {
+        "version": _typed("integer"),
+        "state": _typed("string", enum=list(get_args(versions.State))),
+        "cause": _typed("string", enum=list(get_args(wrappers.Cause))),
+        "created_at": _TIME,
+        **_counts("learnt_from", "layouts"),
+    }
+)
+
+_CHANGE = _object(
+    {
+        "kind": _typed("string", enum=list(get_args(ChangeKind))),
+        "field": _TEXT,
+        **dict.fromkeys(("old", "new"), _typed(["string", "null"], "Its name if it was renamed, or else its rule.")),
+    }
+)
+_MATCH = _object(
+    {
+        "field": _TEXT,
+        "evidence": _typed("string", "For people."),
+        "sure": _typed("boolean"),
+        **dict.fromkeys(("old_values", "new_values"), _array(_TEXT, "Samples, from before and after the change.")),
+    }
+)
+_DIFFERENCE = _object(
+    {
+        **dict.fromkeys(("old", "new"), _object(_counts("version", "layouts"))),
+        "changes": _array(_CHANGE),
+        "matches": _array(_MATCH, "If the new version is a repair: why each field was matched."),
+    }
+)
+
 SCHEMAS: Json = {
     "Page": _PAGE,
     "Row": _by_name({"oneOf": [_TEXT, _array(_TEXT)]}, "Values by their fields' names, the most useful first."),
@@ -174,6 +233,14 @@ SCHEMAS: Json = {
     "Ruling": _object({"template": _typed("string", "The template that the pages go to.")}),
     "Wrapper": _object({"format": _TEXT, "format_version": _typed("integer")}, description="A wrapper file."),
     "Taught": _object({"template": _TEXT, "wrapper_version": _typed("integer"), "fields": _array(_LESSON)}),
+    "Event": _EVENT,
+    "Events": _listing("Event"),
+    "Condition": _CONDITION,
+    "Versions": _object({"template": _TEXT, "pinned": _typed("boolean"), "versions": _array(_VERSION)}),
+    "Difference": _DIFFERENCE,
+    "Replay": _object(
+        {"templates": _array(_TEXT), "kept": _array(_TEXT, "Not learnt again: pinned, or with too few bodies left.")}
+    ),
     "Similar": _SIMILAR,
     "Health": _object({"status": _typed("string", enum=["ok"])}),
     "Text": _TEXT,
@@ -222,4 +289,12 @@ _EDITS = {
     "pick": _array(_TEXT, "What alone is to be seen, in order."),
 }
 EDITS = _body({"application/json": _object({}, _EDITS) | {"additionalProperties": False}})
+CHOICE = _body(
+    {"application/json": _object({"version": _typed("integer", minimum=1)}) | {"additionalProperties": False}}
+)
+_REPLAY = {
+    "templates": _typed(["array", "null"], "By default all.", items=_TEXT, minItems=1),
+    "learn": _typed("boolean", "First learn their wrappers again."),
+}
+REPLAY = _body({"application/json": _object({}, _REPLAY) | {"additionalProperties": False}}, required=False)
 ONE_PAGE = _body({"application/json": ref("Page")})

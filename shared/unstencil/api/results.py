@@ -9,7 +9,8 @@ from functools import cached_property, partial
 from typing import Generic, Self, TypeVar
 
 from unstencil.model import PageLine, Summary
-from unstencil.store import Template, jobs, placements, templates, wrappers
+from unstencil.store import Template, events, jobs, placements, templates, wrappers
+from unstencil.store.events import Event
 from unstencil.store.homes import Home
 from unstencil.store.lines import LineReader
 from unstencil.wrappers import Wrapper
@@ -53,6 +54,13 @@ class Result:
                 break
             revised.update(line.id for line in lines if line.status == "extracted" and line.revision != 1)
         return len(revised.difference(line.id for line in self)) if revised else 0
+
+    def events(self) -> list[Event]:
+        """For the command's summary: the open events, and the repairs that were made during this run."""
+        with self._reader.store.read(self._reader.collection) as scope:
+            start = jobs.get(scope, self._job).created_at
+            found = events.listing(scope)
+        return [one for one in found if one.is_open or (one.kind == "repaired" and one.created_at >= start)]
 
     @cached_property
     def templates(self) -> Sequence[Template]:

@@ -1,13 +1,12 @@
 """What `merge` and `split` do."""
 
-import json
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from unstencil.api.regrouping import regroup
 from unstencil.cli import summaries
-from unstencil.cli.jobs import write
+from unstencil.cli.jobs import write_json
 from unstencil.pipeline import rulings
 from unstencil.pipeline.rulings import Ruling
 from unstencil.report import open_output, write_output
@@ -29,5 +28,5 @@ def _run(deed: str, rule: Callable[[Store], Ruling], store: str, output: str | N
     with result:
         if folder:
             write_output(folder, result.all_lines(), result.templates, result.summary.skipped)
-        write(json.dumps({"template": template.id, "name": template.name, "pages": template.pages}).encode() + b"\n")
+        write_json({"template": template.id, "name": template.name, "pages": template.pages})
         summaries.regrouped(deed, template, len(result.templates), folder)

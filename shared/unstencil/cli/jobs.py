@@ -1,5 +1,6 @@
 """What each command does: call the Python function, write its data, and say how it went."""
 
+import json
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -11,6 +12,7 @@ from unstencil.api.learning import learn_and_check
 from unstencil.cli import summaries
 from unstencil.cli.root import abandon_standard_output
 from unstencil.cli.terminal import progress_bar
+from unstencil.cli.wording import printable
 from unstencil.errors import OutputError
 from unstencil.model import WrapperKind
 from unstencil.report import Line, OutputFolder, Problems, json_line, open_output, write_output
@@ -32,7 +34,7 @@ def extract(
         )
     with result:
         problems = _save(result, folder) if folder else print_lines(result)
-        summaries.extracted(result, problems, folder, stored=store is not None)
+        summaries.extracted(result, problems, folder, store=store)
 
 
 def group(sources: Sequence[str], *, threshold: float | None, workers: int | None) -> None:
@@ -85,6 +87,14 @@ def print_lines(lines: Iterable[Line]) -> Problems:
         problems.add(line)
         write(json_line(line))
     return problems
+
+
+def write_json(*values: object) -> None:
+    write("".join(f"{json.dumps(value)}\n" for value in values).encode())
+
+
+def write_text(*lines: str) -> None:
+    write("".join(f"{printable(line)}\n" for line in lines).encode())
 
 
 def write(data: bytes) -> None:

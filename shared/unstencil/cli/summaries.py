@@ -9,11 +9,13 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from unstencil.api import Result
+from unstencil.cli import advice
 from unstencil.cli.terminal import console
 from unstencil.cli.wording import printable
 from unstencil.model import MIN_PAGES_TO_LEARN, GroupLine, Summary
 from unstencil.report import OutputFolder, Problem, Problems, TableProfile, counted, shown
 from unstencil.store import Template
+from unstencil.store.events import Event
 from unstencil.store.homes import SAMPLED_PAGES, Home, Resident
 from unstencil.wrappers import Wrapper
 
@@ -41,15 +43,16 @@ class Groups:
             yield line
 
 
-def extracted(result: Result, problems: Problems, folder: OutputFolder | None, *, stored: bool) -> None:
+def extracted(result: Result, problems: Problems, folder: OutputFolder | None, *, store: str | None) -> None:
     templates = result.templates
-    found = "The store holds" if stored else "Found"
-    earlier = _earlier_notes(result.earlier_pages_revised(), folder) if stored else []
+    found = "The store holds" if store else "Found"
+    earlier = _earlier_notes(result.earlier_pages_revised(), folder) if store else []
+    changes = _change_notes(result.events(), advice.Place(store)) if store else []
     _say(
         _headline(f"{_extracted_pages(result.summary)} {found} {counted(len(templates), 'template')}."),
         *map(_template, templates[:_TEMPLATES]),
         _other_templates([template.pages for template in templates[_TEMPLATES:]]),
-        _notes([*_problem_notes(problems, result.summary.skipped), *earlier, *_output_notes(folder)]),
+        _notes([*_problem_notes(problems, result.summary.skipped), *changes, *earlier, *_output_notes(folder)]),
     )
 
 
@@ -167,6 +170,22 @@ def _problem_note(problem: Problem) -> tuple[Text, Text]:
     if problem.pages_with_lists:
         note.append(f"\nLists were extracted from {counted(problem.pages_with_lists, 'page')} all the same.")
     return Text(problem.status.capitalize(), _COLOURS[problem.status]), note
+
+
+def _change_notes(events: Sequence[Event], place: advice.Place) -> list[tuple[Text, Text]]:
+    grouped = sorted(advice.by_template(events).items(), key=lambda one: not any(each.is_open for each in one[1]))
+    notes = []
+    for template, its in grouped[:_PROBLEMS]:
+        lines = [f"{template}: {printable(one.message)}" for one in its[-_FIELDS:]]
+        lines += [f"… and {len(its) - _FIELDS:,} more."] if len(its) > _FIELDS else []
+        note = Text("\n".join(lines))
+        for step in advice.next_steps(place, its):
+            note.append(f"\n{printable(step)}", "bold")
+        is_repaired = all(one.kind in ("repaired", "gone") for one in its)
+        notes.append((Text("Repaired", "green") if is_repaired else Text("Drift", "red"), note))
+    if rest := len(grouped[_PROBLEMS:]):
+        notes.append((Text(), Text(f"… and {counted(rest, 'more template')}. `unstencil check` lists all open drift.")))
+    return notes
 
 
 def _earlier_notes(pages: int, folder: OutputFolder | None) -> list[tuple[Text, Text]]:

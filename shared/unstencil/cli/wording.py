@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from unstencil.model import Value
 
-_VALUE_WIDTH = 60
 # Control characters start escape sequences, and the directional ones reorder the text around them.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -18,6 +17,6 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: " " if match[0] in "\t\r\n" else "\ufffd", text)
 
 
-def short(value: Value | None) -> str:
+def short(value: Value, width: int = 60) -> str:
     text = (" | ".join(value) if isinstance(value, list) else value) or "(nothing)"
-    return text if len(text) <= _VALUE_WIDTH else text[: _VALUE_WIDTH - 1] + "…"
+    return text if len(text) <= width else text[: width - 1] + "…"

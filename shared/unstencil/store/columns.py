@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from datetime import UTC, datetime
 
 from sqlalchemy import BigInteger, Dialect, Integer, Text, TypeDecorator
 
@@ -12,6 +13,11 @@ Serial = BigInteger().with_variant(Integer(), "sqlite")
 
 _ESCAPED = "\x01"
 _UNSTORABLE = re.compile("[\x00\x01\ud800-\udfff]")
+
+
+def timestamp(seconds: float) -> str:
+    """A column of time as users see it."""
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 class AnyText(TypeDecorator[str]):

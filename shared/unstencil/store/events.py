@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from sqlalchemy import Connection, func, insert, select, update
 
+from unstencil.store import ids
+from unstencil.store.columns import timestamp
 from unstencil.store.database import Scope
 from unstencil.store.engines import now
 from unstencil.store.schema import collections, events
@@ -40,6 +42,11 @@ class Event(NamedTuple):
     @property
     def is_open(self) -> bool:
         return self.resolved_at is None
+
+    def to_dict(self) -> dict[str, Any]:
+        ended = None if self.resolved_at is None else timestamp(self.resolved_at)
+        shown = {"id": ids.of_event(self.id), "created_at": timestamp(self.created_at), "resolved_at": ended}
+        return self._asdict() | shown
 
 
 def listing(

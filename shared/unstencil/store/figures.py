@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import func, select
 
-from unstencil.store import tallies
+from unstencil.store import events, tallies
 from unstencil.store.counts import LATENCY_BOUNDS, PENDING
 from unstencil.store.database import Store
 from unstencil.store.engines import now
@@ -58,6 +58,11 @@ def pending_pages(store: Store) -> int:
     """The pages that have no line yet, with a guess for the uploads that are still to be unpacked."""
     with store.connect() as connection:
         return sum(int(pages or 0) for pages in connection.execute(_PENDING).one())
+
+
+def open_events(store: Store) -> Counter[str]:
+    with store.connect() as connection:
+        return events.open_by_kind(connection)
 
 
 def totals(store: Store) -> Totals:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 _JOB = re.compile(r"j-([1-9][0-9]{0,17})")
+_EVENT = re.compile(r"e-([1-9][0-9]{0,17})")
 _PAGE = re.compile(r"p-([0-9a-f]{24})")
 TEMPLATE = re.compile(r"t-[0-9a-f]{1,64}")
 
@@ -15,6 +16,14 @@ def of_job(number: int) -> str:
 
 def job_number(id: str) -> int | None:
     return int(match[1]) if (match := _JOB.fullmatch(id)) else None
+
+
+def of_event(number: int) -> str:
+    return f"e-{number}"
+
+
+def event_number(id: str) -> int | None:
+    return int(match[1]) if (match := _EVENT.fullmatch(id)) else None
 
 
 def of_page(key: bytes) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import bindparam, select
@@ -12,6 +11,7 @@ from sqlalchemy import bindparam, select
 from unstencil.errors import InvalidError, NotFoundError
 from unstencil.model import PageLine
 from unstencil.store import collections, ids, schema
+from unstencil.store.columns import timestamp
 from unstencil.store.database import Store
 from unstencil.store.fetches import short_hash
 from unstencil.store.jobs import UNFINISHED, Job, State
@@ -48,12 +48,11 @@ class JobStatus:
 
     def to_dict(self) -> dict[str, Any]:
         """Only a job whose upload could not be read has a `code` and a `reason`."""
-        created = datetime.fromtimestamp(self.job.created_at, UTC).isoformat(timespec="milliseconds")
         return {
             "id": self.id,
             "collection": self.collection,
             "state": self.state,
-            "created_at": created.replace("+00:00", "Z"),
+            "created_at": timestamp(self.job.created_at),
             "pages": self.pages,
             "skipped": dict(self.job.skipped),
         } | ({"code": self.job.code, "reason": self.job.reason} if self.job.code else {})

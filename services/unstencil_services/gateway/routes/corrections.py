@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 from apiflask import APIBlueprint
@@ -15,10 +15,7 @@ from unstencil.wrappers.teaching import Edits, Lesson, Taught
 from unstencil_services.gateway import bodies, posted_pages, shapes
 from unstencil_services.gateway.answers import answer
 from unstencil_services.gateway.context import gateway
-from unstencil_services.gateway.errors import Refusal
 from unstencil_services.gateway.openapi import described
-
-Body = TypeVar("Body", bound=msgspec.Struct)
 
 routes = APIBlueprint("corrections", __name__, url_prefix="/v1/collections/<collection>/templates/<template>")
 
@@ -48,7 +45,7 @@ def teach_fields(collection: str, template: str) -> Response:
     """
     where = gateway().store, collection, template
     with gateway().searches.held():
-        body = _body(_Example, posted_pages.max_bytes())
+        body = bodies.shaped(_Example, posted_pages.max_bytes())
         page = (
             corrections.stored_page(*where, body.page) if isinstance(body.page, str) else posted_pages.page(body.page)
         )
@@ -69,17 +66,10 @@ def edit_fields(collection: str, template: str) -> Response:
     The wrapper gets a new version, and the feed gives the revised lines.
     """
     where = gateway().store, collection, template
-    edits = Edits(**msgspec.structs.asdict(_body(_Edits, _MAX_EDITS_BYTES)))
+    edits = Edits(**msgspec.structs.asdict(bodies.shaped(_Edits, _MAX_EDITS_BYTES)))
     corrected = corrections.correct(*where, lambda wrapper: Taught(teaching.edit(wrapper, edits), []))
     gateway().dispatcher.publish(list(corrected.tickets))
     return answer(overview.template(*where).to_dict())
-
-
-def _body(shape: type[Body], limit: int) -> Body:
-    try:
-        return msgspec.convert(bodies.json_value(limit), shape)
-    except (msgspec.ValidationError, UnicodeError) as error:
-        raise Refusal(400, "invalid", f"The body is not valid: {error}.") from None
 
 
 def _told(lesson: Lesson) -> dict[str, Any]:

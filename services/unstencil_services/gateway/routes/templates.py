@@ -7,7 +7,7 @@ from typing import Any
 from apiflask import APIBlueprint
 from flask import Response
 
-from unstencil.pipeline import overview, rulings
+from unstencil.pipeline import condition, history, overview, rulings
 from unstencil_services.gateway import arguments, bodies, shapes
 from unstencil_services.gateway.answers import answer, listed
 from unstencil_services.gateway.context import gateway
@@ -39,9 +39,19 @@ def get_template(collection: str, template: str) -> Response:
 
 @routes.get("/<template>/wrapper")
 @described(200, "Wrapper")
-def get_wrapper(collection: str, template: str) -> Response:
+@routes.input(arguments.OneVersion, location="query", arg_name="query")
+def get_wrapper(collection: str, template: str, query: dict[str, Any]) -> Response:
     """Get a template's wrapper file, which `unstencil apply` takes."""
-    return Response(overview.wrapper_file(gateway().store, collection, template), mimetype="application/json")
+    where = gateway().store, collection, template
+    file = history.wrapper_file(*where, query["version"]) if query else overview.wrapper_file(*where)
+    return Response(file, mimetype="application/json")
+
+
+@routes.get("/<template>/health")
+@described(200, "Condition")
+def get_condition(collection: str, template: str) -> Response:
+    """Get a template's open events, and how often each field has lately been filled, beside the usual."""
+    return answer(condition.of(gateway().store, collection, template).to_dict())
 
 
 @routes.post("/<template>/merge")
