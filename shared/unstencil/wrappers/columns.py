@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 from unstencil.documents import Document, Element
 from unstencil.model import Row, Value
 from unstencil.wrappers.delimiters import Delimiters, tuples
+from unstencil.wrappers.habits import Sort
 from unstencil.wrappers.json_rules import JsonRule
 from unstencil.wrappers.matching import Matcher
 from unstencil.wrappers.rules import RecordRule, Rule
@@ -39,6 +40,14 @@ class Field:
     noise: bool = False
     corrected: frozenset[Correction] = frozenset()
     example: Example | None = None
+    sort: Sort | None = None
+    """What nine in ten of the sample's values were."""
+    variety: float = 0.0
+    """The share of them that differed from the commonest."""
+    beside: str = ""
+    """If the rule goes by place: the surroundings of that place, if they were always the same."""
+    gone: bool = False
+    """The layout has no such field, so the rule is not run."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +61,7 @@ class RecordList:
     fill: float = 1.0
     noise: bool = False
     corrected: frozenset[Correction] = frozenset()
+    gone: bool = False
 
 
 Part = TypeVar("Part", Field, RecordList)
@@ -60,6 +70,20 @@ Part = TypeVar("Part", Field, RecordList)
 def with_visibility(part: Part, how: Literal["shown", "hidden", "picked"]) -> Part:
     """The part as a user wants it seen. The latest wish replaces earlier ones."""
     return replace(part, noise=how == "hidden", corrected=part.corrected - {"shown", "hidden", "picked"} | {how})
+
+
+def as_read_by(parts: Sequence[Part], others: Sequence[Part]) -> tuple[Part, ...]:
+    """The parts with the rules that another layout has for their ids. Those that it lacks are gone."""
+    by_id = {other.id: other for other in others}
+    return tuple(in_place_of(part, by_id[part.id]) if part.id in by_id else replace(part, gone=True) for part in parts)
+
+
+def in_place_of(part: Part, other: Part) -> Part:
+    """The other's rule under the part's id and name. A user's wishes hold for all layouts, a taught rule for one."""
+    corrected = part.corrected - {"taught"} | other.corrected & {"taught"}
+    if isinstance(other, RecordList):
+        other = replace(other, fields=as_read_by(part.fields, other.fields))
+    return replace(other, id=part.id, name=part.name, noise=part.noise, corrected=corrected)
 
 
 def free_name(name: str, taken: Iterable[str]) -> str:
@@ -96,7 +120,7 @@ class ListReader:
     def __init__(self, records: RecordList, *, all_fields: bool) -> None:
         self.name = records.name
         self._rule = records.rule
-        self._fields = [field for field in records.fields if all_fields or not field.noise]
+        self._fields = [field for field in records.fields if (all_fields or not field.noise) and not field.gone]
         self._matcher = Matcher(field.rule.path for field in self._fields)
 
     def typed(self, rows: Iterable[Row]) -> list[dict[str, Any]]:

@@ -9,7 +9,7 @@ import pathlib
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated, Any, Literal, NamedTuple, cast, get_args
 
 import msgspec
@@ -18,6 +18,7 @@ from unstencil.errors import WrapperError
 from unstencil.model import WrapperKind
 from unstencil.wrappers.columns import Correction, Example, Field, RecordList
 from unstencil.wrappers.delimiters import Delimiters, Reading
+from unstencil.wrappers.habits import Sort
 from unstencil.wrappers.json_rules import JsonReading, JsonRule
 from unstencil.wrappers.paths import Path, format_path, parse_path
 from unstencil.wrappers.regions import Cut, Operation
@@ -40,6 +41,8 @@ class Contents(NamedTuple):
     pages: int
     kind: WrapperKind
     is_html: bool
+    signs: tuple[Path, ...] = ()
+    earlier: tuple[Contents, ...] = ()
 
 
 class _Entry(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -60,6 +63,10 @@ class _FieldEntry(_Entry):
     split: str = ""
     type: tuple[Kind, str] | None = None
     fill: float = 1.0
+    sort: Sort | None = None
+    variety: float = 0.0
+    beside: str = ""
+    gone: bool = False
     noise: bool = False
     corrected: tuple[Correction, ...] = ()
     example: tuple[str, str | list[str]] | None = None
@@ -74,9 +81,18 @@ class _ListEntry(_Entry, kw_only=True):
     right: str = ""
     layout: Layout = "elements"
     fill: float = 1.0
+    gone: bool = False
     noise: bool = False
     corrected: tuple[Correction, ...] = ()
     fields: list[_FieldEntry]
+
+
+class _LayoutEntry(_Entry):
+    pages: int
+    fields: list[_FieldEntry]
+    lists: list[_ListEntry]
+    landmarks: list[str]
+    signs: list[str] = []
 
 
 class _File(_Entry):
@@ -89,19 +105,36 @@ class _File(_Entry):
     fields: list[_FieldEntry]
     lists: list[_ListEntry]
     landmarks: list[str]
+    signs: list[str] = []
+    earlier: list[_LayoutEntry] = []
 
 
 def encode(contents: Contents) -> str:
-    fields, lists, landmarks, version, pages, kind, is_html = contents
-    entries = (
-        list(map(_field_entry, fields)),
-        list(map(_list_entry, lists)),
-        list(map(format_path, landmarks)),
-    )
-    document = msgspec.to_builtins(
-        _File(FORMAT, FORMAT_VERSION, kind, "html" if is_html else "xml", version, pages, *entries)
-    )
-    return _laid_out(document, "") + "\n"
+    own = msgspec.structs.asdict(_layout_entry(contents))
+    earlier = [_layout_entry(_without_gone(each)) for each in contents.earlier]
+    markup: Literal["html", "xml"] = "html" if contents.is_html else "xml"
+    file = _File(FORMAT, FORMAT_VERSION, contents.kind, markup, contents.version, **own, earlier=earlier)
+    return _laid_out(msgspec.to_builtins(file), "") + "\n"
+
+
+def _layout_entry(layout: Contents) -> _LayoutEntry:
+    fields, lists = list(map(_field_entry, layout.fields)), list(map(_list_entry, layout.lists))
+    landmarks, signs = list(map(format_path, layout.landmarks)), list(map(format_path, layout.signs))
+    return _LayoutEntry(layout.pages, fields, lists, landmarks, signs)
+
+
+def _without_gone(layout: Contents) -> Contents:
+    """The newest layout names all the parts, so an earlier one need list only those that it has."""
+    lists = tuple(each for each in layout.lists if not each.gone)
+    return layout._replace(fields=tuple(each for each in layout.fields if not each.gone), lists=lists)
+
+
+def _layout(entry: _File | _LayoutEntry, file: _File) -> Contents:
+    _check_unique([*entry.fields, *entry.lists])
+    _check_sources([*entry.fields, *entry.lists])
+    fields, lists = tuple(map(_field, entry.fields)), tuple(map(_list, entry.lists))
+    landmarks, signs = tuple(map(parse_path, entry.landmarks)), tuple(map(parse_path, entry.signs))
+    return Contents(fields, lists, landmarks, file.version, entry.pages, file.kind, file.markup == "html", signs)
 
 
 def decode(text: str | bytes, name: str) -> Contents:
@@ -109,11 +142,7 @@ def decode(text: str | bytes, name: str) -> Contents:
         document = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
         _check_format(document, name)
         file = msgspec.convert(document, _File)
-        _check_unique([*file.fields, *file.lists])
-        _check_sources([*file.fields, *file.lists])
-        lists, landmarks = tuple(map(_list, file.lists)), tuple(map(parse_path, file.landmarks))
-        fields = tuple(map(_field, file.fields))
-        return Contents(fields, lists, landmarks, file.version, file.pages, file.kind, file.markup == "html")
+        return _layout(file, file)._replace(earlier=tuple(_layout(each, file) for each in file.earlier))
     except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise WrapperError(f"{name} is damaged or is no wrapper file: it is not valid JSON ({error}).") from error
     except (msgspec.ValidationError, ValueError) as error:
@@ -165,7 +194,8 @@ def _check_unique(entries: Iterable[_FieldEntry | _ListEntry]) -> None:
 
 
 def _field_entry(field: Field) -> _FieldEntry:
-    return _FieldEntry(**_common_keys(field), **_keys(field.rule), type=field.type, example=field.example)
+    habits: dict[str, Any] = {"sort": field.sort, "variety": field.variety, "beside": field.beside}
+    return _FieldEntry(**_common_keys(field), **_keys(field.rule), **habits, type=field.type, example=field.example)
 
 
 def _list_entry(records: RecordList) -> _ListEntry:
@@ -176,7 +206,7 @@ def _list_entry(records: RecordList) -> _ListEntry:
 
 def _common_keys(part: Field | RecordList) -> dict[str, Any]:
     corrected = tuple(each for each in get_args(Correction) if each in part.corrected)
-    return {"id": part.id, "name": part.name, "fill": part.fill, "noise": part.noise, "corrected": corrected}
+    return {key: getattr(part, key) for key in ("id", "name", "fill", "gone", "noise")} | {"corrected": corrected}
 
 
 def _keys(rule: Rule | RecordRule | Delimiters | JsonRule) -> dict[str, Any]:
@@ -195,7 +225,9 @@ def _field(entry: _FieldEntry) -> Field:
     path = _path(entry)
     rule = _json_rule(entry) if entry.json else _delimiters(entry) if path is None else _rule(entry, path)
     example = Example(*entry.example) if entry.example else None
-    return Field(entry.id, entry.name, rule, entry.fill, value_type, entry.noise, frozenset(entry.corrected), example)
+    field = Field(entry.id, entry.name, rule, entry.fill, value_type, entry.noise, frozenset(entry.corrected), example)
+    beside = entry.beside if path else ""
+    return replace(field, sort=entry.sort, variety=entry.variety, beside=beside, gone=entry.gone)
 
 
 def _path(entry: _FieldEntry | _ListEntry) -> Path | None:
@@ -241,7 +273,8 @@ def _list(entry: _ListEntry) -> RecordList:
         raise ValueError(f"the list {entry.name!r} mixes paths and delimiters")
     rule = Delimiters(entry.left, entry.right) if path is None else RecordRule(path, entry.layout)
     records = JsonRule.parse(entry.json) if entry.json else rule
-    return RecordList(entry.id, entry.name, records, fields, entry.fill, entry.noise, frozenset(entry.corrected))
+    corrected = frozenset(entry.corrected)
+    return RecordList(entry.id, entry.name, records, fields, entry.fill, entry.noise, corrected, entry.gone)
 
 
 def _laid_out(value: Any, indent: str) -> str:

@@ -4,32 +4,19 @@ from __future__ import annotations
 
 import os
 import pathlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from unstencil.documents import Document, parse, read_sources
 from unstencil.errors import PageError, SourceError
-from unstencil.model import Page, PageLine, Row, Skipped, Unreadable, WrapperKind
+from unstencil.model import Page, PageLine, Skipped, Unreadable, WrapperKind
 from unstencil.wrappers import file_format
-from unstencil.wrappers.columns import Field, ListReader, RecordList, row_of, typed_row
-from unstencil.wrappers.delimiters import Delimiters
-from unstencil.wrappers.json_rules import JsonRule
-from unstencil.wrappers.matching import Matcher
+from unstencil.wrappers.columns import Field, RecordList, as_read_by
 from unstencil.wrappers.paths import Path
+from unstencil.wrappers.reading import Extraction, Reader
 
-USUAL_FILL = 0.9
-"""A field that this share of the sample had is expected on every page."""
-MIN_FIT = 0.55
-"""A page fits if it has this share of what is expected."""
-
-
-class Extraction(NamedTuple):
-    fields: Row
-    lists: dict[str, list[Row]]
-    typed: dict[str, Any]
-    misfit: str | None
-    """Why the page does not look like the template. If it does not, its values are not to be trusted."""
+__all__ = ["Extraction", "Wrapper", "one_page"]
 
 
 @dataclass(frozen=True)
@@ -44,6 +31,10 @@ class Wrapper:
     pages: int = 0
     kind: WrapperKind = "auto"
     is_html: bool = True
+    signs: tuple[Path, ...] = ()
+    """Elements that the pages of this layout have and those of the wrapper's other layouts lack."""
+    earlier: tuple[Wrapper, ...] = ()
+    """The rules for the same ids on pages as they were before each redesign. Read them through `layouts`."""
 
     @property
     def parts(self) -> tuple[Field | RecordList, ...]:
@@ -60,7 +51,7 @@ class Wrapper:
             return PageLine(source.name, "failed", code=source.code, reason=source.reason)
         known: dict[str, Any] = {"page": source.name, "fetched_at": source.fetched_at}
         try:
-            fields, lists, typed, misfit = self.extract(parse(source), all_fields=all_fields)
+            fields, lists, typed, misfit, *_ = self.extract(parse(source), all_fields=all_fields)
         except PageError as error:
             return PageLine(**known, status="failed", code=error.code, reason=error.reason)
         known["wrapper_version"] = self.version
@@ -69,18 +60,16 @@ class Wrapper:
         return PageLine(**known, status="extracted", fields=fields, lists=lists, typed=typed)
 
     def extract(self, document: Document, *, all_fields: bool = False) -> Extraction:
-        return (self._everything if all_fields else self._chosen).extract(document)
+        """What the page holds, by the layout that fits it best."""
+        readings = [reader.read(document) for reader in (self._everything if all_fields else self._chosen)]
+        return max(readings, key=lambda each: (not each[0].misfit, each[1]))[0]
 
     def to_json(self) -> str:
-        return file_format.encode(
-            file_format.Contents(
-                self.fields, self.lists, self.landmarks, self.version, self.pages, self.kind, self.is_html
-            )
-        )
+        return file_format.encode(_contents(self))
 
     @classmethod
     def from_json(cls, text: str | bytes, name: str = "wrapper") -> Wrapper:
-        return cls(*file_format.decode(text, name))
+        return _wrapper(file_format.decode(text, name))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the wrapper as JSON. It replaces no file but an earlier wrapper, and that only once it is whole."""
@@ -95,66 +84,35 @@ class Wrapper:
         return f"<Wrapper version {self.version}: {names}>"
 
     @cached_property
-    def _chosen(self) -> _Compiled:
-        return _Compiled(self, all_fields=False)
+    def layouts(self) -> tuple[Wrapper, ...]:
+        """A wrapper for each layout, the newest first. All have this one's parts, in its order and under its names."""
+        return (replace(self, earlier=()), *map(self._under_own_names, self.earlier)) if self.earlier else (self,)
+
+    def led_by(self, layout: int) -> Wrapper:
+        """The same wrapper with another of its layouts as the newest, which is the one that corrections reach."""
+        others = tuple(each for number, each in enumerate(self.layouts) if number != layout)
+        return replace(self.layouts[layout], earlier=others)
+
+    def _under_own_names(self, layout: Wrapper) -> Wrapper:
+        fields, lists = as_read_by(self.fields, layout.fields), as_read_by(self.lists, layout.lists)
+        return replace(layout, fields=fields, lists=lists, version=self.version, kind=self.kind, is_html=self.is_html)
 
     @cached_property
-    def _everything(self) -> _Compiled:
-        return _Compiled(self, all_fields=True)
+    def _chosen(self) -> list[Reader]:
+        return [Reader(layout, number, all_fields=False) for number, layout in enumerate(self.layouts)]
+
+    @cached_property
+    def _everything(self) -> list[Reader]:
+        return [Reader(layout, number, all_fields=True) for number, layout in enumerate(self.layouts)]
 
 
-class _Compiled:
-    """A wrapper made ready to run: one matcher follows the paths of its fields, lists and landmarks together."""
-
-    def __init__(self, wrapper: Wrapper, *, all_fields: bool) -> None:
-        self._expected = [part.name for part in wrapper.parts if _is_expected(part)]
-        self._unseen = {part.name for part in wrapper.parts if part.noise and not all_fields}
-        unread = self._unseen.difference(self._expected)
-        self._fields = [field for field in wrapper.fields if field.name not in unread]
-        lists = [records for records in wrapper.lists if records.name not in unread]
-        self._readers = [ListReader(records, all_fields=all_fields) for records in lists]
-        self._matcher = Matcher(
-            [
-                *(field.rule.path for field in self._fields),
-                *(each.rule.path for each in lists),
-                *wrapper.landmarks,
-            ]
-        )
-
-    def extract(self, document: Document) -> Extraction:
-        reached = self._matcher.match(document.root)
-        fields = row_of(self._fields, reached, document)
-        lists = {
-            reader.name: rows
-            for reader, elements in zip(self._readers, reached[len(self._fields) :], strict=False)
-            if (rows := reader.rows(elements, document))
-        }
-        typed = typed_row(self._fields, fields)
-        typed |= {each.name: cells for each in self._readers if (cells := each.typed(lists.get(each.name, ())))}
-        landmarks = [bool(elements) for elements in reached[len(self._fields) + len(self._readers) :]]
-        missing = [name for name in self._expected if name not in fields and name not in lists]
-        for name in self._unseen.intersection(self._expected):
-            for found in (fields, lists, typed):
-                found.pop(name, None)
-        return Extraction(fields, lists, typed, self._misfit(missing, landmarks))
-
-    def _misfit(self, missing: list[str], landmarks: list[bool]) -> str | None:
-        expected = len(self._expected) + len(landmarks)
-        found = expected - len(missing) - landmarks.count(False)
-        if found >= MIN_FIT * expected:
-            return None
-        examples = f" (it has no {', '.join(missing[:3])})" if missing else ""
-        return f"the page has only {found} of the {expected} parts that this template's pages have{examples}"
+def _contents(wrapper: Wrapper) -> file_format.Contents:
+    own = (getattr(wrapper, name) for name in file_format.Contents._fields)
+    return file_format.Contents(*own)._replace(earlier=tuple(map(_contents, wrapper.layouts[1:])))
 
 
-def _is_expected(part: Field | RecordList) -> bool:
-    """Every site has a title and meta tags, so finding those says nothing. Hiding a part does not excuse it."""
-    is_metadata = bool(part.rule.path) and part.rule.path[-1].tag in ("meta", "title", "link")
-    if isinstance(part.rule, Delimiters):
-        is_metadata = part.rule.left.lower().startswith(("<meta", "<title", "<link"))
-    if isinstance(part.rule, JsonRule):
-        is_metadata = part.rule.is_linked
-    return part.fill >= USUAL_FILL and (not part.noise or "hidden" in part.corrected) and not is_metadata
+def _wrapper(contents: file_format.Contents) -> Wrapper:
+    return Wrapper(**contents._asdict() | {"earlier": tuple(map(_wrapper, contents.earlier))})
 
 
 def one_page(page: Page | bytes | str | os.PathLike[str]) -> Page | Unreadable:

@@ -32,13 +32,13 @@ def succeed(old: Wrapper, new: Wrapper, documents: Sequence[Document]) -> Wrappe
             cells = _cell_values(before, earlier.name), _cell_values(after, records.name)
             pairs = _pair(earlier.fields, records.fields, *cells)
             taken = {field.name for field in earlier.fields}
-            columns = _inherit(earlier.fields, records.fields, pairs, taken, "f", _has_pick(earlier.fields))
+            columns = _inherit(earlier.fields, records.fields, pairs, taken, "f", has_pick(earlier.fields))
             records = replace(records, fields=columns)
         lists.append(records)
     return replace(
         new,
-        fields=_inherit(old.fields, new.fields, field_pairs, names, "f", _has_pick(old.parts)),
-        lists=_inherit(old.lists, lists, list_pairs, names, "l", _has_pick(old.parts)),
+        fields=_inherit(old.fields, new.fields, field_pairs, names, "f", has_pick(old.parts)),
+        lists=_inherit(old.lists, lists, list_pairs, names, "l", has_pick(old.parts)),
         version=old.version + 1,
     )
 
@@ -50,7 +50,7 @@ def _pair(old: Sequence[Part], new: Sequence[Part], before: Contents, after: Con
         for earlier in old
         for later in new
         if (agreement := _agreement(before[earlier.name], after[later.name])) >= _MIN_AGREEMENT
-        or earlier.rule == later.rule
+        or (earlier.rule == later.rule and not earlier.gone)
     ]
     pairs: dict[str, Part] = {}
     used: set[str] = set()
@@ -75,7 +75,7 @@ def _inherit(
     parts: list[Part] = [
         _continued(each, heirs.get(each.id), is_closed)
         for each in old
-        if each.id in heirs or not each.noise or _is_corrected(each)
+        if each.id in heirs or not each.noise or _is_corrected(each) or each.gone
     ]
     known = list(old)
     for each in new:
@@ -96,7 +96,7 @@ def _continued(earlier: Part, heir: Part | None, is_closed: bool) -> Part:
     return replace(heir, id=earlier.id, name=earlier.name, noise=noise, corrected=earlier.corrected)
 
 
-def _has_pick(parts: Iterable[Field | RecordList]) -> bool:
+def has_pick(parts: Iterable[Field | RecordList]) -> bool:
     """Once a user has picked among some parts, learning shows no further ones."""
     return any("picked" in each.corrected for each in parts)
 
@@ -148,7 +148,7 @@ def _adopted(
         source = gift if twin is None or (isinstance(gift, Field) and "taught" in gift.corrected) else twin
         parts[id] = replace(source, id=id, name=name, noise=gift.noise, corrected=gift.corrected)
     picked = [twins[each.id] for each in given if "picked" in each.corrected]
-    if picked and not _has_pick(own):
+    if picked and not has_pick(own):
         rest = [replace(each, noise=each.noise or not each.corrected) for id, each in parts.items() if id not in picked]
         parts = {each.id: each for each in (*(parts[id] for id in picked), *rest)}
     return tuple(sorted(parts.values(), key=lambda each: each.noise))

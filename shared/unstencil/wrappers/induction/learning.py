@@ -21,6 +21,7 @@ from unstencil.wrappers.induction.lr import delimited_table, hidden_fields
 from unstencil.wrappers.induction.naming import Namer
 from unstencil.wrappers.induction.notations import with_settled_types
 from unstencil.wrappers.induction.slots import Slot, Zone
+from unstencil.wrappers.induction.usual import with_habits
 from unstencil.wrappers.paths import Path
 from unstencil.wrappers.wrapper import Wrapper
 
@@ -42,6 +43,8 @@ def induce(
     Given the template's `previous` wrapper, the new one is its next version and keeps its names. `neighbours` are
     pages of the site's other templates, which show what is mere furniture.
     """
+    if previous and previous.earlier:
+        return _newest_again(previous, documents, kind, neighbours)
     distinct = list({document.source: document for document in documents}.values())
     census = Census([document.root for document in distinct], is_html=distinct[0].is_html)
     namer = Namer(census)
@@ -53,7 +56,20 @@ def induce(
         wrapper = delimited_table(wrapper, distinct)
     if kind in ("lr", "auto") and len(distinct) >= MIN_PAGES_TO_LEARN:
         wrapper = _with_fields(wrapper, hidden_fields(wrapper, distinct, namer))
+    wrapper = with_habits(wrapper, distinct)
     return succeed(previous, wrapper, distinct) if previous else wrapper
+
+
+def _newest_again(
+    previous: Wrapper, documents: Sequence[Document], kind: WrapperKind, neighbours: Sequence[Document]
+) -> Wrapper:
+    """Rules learnt from a mixture would suit neither layout, and those learnt from fewer pages would be worse."""
+    newest, *earlier = previous.layouts
+    own = [each for each in documents if not (found := previous.extract(each)).layout and not found.misfit]
+    if len(own) < max(MIN_PAGES_TO_LEARN, min(newest.pages, SAMPLE_SIZE // 2)):
+        return replace(previous, version=previous.version + 1)
+    again = induce(own, kind=kind, previous=newest, neighbours=neighbours)
+    return replace(again, signs=newest.signs, earlier=tuple(earlier))
 
 
 def _by_tree(documents: Sequence[Document], census: Census, namer: Namer, *, regions: bool) -> Wrapper:
