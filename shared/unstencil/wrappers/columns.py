@@ -72,6 +72,10 @@ def with_visibility(part: Part, how: Literal["shown", "hidden", "picked"]) -> Pa
     return replace(part, noise=how == "hidden", corrected=part.corrected - {"shown", "hidden", "picked"} | {how})
 
 
+def present(parts: Iterable[Part]) -> tuple[Part, ...]:
+    return tuple(part for part in parts if not part.gone)
+
+
 def as_read_by(parts: Sequence[Part], others: Sequence[Part]) -> tuple[Part, ...]:
     """The parts with the rules that another layout has for their ids. Those that it lacks are gone."""
     by_id = {other.id: other for other in others}

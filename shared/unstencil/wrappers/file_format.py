@@ -16,7 +16,7 @@ import msgspec
 
 from unstencil.errors import WrapperError
 from unstencil.model import WrapperKind
-from unstencil.wrappers.columns import Correction, Example, Field, RecordList
+from unstencil.wrappers.columns import Correction, Example, Field, RecordList, present
 from unstencil.wrappers.delimiters import Delimiters, Reading
 from unstencil.wrappers.habits import Sort
 from unstencil.wrappers.json_rules import JsonReading, JsonRule
@@ -125,8 +125,8 @@ def _layout_entry(layout: Contents) -> _LayoutEntry:
 
 def _without_gone(layout: Contents) -> Contents:
     """The newest layout names all the parts, so an earlier one need list only those that it has."""
-    lists = tuple(each for each in layout.lists if not each.gone)
-    return layout._replace(fields=tuple(each for each in layout.fields if not each.gone), lists=lists)
+    lists = tuple(replace(each, fields=present(each.fields)) for each in present(layout.lists))
+    return layout._replace(fields=present(layout.fields), lists=lists)
 
 
 def _layout(entry: _File | _LayoutEntry, file: _File) -> Contents:
@@ -267,9 +267,10 @@ def _check_sources(entries: Iterable[_FieldEntry | _ListEntry]) -> None:
 def _list(entry: _ListEntry) -> RecordList:
     _check_unique(entry.fields)
     path, fields = _path(entry), tuple(map(_field, entry.fields))
-    if any(bool(field.json) != bool(entry.json) for field in entry.fields):
+    read = [field for field in entry.fields if not field.gone]
+    if any(bool(field.json) != bool(entry.json) for field in read):
         raise ValueError(f"the list {entry.name!r} mixes JSON with other rules")
-    if any(bool(field.left) != bool(entry.left) for field in entry.fields):
+    if any(bool(field.left) != bool(entry.left) for field in read):
         raise ValueError(f"the list {entry.name!r} mixes paths and delimiters")
     rule = Delimiters(entry.left, entry.right) if path is None else RecordRule(path, entry.layout)
     records = JsonRule.parse(entry.json) if entry.json else rule

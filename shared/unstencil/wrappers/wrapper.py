@@ -64,6 +64,11 @@ class Wrapper:
         readings = [reader.read(document) for reader in (self._everything if all_fields else self._chosen)]
         return max(readings, key=lambda each: (not each[0].misfit, each[1]))[0]
 
+    def layout_of(self, document: Document) -> int | None:
+        """The place among `layouts` of the one that the page fits, if there is one."""
+        found = self.extract(document)
+        return None if found.misfit else found.layout
+
     def to_json(self) -> str:
         return file_format.encode(_contents(self))
 
@@ -88,10 +93,11 @@ class Wrapper:
         """A wrapper for each layout, the newest first. All have this one's parts, in its order and under its names."""
         return (replace(self, earlier=()), *map(self._under_own_names, self.earlier)) if self.earlier else (self,)
 
-    def led_by(self, layout: int) -> Wrapper:
-        """The same wrapper with another of its layouts as the newest, which is the one that corrections reach."""
-        others = tuple(each for number, each in enumerate(self.layouts) if number != layout)
-        return replace(self.layouts[layout], earlier=others)
+    def with_layout(self, number: int, layout: Wrapper) -> Wrapper:
+        """The wrapper with one of its layouts changed. That layout's names and order then hold for all."""
+        others = [layout._under_own_names(each) for each in self.layouts]
+        newest, *earlier = [*others[:number], layout, *others[number + 1 :]]
+        return replace(newest, earlier=tuple(earlier))
 
     def _under_own_names(self, layout: Wrapper) -> Wrapper:
         fields, lists = as_read_by(self.fields, layout.fields), as_read_by(self.lists, layout.lists)

@@ -64,12 +64,12 @@ def _newest_again(
     previous: Wrapper, documents: Sequence[Document], kind: WrapperKind, neighbours: Sequence[Document]
 ) -> Wrapper:
     """Rules learnt from a mixture would suit neither layout, and those learnt from fewer pages would be worse."""
-    newest, *earlier = previous.layouts
-    own = [each for each in documents if not (found := previous.extract(each)).layout and not found.misfit]
+    newest = previous.layouts[0]
+    own = [each for each in documents if previous.layout_of(each) == 0]
     if len(own) < max(MIN_PAGES_TO_LEARN, min(newest.pages, SAMPLE_SIZE // 2)):
         return replace(previous, version=previous.version + 1)
     again = induce(own, kind=kind, previous=newest, neighbours=neighbours)
-    return replace(again, signs=newest.signs, earlier=tuple(earlier))
+    return previous.with_layout(0, replace(again, signs=newest.signs))
 
 
 def _by_tree(documents: Sequence[Document], census: Census, namer: Namer, *, regions: bool) -> Wrapper:
