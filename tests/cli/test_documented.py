@@ -19,7 +19,7 @@ def command_named(name):
 
 
 def flags(command):
-    return {flag for one in command.params if isinstance(one, click.Option) for flag in one.opts}
+    return {flag for one in command.params if isinstance(one, click.Option) for flag in one.opts + one.secondary_opts}
 
 
 @pytest.fixture(scope="module")

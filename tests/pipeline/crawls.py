@@ -65,6 +65,14 @@ def books(start, stop):
     return [book(n) for n in range(start, stop)]
 
 
+def restyled(pages, replacements=None):
+    """The same pages after a redesign, which by default renames every class and turns the table into divs."""
+    divs = {f"{start}{tag}": f"{start}div" for tag in ("table", "tr", "th", "td") for start in ("<", "</")}
+    for old, new in (replacements or {'class="': 'class="new-'} | divs).items():
+        pages = [replace(page, body=page.body.replace(old.encode(), new.encode())) for page in pages]
+    return pages
+
+
 def mixed(pages):
     """Two templates, interleaved, with a lone page and an empty one among them."""
     crawl = [book(n) if n % 3 else vacancy(n) for n in range(pages - 2)]
