@@ -24,7 +24,7 @@ STALL_SECONDS = 10.0
 """How long a free process may leave messages waiting."""
 _START_SECONDS = 120.0
 """Until its first report."""
-_LIMIT_FACTORS = {"unpack": 10, "place": 10, "settle": 10}
+_LIMIT_FACTORS = {"unpack": 10, "place": 10, "settle": 10, "review": 10}
 """These stages take longer as their upload or collection grows, so their time limit is so many times the others'."""
 
 log = logging.getLogger(__name__)

@@ -11,7 +11,7 @@ STAGES = {
     "ingestion": ("unpack",),
     "encoder": ("encode",),
     "indexer": ("place", "settle"),
-    "induction": ("induce",),
+    "induction": ("induce", "review"),
     "extraction": ("extract",),
 }
 """The stages whose work each queue carries. A queue's name is also the key of its list in Redis."""

@@ -35,8 +35,9 @@ class Background:
     def __init__(self, store: Store, workers: int | None = None) -> None:
         self._store = store
         size = worker_count(workers)
-        paging = Pool(size)
-        self._pools: dict[Stage, Pool] = {"unpack": Pool(1), "encode": paging, "extract": paging, "induce": Pool(size)}
+        paging, learning = Pool(size), Pool(size)
+        self._pools: dict[Stage, Pool] = {"unpack": Pool(1), "encode": paging, "extract": paging}
+        self._pools |= {"induce": learning, "review": learning}
         self._running: dict[Stage, dict[int, Future[Any]]] = {stage: {} for stage in self._pools}
         self._expiring: Future[bool] | None = None
         self._next_revoke = self._next_expiry = 0.0

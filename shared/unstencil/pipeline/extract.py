@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from unstencil.documents import Document, parse
 from unstencil.model import MIN_PAGES_TO_LEARN, Page
+from unstencil.pipeline import health
 from unstencil.pipeline.applier import load_wrapper
 from unstencil.pipeline.batches import batched
 from unstencil.pipeline.failures import Failure, guarded
-from unstencil.store import pages, placements, records, work, wrappers
+from unstencil.store import events, observations, pages, placements, records, work, wrappers
+from unstencil.store.counts import PENDING
 from unstencil.store.database import Scope, Store
-from unstencil.store.placements import Member
+from unstencil.store.events import Event
+from unstencil.store.observations import Observation
+from unstencil.store.placements import Member, Standing
 from unstencil.store.records import Record, Values
 from unstencil.store.work import Subject, Ticket, Work
 from unstencil.store.wrappers import Stored
-from unstencil.wrappers import Wrapper
+from unstencil.wrappers import Extraction, Wrapper
+from unstencil.wrappers.health import Tally
 
 
 class Extracted(NamedTuple):
@@ -25,6 +30,8 @@ class Extracted(NamedTuple):
 
     record: Record
     wrapper_turn: int
+    observation: Observation | None = None
+    """Only for a page that came after the wrapper was learnt."""
 
 
 def plan(scope: Scope, job: int, turn: int, members: Iterable[Member], *, all_fields: bool) -> list[Ticket]:
@@ -41,16 +48,17 @@ def run(store: Store, piece: Work) -> list[Ticket]:
     with store.read(piece.collection) as scope:
         standings = placements.standings(scope, piece.subject.pages)
         in_use = wrappers.in_use(scope, list({one.template for one in standings.values()}))
+        drifts = events.listing(scope, templates=list(in_use), is_open=True)
     results = {}
     for id, page in pages.load(store, piece.subject.pages).items():
         # With no wrapper, the page has moved to a template that is being learnt, and will come again.
         if (standing := standings.get(id)) and (stored := in_use.get(standing.template)):
-            results[id] = extract_page(stored, page, standing.joined_turn, piece.subject.all_fields)
+            results[id] = extract_page(stored, page, standing.joined_turn, piece.subject.all_fields, drifts)
     with store.write(piece.collection) as scope:
         if not work.finish(scope, piece):
             return []
         save(scope, results)
-        return work.release_first_lines(scope, piece.turn)
+        return work.release_first_lines(scope, piece.turn) + work.release_reviews(scope)
 
 
 def give_up(store: Store, piece: Work, failure: Failure) -> list[Ticket]:
@@ -59,39 +67,64 @@ def give_up(store: Store, piece: Work, failure: Failure) -> list[Ticket]:
             return []
         standings = placements.standings(scope, piece.subject.pages)
         records.save(scope, {id: Record("failed", one.template, None, *failure) for id, one in standings.items()})
-        return work.release_first_lines(scope, piece.turn)
+        return work.release_first_lines(scope, piece.turn) + work.release_reviews(scope)
 
 
 def save(scope: Scope, results: Mapping[int, Extracted]) -> None:
     """A page whose template or wrapper has changed meanwhile, or is about to, is left to the work that follows."""
     standings = placements.standings(scope, list(results))
     current = {
-        id: record
-        for id, (record, wrapper_turn) in results.items()
+        id: one
+        for id, one in results.items()
         if (now := standings.get(id))
         and not now.is_learning
-        and (now.template, now.wrapper_turn) == (record.template_id, wrapper_turn)
+        and (now.template, now.wrapper_turn) == (one.record.template_id, one.wrapper_turn)
     }
-    records.save(scope, current)
+    observed = {id: (standings[id].template, one.observation) for id, one in current.items() if one.observation}
+    observations.save(scope, observed)
+    held = _held(scope, {id: standings[id] for id, (_, one) in observed.items() if one.finding != "sound"})
+    records.save(scope, {id: one.record for id, one in current.items() if id not in held})
 
 
-def extract_page(stored: Stored, page: Page | Document, joined_turn: int, all_fields: bool) -> Extracted:
+def _held(scope: Scope, suspects: Mapping[int, Standing]) -> set[int]:
+    """A suspect page gets its first line after its review, which may repair the wrapper or withhold the values."""
+    arrivals = {(one.template, one.joined_turn) for one in suspects.values()}
+    awaiting = {arrival for arrival in arrivals if work.awaits_review(scope, *arrival)}
+    ids = [id for id, one in suspects.items() if (one.template, one.joined_turn) in awaiting]
+    return {id for id, status in records.statuses(scope, ids).items() if status == PENDING}
+
+
+def extract_page(
+    stored: Stored, page: Page | Document, joined_turn: int, all_fields: bool, drifts: Sequence[Event] = ()
+) -> Extracted:
     if stored.content is None:
         reason = f"no wrapper could be learnt for its template: {stored.failure}"
         return Extracted(Record("failed", stored.template, None, "not_learnt", reason), stored.turn)
     wrapper = load_wrapper(stored.content)
     # A page that was there when the wrapper was learnt is part of what the template is, however odd.
-    trusted = joined_turn <= (stored.learnt_turn or stored.turn)
-    outcome = guarded(lambda: _record(wrapper, parse(page) if isinstance(page, Page) else page, trusted, all_fields))
+    its_drifts = None if joined_turn <= stored.trusted_turn else [e for e in drifts if e.template == stored.template]
+    outcome = guarded(lambda: _read(wrapper, parse(page) if isinstance(page, Page) else page, its_drifts, all_fields))
     if isinstance(outcome, Failure):
         return Extracted(Record("failed", stored.template, None, *outcome), stored.turn)
-    return Extracted(outcome._replace(template_id=stored.template, wrapper_version=wrapper.version), stored.turn)
+    record, observation = outcome
+    record = record._replace(template_id=stored.template, wrapper_version=wrapper.version)
+    return Extracted(record, stored.turn, observation)
 
 
-def _record(wrapper: Wrapper, document: Document, trusted: bool, all_fields: bool) -> Record:
+def _read(
+    wrapper: Wrapper, document: Document, drifts: Sequence[Event] | None, all_fields: bool
+) -> tuple[Record, Observation | None]:
+    """With `drifts` None the page is trusted."""
     found = wrapper.extract(document)
-    if found.misfit and not trusted:
-        return Record("waiting", code="does_not_fit", reason=found.misfit, full_content="{}")
+    if drifts is None:
+        return _record(wrapper, document, found, all_fields), None
+    observation = Observation(health.finding(wrapper, found), Tally.of(wrapper, [found]).to_json())
+    if doubt := health.doubt(wrapper, found, drifts):
+        return Record("waiting", code="does_not_fit", reason=doubt, full_content="{}"), observation
+    return _record(wrapper, document, found, all_fields), observation
+
+
+def _record(wrapper: Wrapper, document: Document, found: Extraction, all_fields: bool) -> Record:
     full = wrapper.extract(document, all_fields=True) if all_fields else None
     record = Record(
         "extracted",

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import takewhile
 
 from unstencil.documents import Document, parse
 from unstencil.model import MIN_PAGES_TO_LEARN, Page
-from unstencil.pipeline import corrections, extract, settle
+from unstencil.pipeline import corrections, extract, health, settle
 from unstencil.pipeline.applier import load_wrapper
 from unstencil.pipeline.extract import Extracted
 from unstencil.pipeline.failures import Failure, guarded, log
-from unstencil.store import collections, jobs, pages, placements, work, wrappers
+from unstencil.store import collections, jobs, pages, placements, versions, work, wrappers
 from unstencil.store.database import Scope, Store
 from unstencil.store.work import Ticket, Work
 from unstencil.store.wrappers import Stored
-from unstencil.wrappers import Wrapper
+from unstencil.wrappers import Extraction, Wrapper
 
 WHOLE_SAMPLE_ATTEMPTS = 3
 MAX_ATTEMPTS = WHOLE_SAMPLE_ATTEMPTS + 2
@@ -45,6 +45,9 @@ def run(store: Store, piece: Work) -> list[Ticket]:
             else {}
         )
         basis = corrections.Basis.of(scope, piece.subject.templates)
+        growing = wrappers.growing(scope, piece.subject.templates, piece.turn)
+        standings = placements.standings(scope, [id for template in growing for id in samples[template]])
+        numbers = {id: versions.next_number(scope, id) for id in basis.in_use}
         kind = collections.settings(scope).kind
     loaded = pages.load(store, [id for sample in (*samples.values(), *neighbours.values()) for id in sample])
     learnt = _Learnt(basis=basis)
@@ -53,7 +56,16 @@ def run(store: Store, piece: Work) -> list[Ticket]:
         if template in samples and all(id in loaded for id in samples[template]):
             others = [loaded[id] for id in neighbours.get(template, ()) if id in loaded]
             method = partial(basis.induce, template, kind, others)
-            _learn(learnt, piece, template, {id: loaded[id] for id in samples[template]}, method)
+            sample, new = (
+                {id: loaded[id] for id in samples[template]},
+                Stored(template, piece.turn, numbers.get(template, 1)),
+            )
+            if template in growing and old and old.pages >= MIN_PAGES_TO_LEARN:
+                new = new._replace(learnt_turn=(trusted := basis.in_use[template].trusted_turn))
+                later = [id for id in sample if id in standings and standings[id].joined_turn > trusted]
+                if len(sample := _without_changed(sample, later, old)) <= old.pages:
+                    continue
+            _learn(learnt, piece, new, sample, method)
         else:
             learnt.put_off[template] = old.pages if old else 0
     tickets = _commit(store, piece, learnt)
@@ -65,19 +77,32 @@ def give_up(store: Store, piece: Work, failure: Failure) -> list[Ticket]:
     return _commit(store, piece, _Learnt(outcomes)) or []
 
 
-def _learn(learnt: _Learnt, piece: Work, template: str, sample: dict[int, Page], method: _Method) -> None:
+def _without_changed(sample: dict[int, Page], later: Sequence[int], old: Wrapper) -> dict[int, Page]:
+    """Rules learnt from a mixture would suit neither design. Changed pages are left to the review."""
+    read = {id: guarded(partial(_read, old, sample[id])) for id in later}
+    found = {id: one for id, one in read.items() if not isinstance(one, Failure)}
+    kept = {id for id, is_same in zip(found, health.unchanged(old, list(found.values())), strict=True) if is_same}
+    return {id: page for id, page in sample.items() if id in kept or id not in read}
+
+
+def _read(wrapper: Wrapper, page: Page) -> Extraction:
+    return wrapper.extract(parse(page))
+
+
+def _learn(learnt: _Learnt, piece: Work, new: Stored, sample: dict[int, Page], method: _Method) -> None:
+    template = new.template
     failure = "the process that was learning it died each time"
     for ids in _parts(list(sample), piece.attempt):
-        outcome = guarded(partial(_induce, [sample[id] for id in ids], method))
+        outcome = guarded(partial(_induce, [sample[id] for id in ids], method, new.version or 1))
         if isinstance(outcome, Failure):
             failure = outcome.reason
             log.warning("Learning template %s from %d pages failed: %s", template, len(ids), failure)
             continue
-        version, content, documents = outcome
-        learnt.outcomes.append(stored := Stored(template, piece.turn, version, content))
+        content, documents = outcome
+        learnt.outcomes.append(stored := new._replace(content=content))
         # The trees are at hand, which saves a parse. After a death, extraction is left to its own stage,
-        # which can tell which page is to blame.
-        for id, document in zip(ids, documents, strict=True) if piece.attempt == 1 else ():
+        # which can tell which page is to blame. So it is if some pages are not trusted.
+        for id, document in zip(ids, documents, strict=True) if piece.attempt == 1 and not new.learnt_turn else ():
             learnt.records[id] = extract.extract_page(stored, document, piece.turn, piece.subject.all_fields)
         return
     learnt.outcomes.append(Stored(template, piece.turn, failure=failure))
@@ -89,10 +114,9 @@ def _parts(sample: list[int], attempt: int) -> list[list[int]]:
     return [sample, *halves][max(0, attempt - WHOLE_SAMPLE_ATTEMPTS) :]
 
 
-def _induce(sample: Sequence[Page], method: _Method) -> tuple[int, str, list[Document]]:
+def _induce(sample: Sequence[Page], method: _Method, version: int) -> tuple[str, list[Document]]:
     documents = [parse(page) for page in sample]
-    wrapper = method(documents)
-    return wrapper.version, wrapper.to_json(), documents
+    return replace(method(documents), version=version).to_json(), documents
 
 
 def _wrapper(stored: Stored | None) -> Wrapper | None:
@@ -116,7 +140,8 @@ def _commit(store: Store, piece: Work, learnt: _Learnt) -> list[Ticket] | None:
         tickets = _extract_members(scope, piece, learnt.records)
         if learnt.put_off:
             tickets += settle.reconsider(scope, jobs.get(scope, piece.job), learnt.put_off)
-        return tickets + work.release_next_inductions(scope)
+        tickets += work.release_next_inductions(scope)
+        return tickets + work.release_reviews(scope) + work.release_next_turn(scope)
 
 
 def _extract_members(scope: Scope, piece: Work, ready: dict[int, Extracted]) -> list[Ticket]:

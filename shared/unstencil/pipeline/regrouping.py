@@ -16,14 +16,21 @@ def carry_out(scope: Scope, asked: Iterable[Decision], turn: int) -> None:
         source, target = (templates.resolve(scope, id) or id for id in (one.source, one.target))
         if source == target:
             continue
-        decisions.add(scope, decision := Decision(source, target, one.patterns))
+        decision = Decision(source, target, one.patterns)
         if decision.patterns:
+            decisions.add(scope, decision)
             _send_on(scope, source, source, Decisions([decision]), turn)
             templates.reconsider(scope, {source: 0}, turn)
         else:
-            templates.recount(scope, {target: templates.shape(scope, source).pages}, turn)
-            templates.absorb(scope, source, target, turn)
+            merge(scope, decision, turn)
         templates.reconsider(scope, {target: 0}, turn)
+
+
+def merge(scope: Scope, decision: Decision, turn: int) -> None:
+    """The source's shape goes on drawing pages, for the target."""
+    decisions.add(scope, decision)
+    templates.recount(scope, {decision.target: templates.shape(scope, decision.source).pages}, turn)
+    templates.absorb(scope, decision.source, decision.target, turn)
 
 
 def hand_over(scope: Scope, absorbed: str, keeper: str, made: Decisions, turn: int) -> None:

@@ -39,7 +39,13 @@ def draw(pages: Iterable[Page]) -> list[Page]:
 
 
 def pages_to_learn_again(sampled: int) -> int | None:
-    """How many distinct pages make it worth learning again, after learning at `sampled`. None for never."""
+    """How many distinct pages make it worth learning again, after learning at `sampled`. None after a full sample."""
     if sampled >= SAMPLE_SIZE:
         return None
     return sampled + 1 if sampled < MIN_PAGES_TO_LEARN else 2 * sampled
+
+
+def is_due(sampled: int, pages: int) -> bool:
+    """Whether a template may have enough pages to be learnt again. Only a count of distinct bodies can be sure."""
+    needed = pages_to_learn_again(sampled)
+    return needed is not None and pages >= needed

@@ -1,4 +1,4 @@
-"""The settling stage, at the end of a job: plan what to learn and what to extract.
+"""The settling stage, at the end of a job: plan what to learn, what to extract and what to review.
 
 Every choice is made here, in turn, from the pages placed so far. The stages that follow only carry the
 choices out, so their timing does not change the result.
@@ -6,24 +6,24 @@ choices out, so their timing does not change the result.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from unstencil.model import MIN_PAGES_TO_LEARN
-from unstencil.pipeline import corrections, extract, regrouping, sampling, strays
+from unstencil.pipeline import corrections, extract, regrouping, review, sampling, strays, successors
 from unstencil.pipeline.batches import batched
 from unstencil.pipeline.failures import Failure
 from unstencil.pipeline.fitting import LARGEST_PAGE
-from unstencil.store import collections, placements, records, templates, work, wrappers
+from unstencil.store import collections, events, placements, records, templates, versions, work, wrappers
 from unstencil.store.database import Scope, Store
 from unstencil.store.decisions import Decision
 from unstencil.store.jobs import Job
 from unstencil.store.records import Record
-from unstencil.store.work import Subject, Ticket, Work
-from unstencil.store.wrappers import Request
+from unstencil.store.work import Stage, Subject, Ticket, Work
+from unstencil.store.wrappers import Cause, Request
 from unstencil.wrappers import NEIGHBOURS, SAMPLE_SIZE
 
-_ATTEMPTS_WITH_STRAYS = 2
+_ATTEMPTS_WITH_TRIALS = 2
 
 
 class _Lesson(NamedTuple):
@@ -47,20 +47,56 @@ def reconsider(scope: Scope, job: Job, sampled: Mapping[str, int]) -> list[Ticke
 
 
 def run(store: Store, piece: Work) -> list[Ticket]:
+    with store.read(piece.collection) as scope:
+        leads, bereft = successors.leads(scope)
+        awaited = _awaited(scope, piece, bool(leads))
+    if awaited and _steps_back(store, piece, awaited):
+        return []
     # Trying wrappers reads pages, one of which may be what killed an earlier attempt.
-    adopted = strays.find_hosts(store, piece) if piece.attempt <= _ATTEMPTS_WITH_STRAYS else {}
+    is_trying = piece.attempt <= _ATTEMPTS_WITH_TRIALS
+    adopted = strays.find_hosts(store, piece) if is_trying else {}
+    leads = [one for one in leads if is_trying and one.template.id not in adopted]
+    verdicts = successors.judge(store, piece.collection, leads)
     with store.write(piece.collection) as scope:
         if not work.finish(scope, piece):
             return []
         strays.adopt(scope, adopted, piece.turn)
+        successors.carry_out(scope, verdicts, piece.turn)
         regrouping.carry_out(scope, piece.subject.decisions, piece.turn)
         since = collections.settled_turn(scope)
         corrections.pass_on(scope, since, piece.turn)
-        tickets = _plan_learning(scope, piece, since)
+        events.resolve_of_aliases(scope, since)
+        changed = templates.changed_since(scope, since)
+        review.plan(scope, piece, sorted(bereft.union(_with_fields(changed))), since)
+        tickets = _plan_learning(scope, piece, changed)
         ready = placements.joined_after(scope, since)
         tickets += extract.plan(scope, piece.job, piece.turn, ready, all_fields=piece.subject.all_fields)
         collections.mark_settled(scope, piece.turn)
-        return tickets + work.release_next_turn(scope)
+        return tickets + work.release_reviews(scope) + work.release_next_turn(scope)
+
+
+def _with_fields(changed: Iterable[templates.Changed]) -> list[str]:
+    return [one.id for one in changed if one.sampled >= MIN_PAGES_TO_LEARN]
+
+
+def _awaited(scope: Scope, piece: Work, has_leads: bool) -> tuple[Stage, ...]:
+    """The stages whose earlier work may still change a wrapper that this settling tries out, or builds on."""
+    if has_leads:
+        return ("induce", "review")
+    if not work.is_left_before(scope, piece.turn, ["review"]):
+        return ()
+    partitions = templates.in_changed_partitions(scope, collections.settled_turn(scope))
+    changed = [one for _, members in partitions for one in members if one.has_changed]
+    due = [one.id for one in changed if sampling.is_due(one.sampled, one.pages)]
+    return ("review",) if piece.subject.decisions or wrappers.in_use(scope, due) else ()
+
+
+def _steps_back(store: Store, piece: Work, stages: tuple[Stage, ...]) -> bool:
+    """That work releases it again as it ends."""
+    with store.write(piece.collection) as scope:
+        if is_early := work.is_left_before(scope, piece.turn, stages):
+            work.hold(scope, piece)
+        return is_early
 
 
 def give_up(store: Store, piece: Work, _failure: Failure) -> list[Ticket]:
@@ -79,10 +115,11 @@ def give_up(store: Store, piece: Work, _failure: Failure) -> list[Ticket]:
         return work.release_next_turn(scope)
 
 
-def _plan_learning(scope: Scope, piece: Work, since: int) -> list[Ticket]:
+def _plan_learning(scope: Scope, piece: Work, changed: Sequence[templates.Changed]) -> list[Ticket]:
     """Small templates share a piece of work, so that a crawl of lone pages costs few transactions."""
     tickets = []
-    lessons = _lessons(scope, templates.changed_since(scope, since))
+    pinned = versions.pinned(scope)
+    lessons = _lessons(scope, (one for one in changed if one.id not in pinned))
     for batch in batched(lessons, lambda lesson: (len(lesson.request.sample), lesson.size)):
         ids = tuple(lesson.request.template for lesson in batch)
         builds_on_another = bool(wrappers.being_learnt(scope, ids))
@@ -100,7 +137,8 @@ def _lessons(scope: Scope, changed: Iterable[templates.Changed]) -> Iterator[_Le
         if len(distinct) >= needed:
             sample = sampling.bounded(distinct, lambda page: page.size)
             others = _neighbours(scope, template.id) if len(sample) >= MIN_PAGES_TO_LEARN else []
-            wanted = Request(template.id, [page.id for page in sample], min(len(distinct), SAMPLE_SIZE), others)
+            cause: Cause = "growth" if template.sampled >= MIN_PAGES_TO_LEARN else "learning"
+            wanted = Request(template.id, [page.id for page in sample], min(len(distinct), SAMPLE_SIZE), others, cause)
             yield _Lesson(wanted, sum(page.size for page in sample))
 
 

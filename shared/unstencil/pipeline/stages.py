@@ -13,7 +13,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from unstencil.errors import NotFoundError, StoreError, StoreUnavailableError
-from unstencil.pipeline import encode, extract, induce, place, settle, unpack
+from unstencil.pipeline import encode, extract, induce, place, review, settle, unpack
 from unstencil.pipeline.failures import CRASHED, Failure, log
 from unstencil.store import leases, work
 from unstencil.store.database import Store
@@ -41,6 +41,7 @@ _STAGES: dict[Stage, _Stage] = {
     "settle": _Stage(settle.run, settle.give_up, ATTEMPTS_IN_TURN, splits=False),
     "induce": _Stage(induce.run, induce.give_up, induce.MAX_ATTEMPTS),
     "extract": _Stage(extract.run, extract.give_up),
+    "review": _Stage(review.run, review.give_up, review.MAX_ATTEMPTS),
 }
 
 

@@ -31,18 +31,13 @@ def find_hosts(store: Store, piece: Work) -> dict[str, str]:
 def _pairs(indexes: Indexes, partition: bytes, members: Sequence[Sized]) -> Iterator[tuple[str, str]]:
     """A stray is tried when it changes, and again when its host has grown enough to be learnt again."""
     hosts = {one.id: one for one in members if one.pages >= MIN_PAGES_TO_LEARN}
-    grown = {id for id, one in hosts.items() if one.has_changed and _is_to_be_learnt(one)}
+    grown = {id for id, one in hosts.items() if one.has_changed and sampling.is_due(one.sampled, one.pages)}
     small = (one for one in members if one.id not in hosts and one.id not in indexes.decisions.pinned)
     strays = {one.id: one for one in small if one.has_changed or grown}
     if hosts and strays:
         index = indexes.of(partition)  # It is ahead of `members` if another process has done this work meanwhile.
         pairs = index.hosts([id for id in strays if id in index], [id for id in hosts if id in index])
         yield from ((stray, host) for stray, host in pairs if strays[stray].has_changed or host in grown)
-
-
-def _is_to_be_learnt(template: Sized) -> bool:
-    needed = sampling.pages_to_learn_again(template.sampled)
-    return needed is not None and template.pages >= needed
 
 
 def _sample(store: Store, collection: int, template: str) -> list[Page]:

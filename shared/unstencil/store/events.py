@@ -8,15 +8,17 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from sqlalchemy import Connection, func, insert, select, update
 
-from unstencil.store import ids
+from unstencil.store import ids, schema
 from unstencil.store.columns import timestamp
 from unstencil.store.database import Scope
 from unstencil.store.engines import now
 from unstencil.store.schema import collections, events
 
-Kind: TypeAlias = Literal["emptied", "changed_kind", "constant", "misfit", "blocked", "proposed", "repaired", "gone"]
+Kind: TypeAlias = Literal[
+    "emptied", "changed_kind", "constant", "moved", "misfit", "blocked", "proposed", "repaired", "gone"
+]
 
-DRIFTS: tuple[Kind, ...] = ("emptied", "changed_kind", "constant", "misfit", "blocked")
+DRIFTS: tuple[Kind, ...] = ("emptied", "changed_kind", "constant", "moved", "misfit", "blocked")
 """The kinds that a template's recent pages show. The others tell of a repair."""
 
 _e = events.c
@@ -85,8 +87,8 @@ def resolve(scope: Scope, template: str, kinds: Collection[Kind]) -> None:
     _close(scope, [one.id for one in listing(scope, templates=[template], is_open=True) if one.kind in kinds])
 
 
-def reconcile(scope: Scope, template: str, version: int | None, drifts: Iterable[Notice]) -> None:
-    """Make these the template's open drifts. One that is open already stays the same event."""
+def reconcile(scope: Scope, template: str, version: int | None, drifts: Iterable[Notice]) -> list[Notice]:
+    """Make these the template's open drifts, and give those that are new. The others stay the same events."""
     shown = {(one.kind, one.field): one for one in drifts}
     known = {
         (one.kind, one.field): one.id
@@ -94,7 +96,16 @@ def reconcile(scope: Scope, template: str, version: int | None, drifts: Iterable
         if one.kind in DRIFTS
     }
     _close(scope, [id for key, id in known.items() if key not in shown])
-    add(scope, template, version, [one for key, one in shown.items() if key not in known])
+    add(scope, template, version, new := [one for key, one in shown.items() if key not in known])
+    return new
+
+
+def resolve_of_aliases(scope: Scope, since: int) -> None:
+    """A template that was merged away after a turn gets no further review."""
+    t = schema.templates.c
+    aliases = select(t.id).where(t.collection_id == scope.collection, t.turn > since, t.merged_into.is_not(None))
+    theirs = (_e.collection_id == scope.collection, _e.resolved_at.is_(None), _e.template_id.in_(aliases))
+    scope.execute(update(events).where(*theirs).values(resolved_at=now(scope.connection)))
 
 
 def _close(scope: Scope, ids: Sequence[int]) -> None:

@@ -39,6 +39,8 @@ class Home:
     script: str | None = None
     """The path that most of them share whole, if it is their queries that differ."""
     only_page: str | None = None
+    depths: frozenset[int] = frozenset()
+    """How many steps its pages' addresses have."""
 
     @classmethod
     def of(cls, residents: Sequence[Resident]) -> Home:
@@ -54,7 +56,12 @@ class Home:
             None if leaf in trunk[-1:] else leaf,
             _shared((page.partition("?")[0] for page in pages if "?" in page), len(pages)),
             pages[0] if len(pages) == 1 else None,
+            frozenset(map(len, paths)),
         )
+
+    def has_depth_of(self, page: str) -> bool:
+        """A star matches any number of steps, but `books/emma/reviews` is no page like `books/emma`."""
+        return len(_steps(address(page))) in self.depths
 
     @property
     def name(self) -> str:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Select, and_, func, select
+from sqlalchemy import ColumnElement, Select, and_, func, or_, select
 
 from unstencil.model import Page, PageLine
 from unstencil.store import ids
 from unstencil.store.database import Store
-from unstencil.store.schema import job_pages, pages, placements, records, urls
+from unstencil.store.schema import job_pages, pages, placements, records, templates, urls
 
 _AT_ONCE = 256
 
@@ -41,14 +41,14 @@ class LineReader:
         return self._stream(self._select().where(pages.c.collection_id + 0 == self.collection), pages.c.id)
 
     def of_template(self, template: str) -> Iterator[PageLine]:
-        """Each URL's latest fetch, in order of arrival."""
+        """Each URL's latest fetch, in order of arrival, and its last good one if that has been set aside."""
         its_url = and_(urls.c.collection_id == pages.c.collection_id, urls.c.key == pages.c.url_key)
         query = (
             self._select()
             .join(placements, placements.c.page_id == pages.c.id)
             .join(urls, its_url)
             .where(placements.c.collection_id == self.collection, placements.c.template_id == template)
-            .where(urls.c.page_id == pages.c.id)
+            .where(or_(urls.c.page_id == pages.c.id, and_(records.c.status == "extracted", _is_last_good_fetch())))
         )
         return self._stream(query, placements.c.page_id)
 
@@ -93,3 +93,19 @@ class LineReader:
             **stored,
             **msgspec.json.decode(content),
         )
+
+
+def _is_last_good_fetch() -> ColumnElement[bool]:
+    """For a fetch that is not its URL's latest. A good fetch is extracted, and not by a template that stands in."""
+    other, its, template = pages.alias("other"), records.alias("its"), templates.alias("template")
+    its_template = and_(template.c.collection_id == its.c.collection_id, template.c.id == its.c.template_id)
+    better = (
+        select(other.c.id)
+        .join_from(other, its, its.c.page_id == other.c.id)
+        .join(template, its_template)
+        .where(other.c.collection_id == pages.c.collection_id, other.c.url_key == pages.c.url_key)
+        .where(or_(other.c.id > pages.c.id, other.c.id == urls.c.page_id), its.c.status == "extracted")
+        .where(or_(template.c.stands_in.is_not(True), template.c.id == records.c.template_id))
+        .correlate(pages, urls, records)
+    )
+    return ~better.exists()

@@ -77,8 +77,12 @@ _RESIDENTS = (
 
 
 def home(scope: Scope, template: str) -> Home:
+    return Home.of(residents(scope, template))
+
+
+def residents(scope: Scope, template: str) -> list[Resident]:
     rows = scope.connection.execute(_RESIDENTS, {"collection": scope.collection, "template": template})
-    return Home.of([Resident(Page(b"", url, path=path).name, site) for url, path, site in rows])
+    return [Resident(Page(b"", url, path=path).name, site) for url, path, site in rows]
 
 
 def standings(scope: Scope, ids: Sequence[int]) -> dict[int, Standing]:
@@ -128,6 +132,18 @@ def joined_after(scope: Scope, turn: int) -> Iterator[Member]:
 def joined_by(scope: Scope, template_ids: Sequence[str], turn: int) -> Iterator[Member]:
     # Adding 0 keeps SQLite on these templates' pages, rather than walking the whole collection by turn.
     return _members(scope, _p.template_id.in_(template_ids) & (_p.turn + 0 <= turn))
+
+
+def pending(scope: Scope, template_ids: Sequence[str], after: int, up_to: int) -> Iterator[Member]:
+    """Those with no line, of the pages that joined these templates between two turns."""
+    has_none = records.c.page_id.is_(None) | records.c.retrying
+    return _members(scope, (_p.turn > after) & (_p.turn <= up_to) & _p.template_id.in_(template_ids) & has_none)
+
+
+def count_between(scope: Scope, template: str, after: int, up_to: int) -> int:
+    """How many pages joined a template between two turns."""
+    its = (_p.collection_id == scope.collection, _p.template_id == template, _p.turn > after, _p.turn <= up_to)
+    return int(scope.execute(select(func.count()).where(*its)).scalar_one())
 
 
 def lacking_noise_fields(scope: Scope) -> Iterator[Member]:

@@ -233,7 +233,7 @@ wrappers = Table(
     # In a version that builds on another: the turn up to which the template's pages are taken to fit.
     Column("learnt_turn", BigInteger),
     Column("cause", Text, nullable=False),
-    # `proposed` or `rejected`. Null for a version that is in use, or has been.
+    # `proposed`, `rejected`, or `withdrawn` for a later proposal. Null for a version that is in use, or has been.
     Column("verdict", Text),
     Column("note", AnyText),
     Column("created_at", Double, nullable=False),

@@ -11,8 +11,9 @@ from unstencil.store.database import Scope
 from unstencil.store.schema import templates, wrappers
 from unstencil.store.wrappers import Cause, Stored
 
-State: TypeAlias = Literal["in_use", "proposed", "superseded", "rejected"]
+State: TypeAlias = Literal["in_use", "proposed", "superseded", "rejected", "withdrawn"]
 
+_STATES: dict[str | None, State] = {"proposed": "proposed", "rejected": "rejected", "withdrawn": "withdrawn"}
 _w, _t = wrappers.c, templates.c
 
 
@@ -31,7 +32,9 @@ def of_template(scope: Scope, template: str) -> list[Version]:
     in_use = scope.execute(select(_t.wrapper_turn).where(_the(scope, template))).scalar()
     query = select(_w.version, _w.turn, _w.cause, _w.verdict, _w.note, _w.created_at).where(_its(scope, template))
     return [
-        Version(number, turn, cause, "in_use" if turn == in_use else verdict or "superseded", note, created_at)
+        Version(
+            number, turn, cause, "in_use" if turn == in_use else _STATES.get(verdict, "superseded"), note, created_at
+        )
         for number, turn, cause, verdict, note, created_at in scope.execute(query.order_by(_w.version))
     ]
 
@@ -52,7 +55,7 @@ def set_verdict(scope: Scope, template: str, number: int, verdict: Literal["prop
 
 
 def withdraw_proposals(scope: Scope, template: str) -> None:
-    scope.execute(update(wrappers).where(_its(scope, template), _w.verdict == "proposed").values(verdict=None))
+    scope.execute(update(wrappers).where(_its(scope, template), _w.verdict == "proposed").values(verdict="withdrawn"))
 
 
 def pin(scope: Scope, template: str, pinned: bool) -> None:

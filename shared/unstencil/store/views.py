@@ -67,7 +67,10 @@ class Template:
         return self._wrapper()
 
     def lines(self) -> Iterator[PageLine]:
-        """The line of each URL's latest fetch, in order of arrival, whatever its status."""
+        """The line of each URL's latest fetch, in order of arrival, whatever its status.
+
+        Where that fetch gave no record, or was an error page, the URL's last good line comes too.
+        """
         return self._lines()
 
     @property

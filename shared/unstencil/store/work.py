@@ -18,9 +18,12 @@ from unstencil.store.decisions import Decision
 from unstencil.store.engines import now
 from unstencil.store.schema import work
 
-Stage: TypeAlias = Literal["unpack", "encode", "place", "settle", "induce", "extract"]
+Stage: TypeAlias = Literal["unpack", "encode", "place", "settle", "induce", "extract", "review"]
 
 STAGES: tuple[Stage, ...] = get_args(Stage)
+
+NO_JOB = 0
+"""The pages that a change of wrapper revises came with many jobs, and none waits for it."""
 
 _w = work.c
 _AT_ONCE = 0.0
@@ -29,13 +32,17 @@ _NO_TURN = 2**62
 
 
 class Subject(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What a piece of work is about: pages, or for `induce` the templates. `unpack` needs only its job."""
+    """What a piece of work is about: pages, or for `induce` and `review` the templates. `unpack` needs only its job."""
 
     pages: tuple[int, ...] = ()
     templates: tuple[str, ...] = ()
     all_fields: bool = False
     decisions: tuple[Decision, ...] = ()
     """For `settle`: merges and splits that a user has asked for."""
+    since: int = 0
+    """For `review`: the turn of the settling before its own."""
+    round: int = 0
+    """For `review`: how many repairs have preceded it in this turn."""
 
 
 class Ticket(NamedTuple):
@@ -139,6 +146,34 @@ def release_first_lines(scope: Scope, turn: int) -> list[Ticket]:
     of_turn = (_w.collection_id == scope.collection, _w.stage == "extract", _w.turn == turn)
     is_busy = scope.execute(select(_w.id).where(*of_turn, _w.due_at.is_not(None)).limit(1)).first()
     return [] if is_busy else _release(scope, "extract", turn)
+
+
+def release_reviews(scope: Scope) -> list[Ticket]:
+    """Release the first reviews, once no other work of their turn or an earlier one is left."""
+    if (turn := scope.execute(select(_first_turn(scope, "review"))).scalar()) is None:
+        return []
+    others = (_w.stage != "review") | _w.due_at.is_not(None)
+    is_busy = scope.execute(select(_w.id).where(_w.collection_id == scope.collection, _w.turn <= turn, others).limit(1))
+    return [] if is_busy.first() else _release(scope, "review", turn)
+
+
+def awaits_review(scope: Scope, template: str, joined_turn: int) -> bool:
+    """Whether a review is still to come for the pages that joined a template in a turn."""
+    reviews = (_w.collection_id == scope.collection, _w.stage == "review", _w.job_id != NO_JOB)
+    first = select(func.min(_w.turn)).where(*reviews, _w.turn >= joined_turn).correlate(None).scalar_subquery()
+    texts = scope.execute(select(_w.subject).where(*reviews, _w.turn == first)).scalars()
+    subjects = [msgspec.json.decode(text, type=Subject) for text in texts]
+    return any(one.since < joined_turn and template in one.templates for one in subjects)
+
+
+def is_left_before(scope: Scope, turn: int, stages: Iterable[Stage]) -> bool:
+    firsts = scope.execute(select(*(_first_turn(scope, stage) for stage in stages))).one()
+    return any(first is not None and first < turn for first in firsts)
+
+
+def hold(scope: Scope, piece: Work) -> None:
+    """Put claimed work back to wait for a release. The attempt does not count."""
+    scope.execute(update(work).where(_w.id == piece.id).values(due_at=None, owner=None, attempts=piece.attempt - 1))
 
 
 def _first_turn(scope: Scope, stage: Stage) -> Any:

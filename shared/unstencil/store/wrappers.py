@@ -81,6 +81,28 @@ def neighbours(scope: Scope, template_ids: Sequence[str], turn: int) -> dict[str
     return _page_lists(scope, _w.neighbours, template_ids, turn)
 
 
+def last_sample(scope: Scope, stored: Stored) -> list[int]:
+    """The pages of the latest version, up to this one, that was learnt from any and has been in use."""
+    return _last_list(scope, _w.sample, stored)
+
+
+def last_neighbours(scope: Scope, stored: Stored) -> list[int]:
+    return _last_list(scope, _w.neighbours, stored)
+
+
+def _last_list(scope: Scope, column: ColumnElement[str], stored: Stored) -> list[int]:
+    query = select(column).where(_w.collection_id == scope.collection, _w.template_id == stored.template)
+    query = query.where(_w.turn <= stored.turn, _w.content.is_not(None), _w.verdict.is_(None), column != "[]")
+    ids: list[int] = json.loads(scope.execute(query.order_by(_w.turn.desc()).limit(1)).scalar() or "[]")
+    return ids
+
+
+def growing(scope: Scope, template_ids: Sequence[str], turn: int) -> set[str]:
+    """Those of a turn's requests that are for more of the same, and not for learning afresh."""
+    theirs = (_w.collection_id == scope.collection, _w.template_id.in_(template_ids), _w.turn == turn)
+    return set(scope.execute(select(_w.template_id).where(*theirs, _w.cause == "growth")).scalars())
+
+
 def _page_lists(
     scope: Scope, column: ColumnElement[str], template_ids: Sequence[str], turn: int
 ) -> dict[str, list[int]]:
