@@ -1,0 +1,201 @@
+"""What happens to a store's columns when a site changes, end to end through `extract`.
+
+    python -m benchmarks.drift CORPUS [--sites WORD ...] [--changes NAME ...] [--pages N] [--jobs N]
+
+Each site's first pages are learnt under invented URLs. A copy of that store then gets the site's other pages, changed,
+in two runs: twenty changed pages, by which drift must have been reported, and the rest. With shared URLs, a quarter
+of the second crawl's pages were in the first too. Only the fields that the first wrapper got right are scored.
+"""
+
+from __future__ import annotations
+
+import argparse
+import shutil
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import unstencil
+from benchmarks.corpus import PageSet, blind_page, page_sets, shuffled
+from benchmarks.redesigns import CHANGES, Redesign
+from benchmarks.scoring import comparable, texts
+from unstencil import Page, Wrapper
+from unstencil.model import Row
+from unstencil.store import collections, events
+from unstencil.store.database import Store
+
+UNCHANGED = "unchanged"
+GONE = "the removed field"
+REPORTED_WITHIN = 20
+RIGHT_BEFORE = 0.95
+"""The F1 at which a column counts as having been right."""
+HARMED = 0.25
+"""A change must be reported if the first wrapper would misread this share of the pages. Many do it no harm."""
+
+Rows = Mapping[int, Row]
+Key = tuple[str, bool]
+"""A change, and whether the crawls share URLs."""
+
+
+@dataclass(frozen=True)
+class Site:
+    """Pages go by their number. `columns` gives the column of each true field that was right before."""
+
+    bodies: list[bytes]
+    truth: list[Row]
+    first: int
+    store: Path
+    template: str
+    wrapper: Wrapper
+    columns: dict[str, str]
+    expected: Rows
+    """What the first wrapper gives for each page as it was."""
+
+
+def page(number: int, body: bytes, day: int) -> Page:
+    return Page(body, f"https://site.example/item/{number}", fetched_at=f"2030-01-0{day}T00:00:00Z")
+
+
+def values(row: Row, name: str) -> set[str]:
+    return set(filter(None, map(comparable, texts(row.get(name)))))
+
+
+def compare(found: set[str], true: set[str]) -> Counter[str]:
+    return Counter(right=len(found & true), found=len(found), true=len(true))
+
+
+def f1(counts: Counter[str]) -> float:
+    return 2 * counts["right"] / (counts["found"] + counts["true"] or 1)
+
+
+def column_score(rows: Rows, column: str, truth: Sequence[Row], name: str) -> float:
+    return f1(sum((compare(values(rows[n], column), values(row, name)) for n, row in enumerate(truth)), Counter()))
+
+
+def learn(pages: PageSet, folder: Path) -> Site:
+    bodies, truth = [blind_page(path).body for path in pages.truth], list(pages.truth.values())
+    first, store = len(bodies) // 2, folder / "before.db"
+    with unstencil.extract([page(n, bodies[n], 1) for n in range(first)], store=store, workers=1) as result:
+        template = result.templates[0]
+        wrapper = template.wrapper
+    expected = {n: wrapper.apply(page(n, body, 1)).fields for n, body in enumerate(bodies)}
+    columns = {}
+    for name in sorted({name for row in truth for name in row}):
+        scores = {column.name: column_score(expected, column.name, truth, name) for column in wrapper.fields}
+        if scores and max(scores.values()) >= RIGHT_BEFORE:
+            columns[name] = max(scores, key=scores.__getitem__)
+    return Site(bodies, truth, first, store, template.id, wrapper, columns, expected)
+
+
+def crawl(site: Site, pages: Mapping[int, bytes], changed: set[int], store: Path) -> tuple[Rows, bool, bool]:
+    """The rows under the old template; whether there was an event in time; and whether a repair awaits review."""
+    order = list(pages)
+    ends = [at for at, n in enumerate(order, 1) if n in changed]
+    cut = ends[REPORTED_WITHIN - 1] if len(ends) >= REPORTED_WITHIN else len(order)
+    shutil.copy(site.store, store)
+    kinds = []
+    for part in filter(None, (order[:cut], order[cut:])):
+        with unstencil.extract([page(n, pages[n], 2) for n in part], store=store, workers=1) as result:
+            lines = {line.page: line for line in result.all_lines()}
+        with Store(store) as opened, opened.read(collections.ensure(opened)) as scope:
+            kinds.append([(one.kind, one.is_open) for one in events.listing(scope)])
+    found = {n: lines[page(n, b"", 2).name] for n in order}
+    rows = {n: line.fields for n, line in found.items() if line.template == site.template}
+    return rows, bool(kinds[0]), ("proposed", True) in kinds[-1]
+
+
+def trial(
+    site: Site, change: str, pages: Mapping[int, bytes], removed: str | None
+) -> Iterator[tuple[str, Counter[str]]]:
+    changed = {n for n, body in pages.items() if body != site.bodies[n]}
+    rows, is_reported, is_proposed = crawl(site, pages, changed, site.store.with_name("after.db"))
+    counts, gone = Counter(sites=1, reported=is_reported, proposed=is_proposed), Counter()
+    for n in pages:
+        for name, column in site.columns.items():
+            found, true = values(rows.get(n, {}), column), values(site.truth[n], name)
+            # What the first wrapper had wrong on the unchanged page is not the change's doing.
+            wrong = len(found - true - values(site.expected[n], column))
+            if name == removed:
+                gone.update(found=bool(true), wrong=bool(true and wrong))
+            else:
+                counts.update(compare(found, true) + Counter(wrong=wrong))
+    is_harmed = sum(is_misread(site, n, pages[n]) for n in changed) >= HARMED * len(pages)
+    counts.update(harmed=is_harmed, caught=is_harmed and is_reported)
+    yield change, counts
+    if removed:
+        yield GONE, gone
+
+
+def is_misread(site: Site, number: int, body: bytes) -> bool:
+    """Whether the first wrapper, left alone, would get a scored column of the changed page wrong."""
+    found = site.wrapper.apply(page(number, body, 2)).fields
+    return any(values(found, column) != values(site.expected[number], column) for column in site.columns.values())
+
+
+def second_crawl(site: Site, is_shared: bool) -> list[int]:
+    new = list(range(site.first, len(site.bodies)))
+    return shuffled([*new, *range(len(new) // 3 if is_shared else 0)])
+
+
+def measure(changes: Sequence[str], pages: PageSet) -> dict[Key, Counter[str]]:
+    results = {}
+    with TemporaryDirectory() as folder:
+        site = learn(pages, Path(folder))
+        true = [text for row in site.truth for value in row.values() for text in texts(value)]
+        redesign = Redesign(site.bodies[: site.first], true)
+        for change in changes if site.columns else ():
+            removed = shuffled(site.columns)[0] if change == "removed" else None
+            bodies = {n: site.bodies[n] for n in second_crawl(site, True)}
+            if change != UNCHANGED:
+                bodies = {
+                    n: redesign.apply(change, one, texts(site.truth[n].get(removed))) for n, one in bodies.items()
+                }
+            for is_shared in (True, False):
+                crawled = {n: bodies[n] for n in second_crawl(site, is_shared)}
+                results |= {(name, is_shared): counts for name, counts in trial(site, change, crawled, removed)}
+    return results
+
+
+def describe(key: Key, counts: Counter[str]) -> str:
+    change, is_shared = key
+    text = f"{change:18} {'shared' if is_shared else 'none':7}"
+    wrong = f"wrong {counts['wrong'] / (counts['found'] or 1):6.2%}"
+    if change == GONE:
+        return f"{text} {'':8}  {wrong}  of {counts['found']} values"
+    text += f" F1 {f1(counts):.3f}  {wrong}  proposed {counts['proposed']}"
+    if change == UNCHANGED:
+        return f"{text}  alarms {counts['reported']} of {counts['sites']}"
+    return f"{text}  reported {counts['caught']} of {counts['harmed']} harmed"
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--sites", nargs="+", default=[""], help="only sites whose names hold one of these")
+    parser.add_argument("--changes", nargs="+", default=[UNCHANGED, *CHANGES], choices=[UNCHANGED, *CHANGES])
+    parser.add_argument("--pages", type=int, default=60, help="of each site; half of them are in the first crawl")
+    parser.add_argument("--jobs", type=int, default=1, help="sites at once")
+    parser.add_argument("--each", action="store_true", help="print each site's figures too")
+    options = parser.parse_args(arguments)
+    sets = [one[: options.pages] for one in page_sets(options.corpus, "fields")]
+    sets = [one for one in sets if any(word in one.name for word in options.sites)]
+    totals: dict[Key, Counter[str]] = defaultdict(Counter)
+    with ProcessPoolExecutor(options.jobs) as pool:
+        for one, results in zip(sets, pool.map(partial(measure, options.changes), sets), strict=True):
+            for key, counts in results.items():
+                totals[key].update(counts)
+                if options.each:
+                    print(f"{one.name:24} {describe(key, counts)}", flush=True)
+    for key, counts in totals.items():
+        print(describe(key, counts))
+    for is_shared in (True, False):
+        changed = (counts for key, counts in totals.items() if key[0] in CHANGES and key[1] == is_shared)
+        print(describe(("all changes", is_shared), sum(changed, Counter())))
+
+
+if __name__ == "__main__":
+    main()
