@@ -52,7 +52,7 @@ def test_services_that_start_together_settle_on_the_records_of_extract(new_clust
     assert {event["job"] for event in done} == set(ids)
     assert {(event["service"], event["stage"]) for event in done} == {
         *[("ingestion", "unpack"), ("encoder", "encode"), ("indexer", "place"), ("indexer", "settle")],
-        *[("induction", "induce"), ("induction", "extract")],
+        *[("induction", "induce"), ("induction", "extract"), ("induction", "review")],
     }
     for worker in workers:
         assert len(worker.events()) == len(worker.log.read_text().splitlines())
