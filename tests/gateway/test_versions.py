@@ -42,7 +42,8 @@ def test_a_proposal_is_reviewed_and_accepted(api, template, proposal):
     difference = api.read(f"{template}/diff")
     assert (difference["old"], difference["new"]) == ({"version": 1, "layouts": 1}, {"version": 2, "layouts": 2})
     price = next(one for one in difference["matches"] if one["field"] == "price")
-    assert {value[0] for value in price["old_values"]} == {value[0] for value in price["new_values"]} == {"£"}
+    assert price["old_values"] == price["new_values"]
+    assert [value[0] for value in price["new_values"]] == ["£"] * 3
     assert [api.read(f"{template}/wrapper", **query)["version"] for query in ({}, {"version": 2})] == [1, 2]
     assert error(act(api, template, "rollback", 2)) == (409, "conflict")
 
@@ -61,8 +62,20 @@ def test_a_proposal_is_reviewed_and_accepted(api, template, proposal):
 def test_a_rejected_repair_leaves_the_drift_open(api, template, proposal):
     act(api, template, "reject", 2).raise_for_status()
     assert (states(api, template), open_kinds(api)) == (["in_use", "rejected"], {"misfit"})
-    assert error(act(api, template, "accept", 2)) == (409, "conflict")
+    assert api.read(template)["health"]["open_events"] == 1
     assert error(act(api, template, "accept", 10**30)) == (404, "not_found")
+    act(api, template, "accept", 2).raise_for_status()
+    assert open_kinds(api) == set()
+
+
+def test_replay_does_not_learn_from_pages_that_have_changed(api, template):
+    fields = api.read(template)["fields"]
+    api.extract(restyled(books(0, 4)))
+    api.post(f"{SHOP}/replay", json={"learn": True}).raise_for_status()
+    api.work()
+    last = api.read(f"{template}/versions")["versions"][-1]
+    assert (last["cause"], last["learnt_from"], api.read(template)["fields"]) == ("replay", 12, fields)
+    assert api.read(template)["health"]["codes"] == {"does_not_fit": 4}
 
 
 def test_a_correction_is_not_lost_to_an_earlier_proposal(api, template, proposal):

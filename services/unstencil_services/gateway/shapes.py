@@ -124,6 +124,7 @@ _HEALTH = _object(
         "learnt_from": _typed("integer", "How many pages its wrapper was learnt from."),
         **_STANDING,
         "codes": _by_name(_COUNT, "Its pages that are not extracted, by code."),
+        "open_events": _typed("integer", "Drift, and repairs that await a decision."),
     }
 )
 

@@ -63,7 +63,8 @@ def run(store: Store, piece: Work) -> list[Ticket]:
             if template in growing and old and old.pages >= MIN_PAGES_TO_LEARN:
                 new = new._replace(learnt_turn=(trusted := basis.in_use[template].trusted_turn))
                 later = [id for id in sample if id in standings and standings[id].joined_turn > trusted]
-                if len(sample := _without_changed(sample, later, old)) <= old.pages:
+                needed = MIN_PAGES_TO_LEARN if growing[template] == "replay" else old.pages + 1
+                if len(sample := _without_changed(sample, later, old)) < needed:
                     continue
             _learn(learnt, piece, new, sample, method)
         else:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from unstencil.errors import InvalidError, NotFoundError
 from unstencil.model import MIN_PAGES_TO_LEARN
-from unstencil.store import collections, ids, placements, wrappers
+from unstencil.store import collections, events, ids, placements, wrappers
 from unstencil.store import templates as stored_templates
 from unstencil.store.database import Scope, Store
 from unstencil.store.templates import Listed
@@ -27,6 +27,7 @@ class TemplateOverview:
     is_learning: bool
     outcomes: Counter[tuple[str, str | None]]
     """Its pages by status and code."""
+    open_events: int
 
     @property
     def state(self) -> Literal["learning", "waiting", "ready", "failed"]:
@@ -51,7 +52,8 @@ class TemplateOverview:
             "wrapper_version": wrapper.version if self.wrapper else None,
             "fields": _names(wrapper.fields),
             "lists": {one.name: _names(one.fields) for one in wrapper.lists if not one.noise},
-            "health": {"state": self.state, "learnt_from": wrapper.pages, **statuses, "codes": codes},
+            "health": {"state": self.state, "learnt_from": wrapper.pages, **statuses, "codes": codes}
+            | {"open_events": self.open_events},
         }
 
 
@@ -94,6 +96,7 @@ def _described(scope: Scope, listed: Sequence[Listed]) -> list[TemplateOverview]
     files = {id: stored.content for id, stored in wrappers.in_use(scope, wanted).items() if stored.content}
     learning = wrappers.being_learnt(scope, wanted)
     outcomes = placements.outcomes(scope, wanted)
+    open_events = Counter(one.template for one in events.listing(scope, templates=wanted, is_open=True))
     return [
         TemplateOverview(
             id,
@@ -103,6 +106,7 @@ def _described(scope: Scope, listed: Sequence[Listed]) -> list[TemplateOverview]
             Wrapper.from_json(files[id]) if id in files else None,
             id in learning,
             outcomes[id],
+            open_events[id],
         )
         for id, site, pages in listed
     ]

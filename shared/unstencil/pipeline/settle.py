@@ -31,10 +31,12 @@ class _Lesson(NamedTuple):
     size: int
 
 
-def request(scope: Scope, job: Job, decisions: Iterable[Decision] = ()) -> tuple[int, list[Ticket]]:
+def request(
+    scope: Scope, job: Job, decisions: Iterable[Decision] = (), replayed: Iterable[str] = ()
+) -> tuple[int, list[Ticket]]:
     """Have the templates settle once the pages so far are placed. Gives the turn in which they will."""
     turn = collections.next_turn(scope)
-    subject = Subject(all_fields=job.all_fields, decisions=tuple(decisions))
+    subject = Subject(templates=tuple(replayed), all_fields=job.all_fields, decisions=tuple(decisions))
     work.add(scope, "settle", job.id, turn, [subject], held=True)
     return turn, work.release_next_turn(scope)
 
@@ -88,7 +90,7 @@ def _awaited(scope: Scope, piece: Work, has_leads: bool) -> tuple[Stage, ...]:
     partitions = templates.in_changed_partitions(scope, collections.settled_turn(scope))
     changed = [one for _, members in partitions for one in members if one.has_changed]
     due = [one.id for one in changed if sampling.is_due(one.sampled, one.pages)]
-    return ("review",) if piece.subject.decisions or wrappers.in_use(scope, due) else ()
+    return ("review",) if piece.subject.decisions or piece.subject.templates or wrappers.in_use(scope, due) else ()
 
 
 def _steps_back(store: Store, piece: Work, stages: tuple[Stage, ...]) -> bool:
@@ -119,7 +121,7 @@ def _plan_learning(scope: Scope, piece: Work, changed: Sequence[templates.Change
     """Small templates share a piece of work, so that a crawl of lone pages costs few transactions."""
     tickets = []
     pinned = versions.pinned(scope)
-    lessons = _lessons(scope, (one for one in changed if one.id not in pinned))
+    lessons = _lessons(scope, (one for one in changed if one.id not in pinned), set(piece.subject.templates))
     for batch in batched(lessons, lambda lesson: (len(lesson.request.sample), lesson.size)):
         ids = tuple(lesson.request.template for lesson in batch)
         builds_on_another = bool(wrappers.being_learnt(scope, ids))
@@ -129,15 +131,17 @@ def _plan_learning(scope: Scope, piece: Work, changed: Sequence[templates.Change
     return tickets
 
 
-def _lessons(scope: Scope, changed: Iterable[templates.Changed]) -> Iterator[_Lesson]:
+def _lessons(scope: Scope, changed: Iterable[templates.Changed], replayed: set[str]) -> Iterator[_Lesson]:
     for template in changed:
-        if (needed := sampling.pages_to_learn_again(template.sampled)) is None:
+        needed = 1 if template.id in replayed else sampling.pages_to_learn_again(template.sampled)
+        if needed is None:
             continue
         distinct = placements.distinct_by_digest(scope, template.id, max(needed, SAMPLE_SIZE))
         if len(distinct) >= needed:
             sample = sampling.bounded(distinct, lambda page: page.size)
             others = _neighbours(scope, template.id) if len(sample) >= MIN_PAGES_TO_LEARN else []
             cause: Cause = "growth" if template.sampled >= MIN_PAGES_TO_LEARN else "learning"
+            cause = "replay" if template.id in replayed else cause
             wanted = Request(template.id, [page.id for page in sample], min(len(distinct), SAMPLE_SIZE), others, cause)
             yield _Lesson(wanted, sum(page.size for page in sample))
 

@@ -32,7 +32,7 @@ _NO_TURN = 2**62
 
 
 class Subject(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What a piece of work is about: pages, or for `induce` and `review` the templates. `unpack` needs only its job."""
+    """What a piece of work is about: pages, or templates to learn, to review or to replay. `unpack` has none."""
 
     pages: tuple[int, ...] = ()
     templates: tuple[str, ...] = ()

@@ -12,7 +12,7 @@ from unstencil.store.database import Scope
 from unstencil.store.engines import now
 from unstencil.store.schema import templates, wrappers
 
-Cause: TypeAlias = Literal["learning", "growth", "correction", "repair", "rollback"]
+Cause: TypeAlias = Literal["learning", "growth", "correction", "repair", "rollback", "replay"]
 
 _w = wrappers.c
 _SET_TEMPLATE = update(templates).where(
@@ -97,10 +97,11 @@ def _last_list(scope: Scope, column: ColumnElement[str], stored: Stored) -> list
     return ids
 
 
-def growing(scope: Scope, template_ids: Sequence[str], turn: int) -> set[str]:
-    """Those of a turn's requests that are for more of the same, and not for learning afresh."""
+def growing(scope: Scope, template_ids: Sequence[str], turn: int) -> dict[str, Cause]:
+    """Those of a turn's requests that are for more of the same, and not for learning afresh, with their causes."""
     theirs = (_w.collection_id == scope.collection, _w.template_id.in_(template_ids), _w.turn == turn)
-    return set(scope.execute(select(_w.template_id).where(*theirs, _w.cause == "growth")).scalars())
+    query = select(_w.template_id, _w.cause).where(*theirs, _w.cause.in_(("growth", "replay")))
+    return {row.template_id: row.cause for row in scope.execute(query)}
 
 
 def _page_lists(
