@@ -194,7 +194,7 @@ def _check_unique(entries: Iterable[_FieldEntry | _ListEntry]) -> None:
 
 
 def _field_entry(field: Field) -> _FieldEntry:
-    habits: dict[str, Any] = {"sort": field.sort, "variety": field.variety, "beside": field.beside}
+    habits: dict[str, Any] = {key: value for key in ("sort", "variety", "beside") if (value := getattr(field, key))}
     return _FieldEntry(**_common_keys(field), **_keys(field.rule), **habits, type=field.type, example=field.example)
 
 

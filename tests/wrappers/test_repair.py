@@ -1,0 +1,136 @@
+from functools import cache
+
+import pytest
+
+from benchmarks.redesigns import CHANGES
+from tests.wrappers.shop import CHANGED, OLD, UNSEEN, body, changed, document, facts
+from unstencil.cli.wrapper_jobs import rules
+from unstencil.wrappers import Wrapper, induce
+from unstencil.wrappers.repair import repair
+from unstencil.wrappers.teaching import Edits, edit, teach
+
+SAMPLE = [document(n) for n in OLD]
+
+
+@cache
+def original():
+    """Each field is named after the fact that it holds, as a user might have done."""
+    wrapper = induce(SAMPLE)
+    names = {value: name for name, value in wrapper.extract(document(1)).fields.items() if isinstance(value, str)}
+    return edit(wrapper, Edits(rename={names[value]: name for name, value in facts(1).items()}))
+
+
+def repaired(pages, old=None, before=None):
+    outcome = repair(old or original(), pages, old_sample=SAMPLE, before=before or {})
+    return outcome._replace(wrapper=Wrapper.from_json(outcome.wrapper.to_json()))
+
+
+@cache
+def after(change):
+    return repaired([changed(n, change) for n in CHANGED]).wrapper
+
+
+def facts_in(wrapper, page):
+    found = wrapper.extract(page)
+    assert not found.misfit
+    return {name: value for name, value in found.fields.items() if name in facts(0)}
+
+
+@pytest.mark.parametrize("is_shared", [True, False])
+@pytest.mark.parametrize("change", [each for each in CHANGES if each != "removed"])
+def test_both_layouts_are_read_under_the_old_names(change, is_shared):
+    pages = {n: page for n in CHANGED if (page := changed(n, change)).source != document(n).source}
+    before = {index: document(n) for index, n in enumerate(pages) if is_shared and index % 4 == 0}
+    outcome = repaired(list(pages.values()), before=before)
+    assert (outcome.refusal, outcome.gone, outcome.is_strong) == (None, (), True)
+    assert outcome.wrapper.version == original().version + 1
+    assert [(f.id, f.name) for f in outcome.wrapper.fields if f.corrected] == [
+        (f.id, f.name) for f in original().fields if f.corrected
+    ]
+    for n in UNSEEN:
+        for page in (changed(n, change), document(n)):
+            assert facts_in(outcome.wrapper, page) == facts(n)
+            assert outcome.wrapper.extract(page).lists == original().extract(document(n)).lists != {}
+
+
+@pytest.mark.parametrize("removed", ["designer", "width", "colour", "price"])
+def test_a_removed_field_stays_empty_and_takes_no_neighbours_value(removed):
+    outcome = repaired([changed(n, "removed", removed) for n in CHANGED])
+    assert outcome.gone == (removed,)
+    for n in UNSEEN:
+        rest = {name: value for name, value in facts(n).items() if name != removed}
+        found = facts_in(outcome.wrapper, changed(n, "removed", removed))
+        assert found.items() <= rest.items()
+        assert found == rest or list(facts(n).values()).count(facts(n)[removed]) > 1
+        assert facts_in(outcome.wrapper, document(n)) == facts(n)
+
+
+def test_values_on_pages_crawled_twice_outweigh_place():
+    def swapped(n):
+        width, height = (f"<th>{name.title()}</th><td>{facts(n)[name]}</td>" for name in ("width", "height"))
+        rows = f"<th>Up</th><td>{facts(n)['height']}</td></tr><tr><th>Across</th><td>{facts(n)['width']}</td>"
+        return document(n, body(n).replace(f"{width}</tr><tr>{height}".encode(), rows.encode()))
+
+    outcome = repaired([swapped(n) for n in CHANGED], before={index: document(CHANGED[index]) for index in range(4)})
+    assert facts_in(outcome.wrapper, swapped(35)) == facts(35)
+    assert "4 of 4 values are the same" in next(each.evidence for each in outcome.matches if each.name == "width")
+
+
+@pytest.mark.parametrize(
+    "main",
+    [
+        "<h1>Server error</h1><p>Reference {n}{n}a7</p>",
+        "<h1>{title}</h1><form><label>Email</label><input name='email'><button>Sign in to see it</button></form>",
+        "<h1>Checking your browser</h1><div id='challenge'>Ray {n}f3{n}</div>",
+        "<h1>Letter {n}</h1><p class='byline'>{maker}</p><article><p>We went to {town} for {n} days.</p></article>",
+    ],
+)
+def test_other_pages_are_no_redesign(main):
+    def other(n):
+        head, rest = body(n).split(b"<main>")
+        return document(n, head + f"<main>{main.format(n=n, **facts(n))}</main>".encode() + rest.split(b"</main>")[1])
+
+    outcome = repaired([other(n) for n in CHANGED], before={0: document(CHANGED[0])})
+    assert "usual fields" in outcome.refusal
+    assert outcome.wrapper == original()
+
+
+def test_a_few_pages_are_not_enough_to_do_without_review():
+    assert not repaired([changed(n, "renamed") for n in CHANGED[:4]]).is_strong
+    assert "fewer than 3" in repaired([changed(20, "renamed")] * 5).refusal
+
+
+def test_corrections_reach_every_layout():
+    wrapper = edit(after("renamed"), Edits(rename={"maker": "made_by"}, hide=["town"]))
+    for page in (document(35), changed(35, "renamed")):
+        fields = Wrapper.from_json(wrapper.to_json()).extract(page).fields
+        assert fields["made_by"] == facts(35)["maker"]
+        assert not fields.keys() & {"maker", "town"}
+
+
+def test_teaching_changes_only_the_layout_of_its_page():
+    wrapper = teach(after("renamed"), document(3), {"year": "2021"}, SAMPLE).wrapper
+    wrapper = Wrapper.from_json(wrapper.to_json())
+    assert wrapper.extract(document(35)).fields["year"] == "2021"
+    assert wrapper.extract(changed(35, "renamed")) == after("renamed").extract(changed(35, "renamed"))
+
+
+def test_learning_again_from_a_mixture_keeps_both_layouts():
+    wrapper = induce([*SAMPLE[:8], *(changed(n, "untabled") for n in CHANGED)], previous=after("untabled"))
+    assert wrapper.version == after("untabled").version + 1
+    assert facts_in(wrapper, document(35)) == facts_in(wrapper, changed(35, "untabled")) == facts(35)
+
+
+def test_a_second_redesign_adds_a_third_layout():
+    sample = [changed(n, "renamed") for n in CHANGED]
+    wrapper = repair(after("renamed"), [changed(n, "reworded") for n in OLD], old_sample=sample, before={}).wrapper
+    pages = changed(35, "reworded"), changed(35, "renamed"), document(35)
+    assert [wrapper.layout_of(page) for page in pages] == [0, 1, 2]
+    assert [facts_in(wrapper, page) for page in pages] == [facts(35)] * 3
+
+
+def test_rules_shows_what_is_gone_and_the_earlier_rule(tmp_path, capfd):
+    repaired([changed(n, "removed", "price") for n in CHANGED]).wrapper.save(tmp_path / "shop.json")
+    rules(str(tmp_path / "shop.json"), as_xpointer=False, all_fields=False)
+    lines = capfd.readouterr().out.splitlines()
+    assert {"price\t(gone)", "price (earlier 1)\tp.price"} <= set(lines)
