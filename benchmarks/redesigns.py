@@ -1,7 +1,7 @@
 """Changes that a site may make to its pages, as functions of a page's bytes.
 
 Each is the same on every page of a site, for what it does to an element depends only on the seed and on what the
-element is. None changes a value, so a page's truth still holds, except for the field that is removed.
+element is. None changes a true value, so a page's truth still holds, except for the field that is removed.
 """
 
 from __future__ import annotations

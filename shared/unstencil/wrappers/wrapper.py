@@ -95,9 +95,9 @@ class Wrapper:
 
     def with_layout(self, number: int, layout: Wrapper) -> Wrapper:
         """The wrapper with one of its layouts changed. That layout's names and order then hold for all."""
-        others = [layout._under_own_names(each) for each in self.layouts]
-        newest, *earlier = [*others[:number], layout, *others[number + 1 :]]
-        return replace(newest, earlier=tuple(earlier))
+        layouts = [layout._under_own_names(each) for each in self.layouts]
+        layouts[number] = layout
+        return replace(layouts[0], earlier=tuple(layouts[1:]))
 
     def _under_own_names(self, layout: Wrapper) -> Wrapper:
         fields, lists = as_read_by(self.fields, layout.fields), as_read_by(self.lists, layout.lists)
@@ -118,7 +118,7 @@ def _contents(wrapper: Wrapper) -> file_format.Contents:
 
 
 def _wrapper(contents: file_format.Contents) -> Wrapper:
-    return Wrapper(**contents._asdict() | {"earlier": tuple(map(_wrapper, contents.earlier))})
+    return replace(Wrapper(**contents._asdict()), earlier=tuple(map(_wrapper, contents.earlier)))
 
 
 def one_page(page: Page | bytes | str | os.PathLike[str]) -> Page | Unreadable:
