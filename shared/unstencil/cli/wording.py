@@ -1,6 +1,12 @@
 """Text for the terminal."""
 
+from __future__ import annotations
+
 import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from unstencil.model import Value
 
 # Control characters start escape sequences, and the directional ones reorder the text around them.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -9,3 +15,8 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-
 def printable(text: str) -> str:
     """One line that a terminal will show and not obey."""
     return _UNPRINTABLE.sub(lambda match: " " if match[0] in "\t\r\n" else "\ufffd", text)
+
+
+def short(value: Value, width: int = 60) -> str:
+    text = (" | ".join(value) if isinstance(value, list) else value) or "(nothing)"
+    return text if len(text) <= width else text[: width - 1] + "…"
