@@ -113,7 +113,7 @@ def trial(
 ) -> Iterator[tuple[str, Counter[str]]]:
     changed = {n for n, body in pages.items() if body != site.bodies[n]}
     rows, is_reported, is_proposed = crawl(site, pages, changed, site.store.with_name("after.db"))
-    counts, gone = Counter(sites=1, reported=is_reported, proposed=is_proposed), Counter()
+    counts, gone = Counter(sites=1, reported=int(is_reported), proposed=int(is_proposed)), Counter()
     for n in pages:
         for name, column in site.columns.items():
             found, true = values(rows.get(n, {}), column), values(site.truth[n], name)

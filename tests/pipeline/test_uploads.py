@@ -158,8 +158,8 @@ def test_a_job_is_done_only_once_the_wrapper_that_it_called_for_is_applied(store
 
 
 def test_extraction_that_was_planned_before_learning_began_leaves_its_pages_pending(store):
-    finish(store, books(0, 3))
-    job, tickets = upload(store, books(3, 4))
+    finish(store, books(0, 2))
+    job, tickets = upload(store, [Page(book(0).body, "https://books.example/copy")])
     extraction = drain_except(store, tickets, "extract")
     learning = drain_except(store, upload(store, books(4, 9))[1], "induce")
     drain(store, extraction)
