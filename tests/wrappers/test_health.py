@@ -69,3 +69,9 @@ def test_a_neighbour_of_the_same_sort_is_noticed_by_its_surroundings():
 def test_tallies_add_up_and_can_be_stored():
     pages = [with_price(n, "£0.00") for n in CHANGED]
     assert Tally.from_json((tally(pages[:5]) + tally(pages[5:])).to_json()) == tally(pages)
+
+
+def test_a_sibling_template_with_the_same_frame_does_not_fit():
+    sibling = re.sub(rb"<tr>.*</tr>", b"<tr><th>Opens</th><td>9:00</td></tr>", body(35))
+    sibling = re.sub(rb"<li .*</li>", b"", sibling)
+    assert "always have" in WRAPPER.extract(document(35, sibling.replace(b"\xc2\xa3255.45", b""))).misfit

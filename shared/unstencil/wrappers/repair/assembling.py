@@ -16,7 +16,7 @@ from unstencil.wrappers.repair.profiles import Profile, of_columns, of_fields
 from unstencil.wrappers.rules import Rule
 from unstencil.wrappers.wrapper import Wrapper
 
-_BY_CHANCE = 0.05
+_BY_CHANCE = 0.02
 
 
 def assembled(
