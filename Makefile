@@ -23,7 +23,7 @@ services: $(VENV)/.installed ## Run Redis, the gateway on PORT=8000 and the four
 
 test: lint ## Lint, check types and import rules, and run every test
 	sh .ci/install-servers
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
 lint: $(VENV)/.installed-dev ## Only the static checks
 	$(BIN)/ruff check .

@@ -117,7 +117,8 @@ def test_what_no_retry_can_mend_is_one_sentence(proxy, fault, message):
 
 
 def test_the_example_in_the_manual_runs(checkout, tmp_path, monkeypatch, capsys):
-    example = re.search(r"```py\n(.*?)```", (checkout / "docs" / "python.md").read_text("utf-8"), re.DOTALL)[1]
+    section = (checkout / "docs" / "python.md").read_text("utf-8").partition("## The client")[2]
+    example = re.search(r"```py\n(.*?)```", section, re.DOTALL)[1]
     monkeypatch.chdir(checkout)
     with serving(tmp_path) as server:
         exec(example.replace("http://127.0.0.1:8000", server.url), {"unstencil": unstencil})
