@@ -11,7 +11,8 @@ from typing import NamedTuple, get_args
 
 from unstencil.api.arguments import OnProgress, Sources, quietly, read
 from unstencil.documents import parse
-from unstencil.errors import WrapperError
+from unstencil.documents.stopwatch import timed
+from unstencil.errors import PageError, WrapperError
 from unstencil.model import MIN_PAGES_TO_LEARN, Input, Page, Progress, Skipped, Unreadable, WrapperKind
 from unstencil.pipeline import sampling
 from unstencil.pipeline.failures import Failure, guarded, log
@@ -51,10 +52,10 @@ def learn_and_check(
     return Learnt(_induce(sample, kind), _mixed_templates(sample))
 
 
-def _induce(sample: Sequence[Page], kind: WrapperKind) -> Wrapper:
+def _induce(sample: list[Page], kind: WrapperKind) -> Wrapper:
     if not sample:
         raise WrapperError("No wrapper can be learnt: none of the pages could be read.")
-    wrapper = induce([parse(page) for page in sample], kind=kind)
+    wrapper = _induce_in_time(sample, kind)
     if not all(column.noise for column in wrapper.fields) or not all(one.noise for one in wrapper.lists):
         return wrapper
     if len(sample) < MIN_PAGES_TO_LEARN:
@@ -63,6 +64,19 @@ def _induce(sample: Sequence[Page], kind: WrapperKind) -> Wrapper:
             f"and {'the 1 given has' if len(sample) == 1 else f'the {len(sample)} given have'} no lists."
         )
     raise WrapperError("No wrapper can be learnt: no field or list varies between the pages. Do they share a template?")
+
+
+def _induce_in_time(sample: list[Page], kind: WrapperKind) -> Wrapper:
+    def attempt(part: list[Page]) -> Wrapper:
+        return induce([parse(page) for page in part], kind=kind)
+
+    for part in sampling.whole_then_halves(sample):
+        try:
+            return timed(partial(attempt, part), pages=len(part))
+        except PageError as error:
+            reason = error.reason
+            log.warning("Learning from %d pages failed: %s", len(part), reason)
+    raise WrapperError(f"No wrapper can be learnt: {reason}.")
 
 
 def _mixed_templates(sample: Sequence[Page]) -> str | None:

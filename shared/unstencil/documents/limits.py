@@ -24,10 +24,14 @@ class Limits:
     """On one HTML element. Parsing takes time in the square of their number."""
     nesting: int = 8
     """Archives and compressions inside one another."""
+    seconds: float = 60.0
+    """For each step of the work on a page."""
 
     def __post_init__(self) -> None:
         if min(self.page_bytes, self.elements, self.depth, self.attributes, self.nesting) < 1:
             raise ValueError("Every limit must be at least 1.")
+        if not self.seconds > 0:
+            raise ValueError("The time limit must be above 0.")
         if self.depth > PARSER_DEPTH:
             raise ValueError(f"The depth limit cannot be above {PARSER_DEPTH}.")
 
@@ -36,12 +40,13 @@ class Limits:
 def configured_limits() -> Limits:
     """The defaults, under `UNSTENCIL_MAX_PAGE_BYTES` and its like, which reach every worker and service."""
     limits = Limits()
+    wanted = {"depth": f"a whole number from 1 to {PARSER_DEPTH}", "seconds": "a number above 0"}
     for limit in fields(Limits):
         variable = f"UNSTENCIL_MAX_{limit.name.upper()}"
         if value := os.environ.get(variable):
             try:
-                limits = replace(limits, **{limit.name: int(value)})
+                limits = replace(limits, **{limit.name: type(getattr(limits, limit.name))(value)})
             except ValueError:
-                most = f" to {PARSER_DEPTH}" if limit.name == "depth" else " up"
-                raise UnstencilError(f"{variable} must be a whole number from 1{most}, not {value!r}.") from None
+                kind = wanted.get(limit.name, "a whole number from 1 up")
+                raise UnstencilError(f"{variable} must be {kind}, not {value!r}.") from None
     return limits

@@ -6,6 +6,7 @@ import logging
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
+from unstencil.documents.stopwatch import timed
 from unstencil.errors import PageError
 
 T = TypeVar("T")
@@ -20,14 +21,17 @@ class Failure(NamedTuple):
 
 CRASHED = Failure("crashed", "the process that worked on the page died each time, perhaps for want of memory")
 
-PASSING_CODES = (CRASHED.code, "internal_error")
-"""Failures that are not the page's own fault, so that a page which comes again is tried again."""
+PASSING_CODES = (CRASHED.code, "internal_error", "too_slow", "too_many_elements", "too_deep", "too_many_attributes")
+"""Failures that another machine or a higher limit may not have, so that a page which comes again is tried again."""
 
 
-def guarded(action: Callable[[], T]) -> T | Failure:
-    """Do one page's work. It must not touch the store, whose errors are no page's fault."""
+def guarded(action: Callable[[], T], *, pages: int | None = 1) -> T | Failure:
+    """Do work on so many pages within their time, or with None in any time.
+
+    It must not touch the store, whose errors are no page's fault.
+    """
     try:
-        return action()
+        return action() if pages is None else timed(action, pages=pages)
     except PageError as error:
         return Failure(error.code, error.reason)
     except Exception as error:

@@ -69,11 +69,11 @@ def _tried(by_host: Mapping[str, list[str]], sample: Callable[[str], Sequence[Pa
 
 def _trial(pages: Sequence[Page]) -> Trial | None:
     usable = [page for page in pages if len(page.body) <= LARGEST_PAGE]
-    trial = guarded(lambda: Trial(usable)) if len(usable) >= MIN_PAGES_TO_LEARN else None
+    trial = guarded(lambda: Trial(usable), pages=len(usable)) if len(usable) >= MIN_PAGES_TO_LEARN else None
     return trial if isinstance(trial, Trial) else None
 
 
 def _reads(trial: Trial, pages: Sequence[Page]) -> bool:
     if not pages or any(len(page.body) > LARGEST_PAGE for page in pages):
         return False
-    return guarded(lambda: all(map(trial.reads, pages))) is True
+    return guarded(lambda: all(map(trial.reads, pages)), pages=len(pages)) is True

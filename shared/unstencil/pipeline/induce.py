@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from unstencil.documents import Document, parse
-from unstencil.model import MIN_PAGES_TO_LEARN, Page
-from unstencil.pipeline import extract, settle
+from unstencil.model import Page
+from unstencil.pipeline import extract, sampling, settle
 from unstencil.pipeline.applier import load_wrapper
 from unstencil.pipeline.extract import Extracted
 from unstencil.pipeline.failures import Failure, guarded, log
@@ -63,7 +63,7 @@ def give_up(store: Store, piece: Work, failure: Failure) -> list[Ticket]:
 def _learn(learnt: _Learnt, piece: Work, template: str, sample: dict[int, Page], method: _Method) -> None:
     failure = "the process that was learning it died each time"
     for ids in _parts(list(sample), piece.attempt):
-        outcome = guarded(partial(_induce, [sample[id] for id in ids], method))
+        outcome = guarded(partial(_induce, [sample[id] for id in ids], method), pages=len(ids))
         if isinstance(outcome, Failure):
             failure = outcome.reason
             log.warning("Learning template %s from %d pages failed: %s", template, len(ids), failure)
@@ -80,8 +80,7 @@ def _learn(learnt: _Learnt, piece: Work, template: str, sample: dict[int, Page],
 
 def _parts(sample: list[int], attempt: int) -> list[list[int]]:
     """What to learn from, best first. Later attempts skip what earlier ones died of."""
-    halves = [sample[::2], sample[1::2]] if len(sample) >= 2 * MIN_PAGES_TO_LEARN else []
-    return [sample, *halves][max(0, attempt - WHOLE_SAMPLE_ATTEMPTS) :]
+    return sampling.whole_then_halves(sample)[max(0, attempt - WHOLE_SAMPLE_ATTEMPTS) :]
 
 
 def _induce(sample: Sequence[Page], method: _Method) -> tuple[int, str, list[Document]]:

@@ -38,6 +38,11 @@ def draw(pages: Iterable[Page]) -> list[Page]:
     return [page for page, _ in bounded([kept[key] for key in sorted(kept)], lambda one: one[1])]
 
 
+def whole_then_halves(sample: list[T]) -> list[list[T]]:
+    """What to try to learn from, best first. A page that breaks learning is in only one half."""
+    return [sample, *([sample[::2], sample[1::2]] if len(sample) >= 2 * MIN_PAGES_TO_LEARN else [])]
+
+
 def pages_to_learn_again(sampled: int) -> int | None:
     """How many distinct pages make it worth learning again, after learning at `sampled`. None for never."""
     if sampled >= SAMPLE_SIZE:

@@ -79,7 +79,7 @@ def read(chunks: Iterable[Chunk]) -> Iterator[Input]:
 def _read_file(reader: Reader, file: IO[bytes], name: str, content_type: str | None) -> Iterator[Input]:
     expected = kinds.expected_kind(name, content_type)
     inputs = reader.read(Stream.of(file.read), name, content_type=content_type, expected=expected, file=file)
-    while input := guarded(lambda: next(inputs, None)):
+    while input := guarded(lambda: next(inputs, None), pages=None):
         yield Unreadable(name, *input) if isinstance(input, Failure) else input
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from unstencil.documents import Document, parse, read_sources
+from unstencil.documents.stopwatch import timed
 from unstencil.errors import PageError, SourceError
 from unstencil.model import Page, PageLine, Row, Skipped, Unreadable, WrapperKind
 from unstencil.wrappers import file_format
@@ -56,7 +57,7 @@ class Wrapper:
             return PageLine(source.name, "failed", code=source.code, reason=source.reason)
         known: dict[str, Any] = {"page": source.name, "fetched_at": source.fetched_at}
         try:
-            fields, lists, typed, misfit = self.extract(parse(source), all_fields=all_fields)
+            fields, lists, typed, misfit = timed(lambda: self.extract(parse(source), all_fields=all_fields))
         except PageError as error:
             return PageLine(**known, status="failed", code=error.code, reason=error.reason)
         known["wrapper_version"] = self.version

@@ -1,0 +1,82 @@
+"""The limit on the time that work on a page may take."""
+
+from __future__ import annotations
+
+import signal
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+from unstencil.documents.limits import configured_limits
+from unstencil.errors import PageError
+
+T = TypeVar("T")
+
+
+class _TimeIsUp(BaseException):
+    """No `Exception`, so that the code which it interrupts does not take it for an error of its own."""
+
+
+class _State(threading.local):
+    is_timed = False
+
+
+_state = _State()
+
+
+def timed(action: Callable[[], T], name: str = "", *, pages: int = 1) -> T:
+    """Do work that reads so many pages, or raise `PageError` once it has used up their time.
+
+    It is stopped wherever it stands, so it must hold no lock and write nothing. Within other timed work, it
+    shares that work's time.
+    """
+    if _state.is_timed:
+        return action()
+    seconds = configured_limits().seconds * max(1, pages)
+    has_signals = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
+    try:
+        _state.is_timed = True
+        return (_under_signal if has_signals else _under_timer)(action, min(seconds, 1e6))
+    except _TimeIsUp:
+        work = f"work on {pages} pages" if pages > 1 else "the page"
+        reason = f"{work} took over {seconds:g} seconds; split what is largest, or raise UNSTENCIL_MAX_SECONDS"
+        raise PageError(name, "too_slow", reason) from None
+    finally:
+        _state.is_timed = False
+
+
+def _under_signal(action: Callable[[], T], seconds: float) -> T:
+    """Counts processor time, so a busy machine fails no page. Only a signal stops a regular expression."""
+
+    def stop(_number: int, _frame: object) -> None:
+        raise _TimeIsUp
+
+    previous = signal.signal(signal.SIGVTALRM, stop)
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+        return action()
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, previous or signal.SIG_DFL)
+
+
+def _under_timer(action: Callable[[], T], seconds: float) -> T:
+    """For threads that get no signals. It counts time on the clock."""
+    import ctypes
+
+    thread = ctypes.c_ulong(threading.get_ident())
+    ended = threading.Lock()
+
+    def stop() -> None:
+        if ended.acquire(blocking=False):
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_TimeIsUp))
+
+    timer = threading.Timer(seconds, stop)
+    timer.daemon = True
+    try:
+        timer.start()
+        return action()
+    finally:
+        timer.cancel()
+        if not ended.acquire(blocking=False):
+            timer.join()  # The exception is on its way, and must land here and not in the caller.
