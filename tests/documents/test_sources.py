@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.documents.crawl_files import html, json_lines_of, outcome, outcomes
+from tests.documents.crawl_files import html, json_lines_of, outcome, outcomes, zip_of
 from unstencil.documents import read_sources
+from unstencil.documents.links import absolute
 from unstencil.errors import SourceError
 from unstencil.model import Page
 
@@ -97,9 +98,62 @@ def test_an_earlier_runs_output_is_not_crawled():
     assert [result for _, result in found("c")] == [*["skipped: earlier output"] * 2, "theirs"]
 
 
-def test_httracks_own_files_are_not_pages():
-    write({"c/hts-cache/a": html(0), "c/index.html": html("HTTrack Website Copier"), "c/s/index.html": html(1)})
-    assert [result for _, result in found("c")] == [*["skipped: crawler's cache"] * 2, "1"]
+def mirrored(address, text):
+    return f"<html><!-- Mirrored from {address} by HTTrack Website Copier/3.x, Mon, 06 May 2024 --><p>{text}".encode()
+
+
+HTTRACK = {
+    "c/hts-cache/a": html(0),
+    "c/index.html": b"<html><!-- Mirror and index made by HTTrack Website Copier/3.49 --><p>Index",
+    "c/shop.test/a/item5f2c.html": mirrored("shop.test/a/item.php?id=7", 1),
+    "c/shop.test/café/index.html": mirrored("shop.test/café/", 2),
+    "c/shop.test/old.html": b"<html><!-- Created by HTTrack Website Copier/3.49 --><p>Page has moved",
+    "c/shop.test_8080/b.html": mirrored("shop.test:8080/b", 3),
+}
+
+
+@pytest.mark.parametrize("source", ["c", "c.zip"])
+def test_an_httrack_mirror_gives_its_pages_under_their_urls(source):
+    write(HTTRACK | {"c.zip": zip_of(HTTRACK)})
+    assert [pair for pair in found(source) if pair[1] != "skipped: crawler's cache"] == [
+        ("https://shop.test/a/item.php?id=7", "1"),
+        ("https://shop.test/caf%C3%A9/", "2"),
+        ("http://shop.test:8080/b", "3"),
+    ]
+
+
+@pytest.mark.parametrize("source", ["c", "c/shop.test/"])
+def test_a_wget_mirror_gives_its_pages_under_their_urls(source):
+    site = {"a/index.html": html(1), "a/index.html.orig": html(1), "b?q=x y.html": html(2), "b?q=x y.orig": html(2)}
+    write({f"c/shop.test/{name}": data for name, data in (site | {"c": html(3), "robots.txt": b"#"}).items()})
+    assert [pair for pair in found(source) if "skipped" not in pair[1]] == [
+        ("https://shop.test/a/", "1"),
+        ("https://shop.test/b?q=x%20y", "2"),
+        ("https://shop.test/c", "3"),
+    ]
+
+
+def test_a_front_page_tells_a_mirror_and_its_scheme():
+    write({"shop.test/index.html": html('<a href="http://shop.test/x">1</a>'), "shop.test/x": html(2)})
+    assert found(".") == [("http://shop.test/", "1"), ("http://shop.test/x", "2")]
+
+
+def test_what_only_resembles_a_mirror_keeps_its_paths():
+    files = {
+        "c/moved/a.html": mirrored("shop.test/a", 1),
+        "c/shop.test/0001.html": html(2),
+        "c/v.old/index.html": html(3),
+    }
+    write(files)
+    assert [name for name, _ in found("c")] == list(files)
+
+
+@pytest.mark.parametrize(
+    ("link", "expected"),
+    [("../../cdn.test/x.png", "https://cdn.test/x.png"), ("../lib.js/x.png", "https://shop.test/lib.js/x.png")],
+)
+def test_a_mirrors_link_to_another_host_leads_there(link, expected):
+    assert absolute(link, "https://shop.test/a/b.html") == expected
 
 
 def test_standard_input_bytes_and_pages(monkeypatch):

@@ -54,8 +54,11 @@ def _not_crawled(folder: Path, entries: list[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     if "pages.jsonl" in entries and _PAGE_LINE.match(_head(folder / "pages.jsonl")):
         found |= dict.fromkeys(_OUTPUT_FILES, "earlier output")
-    if "hts-cache" in entries and b"HTTrack Website Copier" in _head(folder / "index.html"):
-        found["index.html"] = "crawler's cache"
+    # `wget --backup-converted` keeps each page a second time, as it was before its links were changed.
+    present = set(entries)
+    for name in entries:
+        if name.endswith(".orig") and not present.isdisjoint((name[:-5], name[:-5] + ".html")):
+            found[name] = "crawler's cache"
     return found
 
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 from unstencil.documents.document import Element
+from unstencil.documents.names import HOST
 
 # Lazy loaders keep the real address in one of these, and a placeholder in `src`.
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-echo")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_SIBLING_HOST = re.compile(rf"((?:\.\./)+)((?:{HOST})/.*)")
 _LINE_BREAKS = re.compile(r"[\t\r\n]")
 
 
@@ -19,6 +21,9 @@ def absolute(address: str, base: str | None) -> str:
     if not address or not base or address.startswith(("https://", "http://")):
         return address
     try:
+        # A mirror links to another host's files by climbing one step above the root of its own.
+        if (mirrored := _SIBLING_HOST.match(address)) and mirrored[1].count("/") == urlsplit(base).path.count("/"):
+            address = f"//{mirrored[2]}"
         return urljoin(base, address)
     except ValueError:
         return address

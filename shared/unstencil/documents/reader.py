@@ -9,6 +9,7 @@ from unstencil.documents import bodies, faults, kinds, names
 from unstencil.documents.compression import is_plain, unbrotli
 from unstencil.documents.json_lines import holds_pages, read_json_lines
 from unstencil.documents.limits import Limits
+from unstencil.documents.mirrors import Mirrors, is_httracks_own
 from unstencil.documents.streams import Stream
 from unstencil.documents.warc_records import arc_records, warc_records
 from unstencil.model import Input, Page, Skipped, Unreadable
@@ -25,6 +26,7 @@ class Reader:
         self._limits = limits
         self._warcs: WarcReader | None = None
         self._depth = 0
+        self.mirrors = Mirrors()
 
     def read(
         self,
@@ -44,7 +46,7 @@ class Reader:
             kind = _kind(content, expected, promised)
             if kind == kinds.PAGE:
                 expected = kind
-                yield Page(content.rest(self._limits.page_bytes), content_type=content_type, path=name)
+                yield self._page(content.rest(self._limits.page_bytes), name, content_type)
                 return
             for last in self._read_kind(kind, content, name, expected, file if content is stream else None):
                 yield last
@@ -57,6 +59,11 @@ class Reader:
     def close(self) -> None:
         if self._warcs:
             self._warcs.close()
+
+    def _page(self, body: bytes, name: str, content_type: str | None) -> Page | Skipped:
+        if is_httracks_own(body):
+            return Skipped(name, "crawler's cache")
+        return Page(body, self.mirrors.by_comment(body, name), content_type, path=name)
 
     def _unpacked(self, stream: Stream, name: str) -> Stream:
         # Brotli alone has no signature, so here the name has to serve.

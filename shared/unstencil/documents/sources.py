@@ -75,8 +75,7 @@ def _read_source(reader: Reader, source: Source, position: int) -> Iterator[Inpu
         read = getattr(sys.stdin.buffer, "read1", sys.stdin.buffer.read)
         yield from reader.read(Stream.of(read), "stdin", expected=kinds.JSON_LINES)
     elif Path(source).is_dir():
-        for entry in walk(os.fspath(source)):
-            yield from _read_file(reader, entry) if isinstance(entry, str) else [entry]
+        yield from _read_folder(reader, os.fspath(source))
     else:
         yield from _read_file(reader, os.fspath(source), kinds.expected_kind(os.fspath(source)))
 
@@ -86,6 +85,15 @@ def _storable(page: Page) -> Page:
     texts = {key: value for key in Page.__slots__ if isinstance(value := getattr(page, key), str)}
     mended: dict[str, Any] = {key: well_formed(text) for key, text in texts.items()}
     return page if mended == texts else replace(page, **mended)
+
+
+def _read_folder(reader: Reader, folder: str) -> Iterator[Input]:
+    for entry in walk(folder):
+        if isinstance(entry, str):
+            for item in _read_file(reader, entry):
+                yield reader.mirrors.by_layout(item, entry, folder) if isinstance(item, Page) else item
+        else:
+            yield entry
 
 
 def _read_file(reader: Reader, path: str, expected: str | None = None) -> Iterator[Input]:
