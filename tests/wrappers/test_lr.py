@@ -107,7 +107,7 @@ def test_a_file_with_senseless_delimiters_is_refused(change):
 
 
 def test_a_label_may_stand_directly_before_a_number():
-    assert "1407円（税込）" in line(lambda n: f"<p>価格：{1000 + 37 * n}円（税込）</p>", "lr").fields.values()
+    assert "1407円" in line(lambda n: f"<p>価格：{1000 + 37 * n}円（税込）</p>", "lr").fields.values()
 
 
 def test_the_last_cell_of_a_table_without_end_tags_is_read():

@@ -15,6 +15,7 @@ MAX_LABEL_LENGTH = 80
 _ROW_GROUPS = frozenset({"thead", "tbody", "tfoot", "form"})
 # A colon ends a label, except within a time of day or an address.
 _LABEL_END = re.compile(r"：|:(?!//)(?!(?<=\d:)\d)|\n")
+BRACKETED_LABEL = re.compile(r"【[^【】\n]{1,12}】")
 _AROUND_LABEL = " -–—|·•*=>»›/,"
 
 
@@ -69,6 +70,8 @@ def label_of(element: Element) -> str:
 
 
 def as_label(text: str) -> str:
+    if bracketed := BRACKETED_LABEL.match(text):
+        return bracketed[0]
     label = _LABEL_END.split(text[: MAX_LABEL_LENGTH + 1], maxsplit=1)[0]
     return label.strip(_AROUND_LABEL) if len(label) <= MAX_LABEL_LENGTH else ""
 

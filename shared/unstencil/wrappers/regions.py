@@ -11,7 +11,7 @@ from unstencil.wrappers.shapes import PIECES
 Operation: TypeAlias = Literal["after", "before", "line", "strip", "take"]
 
 # What is left dangling at the edges when a label or a neighbour is cut away. Signs stay with numbers.
-_DANGLING = re.compile(r"(?:[\s:：,，、;|｜·•›]|[-–—/>»](?=\s|$))+")
+_DANGLING = re.compile(r"(?:[\s:：,，、;；／|｜·•›]|[-–—/>»](?=\s|$))+")
 
 
 class Cut(NamedTuple):

@@ -23,6 +23,12 @@ Shape: TypeAlias = Literal[
     "signs",
 ]
 
+UNSPACED = "\u3005-\u3007\u3041-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f"
+"""For a character class: the letters of Chinese and Japanese, which set no spaces between words."""
+INLINE_LABEL = re.compile(rf"【[^【】\n]{{1,12}}】[:：]?|(?<![^\s，；、。｜／|/,;])[{UNSPACED}]{{2,8}} ?[:：]")
+"""A label that can be told within a line of those scripts."""
+_UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
+
 NUMBER = r"(?:(?<![\w.,])[-−+])?(?:\d{1,3}(?: \d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:[.,'’]\d+)*"
 CURRENCY = (
     r"(?:(?:US|CA|AU|NZ|HK|MX|NT|[ACRS])?\$|[€£¥￥₹₽₩₺₴₪₫฿₱₦円元]"
@@ -43,7 +49,8 @@ PIECES: dict[str, re.Pattern[str]] = {
     "number": re.compile(NUMBER),
     "money": re.compile(_MONEY),
     "range": re.compile(rf"(?:{_MONEY})(?= ?[-–—] ?(?:{_MONEY}))|(?:(?<=[-–—])|(?<=[-–—] ))(?<!^.)(?:{_MONEY})"),
-    "date": re.compile(rf"(?<!\w)(?:{_DATE})(?!\d)"),
+    "date": re.compile(rf"(?<![^\W{UNSPACED}])(?:{_DATE})(?!\d)"),
+    "unlabelled": re.compile(rf"\A(?:(?!{INLINE_LABEL.pattern}).)+"),
     "capitals": re.compile(r"(?<!\w)[A-Z]{2,3}(?!\w)"),
     "words": re.compile(r"(?<!\S)(?![A-Z]{2,3}\b)[^\W\d][^\s\d]*+(?: (?![A-Z]{2,3}\b)[^\W\d][^\s\d]*+)*(?!\d)"),
 }
@@ -60,7 +67,7 @@ _SHAPES: tuple[tuple[Shape, re.Pattern[str]], ...] = (
     ("number", re.compile(NUMBER)),
     ("phone", re.compile(r"(?:tel:)?(?=[+(0]|\d{3}[-.]\d{3}[-.]\d{4}$)\+?[\d ()./-]{9,20}")),
     ("measure", re.compile(rf"{NUMBER} ?(?:%|°\w?|[^\W\d]{{1,10}}[²³23.]?(?:/\w{{1,3}})?)")),
-    ("code", re.compile(r"(?=\D*\d)\S+")),
+    ("code", re.compile(rf"(?=\D*\d)[^\s{UNSPACED}]+")),
     ("signs", re.compile(r"[\W_]+")),
 )
 
@@ -69,6 +76,11 @@ def shape_of(value: str) -> Shape:
     if len(value) > PROSE_LENGTH:
         return "prose" if " " in value or not value.isascii() else "address" if "/" in value else "code"
     return _short_shape(value)
+
+
+def word_gaps(text: str) -> int:
+    """The spaces in a text, with one for every three letters of a script that has none."""
+    return text.count(" ") + (0 if text.isascii() else len(_UNSPACED_LETTER.findall(text)) // 3)
 
 
 def usual_shape(values: Iterable[str]) -> tuple[Shape, float]:

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import median
 
-from unstencil.wrappers.elements import as_label
+from unstencil.wrappers.elements import BRACKETED_LABEL, as_label
 from unstencil.wrappers.induction.candidates import ADDRESS_PARTS, GO_TOGETHER, Candidate, Trait
-from unstencil.wrappers.induction.labels import Emphasis, Label, has_labelled_lines
+from unstencil.wrappers.induction.labels import LABEL_BULLETS, Emphasis, Label, has_labelled_lines
 from unstencil.wrappers.induction.slots import Zone
 from unstencil.wrappers.induction.splitting import BRACKETS, COMMON, INDIVISIBLE, enumerated, split
 from unstencil.wrappers.regions import Cut, tidy
-from unstencil.wrappers.shapes import CURRENCY, PIECES, PROSE_LENGTH, usual_shape
+from unstencil.wrappers.shapes import CURRENCY, INLINE_LABEL, PIECES, PROSE_LENGTH, UNSPACED, usual_shape, word_gaps
 
 _MAX_SPLIT_LENGTH = 200
 _MAX_LABEL_LENGTH = 30
@@ -25,7 +25,10 @@ _READABLE_ATTRIBUTES = ("@content", "@title", "@alt", "@aria-label")
 # Text is cut only between these tokens: by characters, the "978" that starts every ISBN would be template.
 _SIGNS = r"()\[\]（）【】「」“”#：|"
 _MARKS = r"•※\u25a0-\u27bf"  # A run of them is one token, for it may be a rating.
-_TOKEN = re.compile(rf"\s+|[{_SIGNS}]|[{_MARKS}]+|:(?=\s|$)|(?:[^\s{_SIGNS}{_MARKS}:]|:(?!\s|$))+")
+_TOKEN = re.compile(
+    rf"\s+|[{_SIGNS}]|[{_MARKS}]+|:(?=\s|$)|(?<=[{UNSPACED}]):|[{UNSPACED}]+"
+    rf"|(?:[^\s{_SIGNS}{_MARKS}{UNSPACED}:]|:(?!\s|$))+"
+)
 # Shared words that are set off like this belong to the template for sure. Others may be data that never varied.
 _SET_OFF = re.compile(rf"[{_SIGNS}{_MARKS}:·»›\n]|(?:^|\s)[-–—/](?:\s|$)")
 
@@ -36,7 +39,7 @@ def regions_of(candidate: Candidate) -> Iterator[Candidate]:
     if not readable or candidate.distinct < 2 or candidate.shape in ("address", "email"):
         yield (candidate.is_text and enumerated(candidate)) or candidate
         return
-    lines = list(_labelled_lines(candidate))
+    lines = _labelled_stretches(candidate) or list(_labelled_lines(candidate))
     for line in lines:
         yield from _cleaned_and_split(line, depth=2)
     if candidate.traits & Trait.PROSE:
@@ -76,13 +79,33 @@ def _labelled_lines(candidate: Candidate) -> Iterator[Candidate]:
     label_of = _line_opening if has_labelled_lines(candidate.slot.elements[0]) and not is_free else _line_label
     starts = Counter(start for lines in texts for start in dict.fromkeys(map(label_of, lines)))
     for start, count in starts.items():
-        is_explicit = start.endswith((":", "："))
+        is_explicit = start.endswith((":", "：", "】"))
         share = (0.4 if is_free else 0.1) if is_explicit else COMMON
         if start and count >= max(2, share * len(candidate.texts)):
             line = candidate.narrowed([Cut("line", start)])
             label = Label(as_label(start), Emphasis.EXPLICIT if is_explicit else Emphasis.STRESSED)
             if line.fill >= 0.5 * count / len(candidate.texts) and (is_explicit or line.distinct > 1):
                 yield replace(line, slot=replace(line.slot, label=label), traits=Trait.NONE)
+
+
+def _labelled_stretches(candidate: Candidate) -> list[Candidate]:
+    """Values that share a line, as in "著者：… 出版社：…". Each runs from its label to whichever comes next."""
+    texts = [texts[0] for texts in candidate.texts if texts and not texts[0].isascii()]
+    if candidate.rule.take != "first" or candidate.traits & Trait.PROSE:
+        return []
+    # The first label may be the row's own, and so be gone from the text.
+    own = bool(candidate.slot.label and not any(map(INLINE_LABEL.match, texts)))
+    shared = sum(any(own + len(INLINE_LABEL.findall(line)) > 1 for line in text.split("\n")) for text in texts)
+    marks = Counter(mark for text in texts for mark in dict.fromkeys(INLINE_LABEL.findall(text)))
+    # A title may open with tags in the same brackets, but no two of those are on nearly every page.
+    if shared < 0.5 * len(candidate.texts) or own + sum(count >= COMMON * len(texts) for count in marks.values()) < 2:
+        return []
+    stretches = [replace(candidate.narrowed([Cut("take", "unlabelled")]), traits=Trait.NONE)] if own else []
+    for mark in (mark for mark, count in marks.items() if count >= max(2, 0.1 * len(texts))):
+        stretch = candidate.narrowed([Cut("after", mark), Cut("take", "unlabelled")])
+        slot = replace(stretch.slot, label=Label(as_label(mark), Emphasis.EXPLICIT))
+        stretches += [replace(stretch, slot=slot, traits=Trait.NONE)] if stretch.values else []
+    return stretches
 
 
 def _closing_line(prose: Candidate) -> Iterator[Candidate]:
@@ -95,11 +118,13 @@ def _closing_line(prose: Candidate) -> Iterator[Candidate]:
 
 def _line_opening(line: str) -> str:
     word, space, _ = line.partition(" ")
-    return _line_label(line) or (word + space if word.isalpha() and space else "")
+    return _line_label(line) or (word + space if word.lstrip(LABEL_BULLETS).isalpha() and space else "")
 
 
 def _line_label(line: str) -> str:
     label = as_label(line)
+    if BRACKETED_LABEL.fullmatch(label):
+        return label
     end = re.match(r"\s*[:：]", line.partition(label)[2]) if 1 < len(label) <= _MAX_LABEL_LENGTH else None
     return line[: line.index(label) + len(label) + end.end()] if end else ""
 
@@ -140,7 +165,7 @@ def _is_one_value(bare: Candidate) -> bool:
     """Whether what is left of a phrase is a value, such as a date or a name, and not half a sentence."""
     if bare.shape in INDIVISIBLE or bare.shape == "measure":
         return True
-    return not any("\n" in text for text in bare.examples) and median(text.count(" ") for text in bare.examples) < 2
+    return not any("\n" in text for text in bare.examples) and median(map(word_gaps, bare.examples)) < 2
 
 
 def shared_edges(values: Sequence[str]) -> tuple[str, str]:

@@ -10,7 +10,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from unstencil.documents import Element
-from unstencil.wrappers.elements import as_label, opening_of
+from unstencil.wrappers.elements import BRACKETED_LABEL, as_label, label_of, opening_of
+from unstencil.wrappers.shapes import INLINE_LABEL, UNSPACED, word_gaps
+
+LABEL_BULLETS = "■□◆◇●○▼"
 
 _LABEL_TAGS = frozenset({"dt", "th", "label"})
 _EMPHASIS_TAGS = frozenset({"b", "strong", "h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary"})
@@ -18,7 +21,9 @@ _NO_LABEL_TAGS = frozenset({"a", "button", "option", "h1", "title"})
 _LABEL_CLASS = re.compile(r"(?i)label|key\b|term\b|caption|title|head")
 _MAX_WORDS = 5
 _LETTER = re.compile(r"[^\W\d_]")
-_LABELLED_LINE = re.compile(r"[^\W\d][^:：]{0,30}(?:：|:\s|:$)")
+_LABELLED_LINE = re.compile(
+    rf"[^\W\d][^:：]{{0,30}}(?:：|:\s|:$)|{INLINE_LABEL.pattern}|[{LABEL_BULLETS}][{UNSPACED}]{{1,8}}[\s:：]"
+)
 _CLOSED = re.compile(r"\s*(?:[:：]|[-–—]\s*$)")
 
 
@@ -120,15 +125,27 @@ def _opens_whole(first: Element, label: str) -> bool:
     )
 
 
+def _has_bracketed_fellows(element: Element, label: str) -> bool:
+    """Names open with tags such as 【新刊】 too, but those repeat or are missing where labels all differ."""
+    rows = (
+        *islice(element.itersiblings(element.tag, preceding=True), 3),
+        *islice(element.itersiblings(element.tag), 3),
+    )
+    labels = [label, *map(label_of, rows)]
+    return len(set(labels)) == len(labels) > 1 and all(map(BRACKETED_LABEL.fullmatch, labels))
+
+
 def _emphasis(chain: list[Element], text: str, rest: str) -> Emphasis:
     tags = {link.tag for link in chain}
     if not _LETTER.search(text) or (tags & _NO_LABEL_TAGS and not (tags & _LABEL_TAGS or rest in (":", "："))):
         return Emphasis.NONE
     if tags & _LABEL_TAGS:
         return Emphasis.EXPLICIT
-    if text.count(" ") >= _MAX_WORDS:
+    if word_gaps(text) >= _MAX_WORDS:
         return Emphasis.PLAIN
     if _CLOSED.match(rest or chain[-1].tail or ""):
+        return Emphasis.EXPLICIT
+    if BRACKETED_LABEL.fullmatch(text) and (not rest or _has_bracketed_fellows(chain[-1], text)):
         return Emphasis.EXPLICIT
     stressed = tags & _EMPHASIS_TAGS or _LABEL_CLASS.search(chain[0].get("class", ""))
     return Emphasis.STRESSED if stressed else Emphasis.PLAIN

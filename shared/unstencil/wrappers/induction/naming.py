@@ -16,11 +16,13 @@ from unstencil.wrappers.induction.ranking import places
 from unstencil.wrappers.induction.slots import Slot, Zone
 from unstencil.wrappers.induction.vocabulary import is_generated, meaningful_words, role_in, words_in
 from unstencil.wrappers.induction.zones import is_trail
+from unstencil.wrappers.shapes import UNSPACED
 
 _MAX_LENGTH = 48
 _SIGN_WORDS = {"%": " pct ", "#": " number ", "/": " per ", "&": " and ", "+": " plus "}
 _METADATA_PREFIX = re.compile(r"(?i)^(?:og|twitter|article|product|dc|dcterms|book|music|video|place)[:.]")
 _PRICE_LEVEL = re.compile(r"([$€£¥₩₹])\1{0,4}")
+_SPACED_OUT = re.compile(f"[{UNSPACED}](?: [{UNSPACED}]){{1,7}}")  # So that labels of all lengths line up.
 _STRUCK = re.compile(r"(?i)strike|\bwas\b|\bold\b|compare")
 _READ_WORDS = {"@href": "link", "image": "image", "@src": "source", "@alt": "alt", "@title": "tooltip"}
 _SHAPE_WORDS = {"money": "price", "date": "date", "time": "time", "phone": "phone", "email": "email"}
@@ -168,6 +170,8 @@ def slug(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).casefold()
     text = "".join(_SIGN_WORDS.get(sign, sign) for sign in text) if len(text) <= 12 else text
     words = "".join(sign if sign.isalnum() or unicodedata.category(sign)[0] == "M" else " " for sign in text).split()
+    if _SPACED_OUT.fullmatch(" ".join(words)):
+        return "".join(words)
     name = "_".join(dict.fromkeys(words) if len(words) < 5 else words)
     return name if len(name) <= _MAX_LENGTH else name[: _MAX_LENGTH + 1].rpartition("_")[0] or name[:_MAX_LENGTH]
 

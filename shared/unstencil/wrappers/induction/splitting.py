@@ -14,7 +14,7 @@ from unstencil.wrappers.induction.addresses import as_address
 from unstencil.wrappers.induction.candidates import Candidate, Trait
 from unstencil.wrappers.induction.census import SMALL_SAMPLE
 from unstencil.wrappers.regions import Cut
-from unstencil.wrappers.shapes import PIECES, shape_of, usual_shape
+from unstencil.wrappers.shapes import PIECES, shape_of, usual_shape, word_gaps
 
 COMMON = 0.9
 """The share of a column's values that must have something for it to be the template's."""
@@ -24,8 +24,8 @@ INDIVISIBLE = ("money", "date", "time", "number", "phone", "address", "email", "
 _MAX_PARTS = 5
 _MAX_PLACE_LENGTH = 40
 _STRONG_SEPARATORS = ("\n", " | ", "｜", " · ", " • ", " » ", " › ", " > ")
-_WEAK_SEPARATORS = (" - ", " – ", " — ", " / ", "; ", " @ ", ", ", "、")
-_LIST_SEPARATORS = (", ", " / ", " | ", "; ", "、")
+_WEAK_SEPARATORS = (" - ", " – ", " — ", " / ", "; ", " @ ", ", ", "／", "；", "，", "、")
+_LIST_SEPARATORS = (", ", " / ", " | ", "; ", "、", "，", "／", "；")
 _RANGE = re.compile(rf"(?:{PIECES['money'].pattern})( ?[-–—] ?)(?=\D{{0,4}}\d)")
 _ADDRESS_WORD = re.compile(r"(?i)ad+r|locat|locality|anschrift|direcci|indirizzo|city|town")
 _PLURAL = re.compile(r"(?i).*(?:[^sui\W]s|\(s\))")
@@ -67,7 +67,7 @@ def enumerated(candidate: Candidate) -> Candidate | None:
     is_plural = bool(_PLURAL.fullmatch(candidate.slot.label.text))
     for separator in sorted(_LIST_SEPARATORS, key=lambda each: not any(each in value for value in candidate.values)):
         rows = [value.split(separator) for value in candidate.values]
-        are_terms = _most(shape_of(item) == "words" and item.count(" ") < 4 for row in rows for item in row)
+        are_terms = _most(shape_of(item) == "words" and word_gaps(item) < 4 for row in rows for item in row)
         is_foreseen = is_plural and (len(candidate.texts) < SMALL_SAMPLE or max(map(len, rows)) > 1)
         if are_terms and (is_foreseen or _are_lists(rows)):
             rule = candidate.rule._replace(split=separator, take="all")
