@@ -102,6 +102,11 @@ def test_null_bytes_are_dropped_from_the_tree_but_not_from_the_source():
             '<script src="a.js"></script><div id="app">Loading…</div><noscript>Enable</noscript>',
             "javascript_shell",
         ),
+        ('<script src="a.js"></script><div id="app">加载中...</div>', "javascript_shell"),
+        (
+            "<script>track({'id': 1, 'on': true})</script><script src=a.js></script><my-app></my-app>",
+            "javascript_shell",
+        ),
     ],
     ids=lambda value: ascii(value[:20]),
 )
@@ -116,6 +121,8 @@ def test_a_page_that_cannot_be_read_is_refused_by_name(body, expected):
         "<p>Hello</p>",
         '<img src="a.png">',
         '<script>s = {"price": 3}</script>',
+        "<script>var item = {name: 'Jug'}</script>",
+        '<script>start({"a": 1, "b": 2, "c": 3, "d": 4, "e": 5})</script>',
         "<div data-p='{\"a\": 1}'></div>",
     ],
 )

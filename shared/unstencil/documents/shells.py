@@ -9,8 +9,11 @@ from unstencil.documents.document import Element
 
 _UNSEEN = frozenset({"script", "style", "noscript", "template", "link", "meta", "title", "svg"})
 _SHOWN = frozenset({"a", "img", "iframe", "video", "audio", "input", "embed", "object"})
-_PLACEHOLDER = re.compile(r"\W*(?:loading\W*)?", re.IGNORECASE)
-_STATE = re.compile(r"""[{\[,]\s*\\?["'][\w@$-]+\\?["']\s*:|__\w+__\s*=|JSON\.parse\(""")
+_PLACEHOLDER = re.compile(r"\W*(?:loading\W*|\w{1,12}(?: \w{1,12})? ?(?:\.\.\.|…+))?", re.IGNORECASE)
+_KEY = re.compile(r"""[{\[,]\s*\\?["'][\w@$-]+\\?["']\s*:""")
+_STATE = re.compile(r"""=\s*+(?:\[\s*+)?\{\s*+(?:["']|[A-Za-z_]\w*+\s*+:\s*+["'{\[\d])|__\w+__\s*=|JSON\.parse\(""")
+_KEYS_OF_SETTINGS = 4
+"""A call with no more than so many keys sets up a tracker or a widget."""
 
 
 def is_shell(root: Element) -> bool:
@@ -19,9 +22,13 @@ def is_shell(root: Element) -> bool:
     if body is not None and (_has_links(body) or _shows_something(body)):
         return False
     scripts = list(root.iter("script"))
-    return any(script.get("src") for script in scripts) and not any(
-        _STATE.search(script.text or "") for script in scripts
-    )
+    return any(script.get("src") for script in scripts) and not any(map(_embeds_data, scripts))
+
+
+def _embeds_data(script: Element) -> bool:
+    text = script.text or ""
+    allowed = 0 if "json" in script.get("type", "").lower() else _KEYS_OF_SETTINGS
+    return bool(_STATE.search(text) or next(islice(_KEY.finditer(text), allowed, None), None))
 
 
 def _has_links(body: Element) -> bool:
@@ -47,4 +54,4 @@ def _has_words(text: str | None) -> bool:
 
 
 def _holds_state(element: Element) -> bool:
-    return any(_STATE.search(value) for value in element.values())
+    return any(_KEY.search(value) for value in element.values())

@@ -220,7 +220,7 @@ def _json_rule(entry: _FieldEntry) -> JsonRule:
 def _check_sources(entries: Iterable[_FieldEntry | _ListEntry]) -> None:
     for entry in entries:
         if entry.json and not JsonRule.parse(entry.json).has_source:
-            raise ValueError(f"the `json` of {entry.name!r} must begin with ld:, script: or var:")
+            raise ValueError(f"the `json` of {entry.name!r} must begin with ld:, script:, var: or attribute:")
 
 
 def _list(entry: _ListEntry) -> RecordList:
