@@ -1,5 +1,10 @@
 """One family of errors. Each message is a sentence for the user: what went wrong, and with which input."""
 
+import errno
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+"""How the system says that a disk or a quota is full."""
+
 
 class UnstencilError(Exception):
     """The base of every error that unstencil raises on purpose."""

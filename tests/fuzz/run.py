@@ -26,7 +26,9 @@ def fuzz(name, seconds):
     for number, seed in enumerate(TARGETS[name].seeds):
         (corpus / f"seed-{number}").write_bytes(seed)
     options = [f"-max_total_time={seconds}", "-timeout=10", "-rss_limit_mb=1024", "-max_len=8192", "-verbosity=0"]
-    atheris.Setup([name, str(corpus), f"-artifact_prefix={corpus}-", "-print_final_stats=1", *options], TARGETS[name].check)
+    atheris.Setup(
+        [name, str(corpus), f"-artifact_prefix={corpus}-", "-print_final_stats=1", *options], TARGETS[name].check
+    )
     atheris.Fuzz()
 
 

@@ -1,4 +1,7 @@
 import json
+import subprocess
+import sys
+import threading
 
 import pytest
 
@@ -93,3 +96,27 @@ def test_a_damaged_manifest_claims_nothing(tmp_path, damage):
     write(tmp_path, {"b.csv": "2"})
 
     assert contents(tmp_path) == {"a.csv": "1", "b.csv": "2"}
+
+
+def test_a_second_run_waits_for_the_first(tmp_path):
+    second = threading.Thread(target=write, args=(tmp_path, {"a.csv": "2", "second.csv": "2"}))
+
+    def let_the_second_try():
+        second.start()
+        second.join(0.3)
+
+    write(tmp_path, {"a.csv": "1", "first.csv": "1"}, let_the_second_try)
+    second.join()
+    assert contents(tmp_path) == {"a.csv": "2", "second.csv": "2"}
+
+
+def test_what_a_killed_run_had_begun_is_removed_by_the_next(tmp_path, checkout):
+    write(tmp_path, {"a.csv": "1"})
+    script = (
+        "import os, pathlib, sys; from tests.report.test_folder import write;"
+        "write(pathlib.Path(sys.argv[1]), {'a.csv': 'half'}, lambda: os.kill(os.getpid(), 9))"
+    )
+    assert subprocess.call([sys.executable, "-c", script, tmp_path], cwd=checkout) == -9
+    assert (contents(tmp_path)["a.csv"], len(contents(tmp_path))) == ("1", 2)
+    write(tmp_path, {"a.csv": "2"})
+    assert contents(tmp_path) == {"a.csv": "2"}

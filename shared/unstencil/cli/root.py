@@ -12,7 +12,7 @@ import click
 
 from unstencil.cli import addons
 from unstencil.cli.wording import printable
-from unstencil.errors import UnstencilError
+from unstencil.errors import NO_ROOM, UnstencilError
 
 # As a shell reports a death by SIGINT, SIGPIPE or SIGTERM.
 _INTERRUPTED = 130
@@ -40,6 +40,11 @@ class RootCommand(click.Group):
         except BrokenPipeError:
             abandon_standard_output()
             ctx.exit(_PIPE_CLOSED)
+        except OSError as error:
+            if error.errno not in NO_ROOM:
+                raise
+            advice = "Make room, or set TMPDIR to a folder that has some"
+            raise click.ClickException(f"A temporary file cannot be written: {error.strerror}. {advice}.") from error
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return super().get_command(ctx, cmd_name) or addons.load(cmd_name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from unstencil.errors import NO_ROOM
 from unstencil.model import Unreadable
 
 
@@ -43,6 +44,10 @@ def damaged(what: str, detail: object) -> Fault:
 
 def unreadable(error: OSError) -> Fault:
     cause = error.strerror or error
+    if error.errno in NO_ROOM:
+        return Fault(
+            "unreadable", f"it needs a temporary copy ({cause}); make room, or set TMPDIR to a folder with some"
+        )
     return Fault("unreadable", f"it cannot be read ({cause}); check that it exists and that you may read it")
 
 

@@ -7,15 +7,18 @@ hashes lets the next run tell its predecessor's files, which it may replace or r
 import hashlib
 import itertools
 import json
+import os
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from unstencil.errors import OutputError
 
 MANIFEST = ".unstencil-output.json"
 _FORMAT = 1
+_STAGE = ".unstencil-stage-"
 
 _Hashes = dict[str, list[str]]
 """For each file's name, the hashes of the contents that we may have left there."""
@@ -29,7 +32,7 @@ class OutputFolder:
 
     def check(self, names: Iterable[str]) -> None:
         """Raise now, and not after a long run, if these files cannot be written."""
-        with self._explained():
+        with self._explained(), _locked(self.path):
             self._refuse_foreign(names, self._read_manifest())
             nearest = next(path for path in (self.path, *self.path.absolute().parents) if path.exists())
             if not nearest.is_dir():
@@ -45,9 +48,12 @@ class OutputFolder:
         """A folder to write in. Its files replace those of the last run if the block ends without error."""
         with self._explained():
             self.path.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(prefix=".unstencil-", dir=self.path) as stage:
-                yield Path(stage)
-                self._publish(Path(stage))
+            with _locked(self.path) as is_alone:
+                for abandoned in self.path.glob(f"{_STAGE}*") if is_alone else ():
+                    shutil.rmtree(abandoned, ignore_errors=True)
+                with tempfile.TemporaryDirectory(prefix=_STAGE, dir=self.path) as stage:
+                    yield Path(stage)
+                    self._publish(Path(stage))
 
     def _publish(self, stage: Path) -> None:
         old = self._read_manifest()
@@ -98,6 +104,21 @@ class OutputFolder:
             yield
         except OSError as error:
             raise OutputError(f"Cannot write results to {self.path}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[bool]:
+    """Wait for any other run that writes here. Gives False where the system has no such locks."""
+    with ExitStack() as stack:
+        is_held = False
+        with suppress(ImportError, OSError):
+            import fcntl
+
+            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            stack.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            is_held = True
+        yield is_held
 
 
 def _stays_inside(name: str) -> bool:
