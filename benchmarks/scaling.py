@@ -41,6 +41,12 @@ def table(draw: random.Random, size: int) -> str:
     return f"<table><tr><th>Name</th><th>Code</th><th>Price</th><th>Kind</th></tr>{rows}</table>"
 
 
+def labelled_rows(draw: random.Random, size: int) -> str:
+    """Each row is a field of its own."""
+    names = (f"{WORDS[n % 16]} {WORDS[n // 16 % 16]} {WORDS[n // 256 % 16]}" for n in range(30 * size))
+    return f"<table>{''.join(f'<tr><th>{name}</th><td>{phrase(draw, 2)}</td></tr>' for name in names)}</table>"
+
+
 def attributes(draw: random.Random, size: int) -> str:
     """Long values in the attributes that are read in different ways: as text, as names, as data and as an address."""
     count = 1000 * size
@@ -54,12 +60,13 @@ def attributes(draw: random.Random, size: int) -> str:
 
 
 def least_seconds(action: Callable[[], object], repeat: int) -> float:
+    """By the thread's clock: Linux makes that of the process coarse while a page's time limit runs."""
     times = []
     for _ in range(repeat):
         gc.collect()
-        start = time.process_time()
+        start = time.thread_time()
         action()
-        times.append(time.process_time() - start)
+        times.append(time.thread_time() - start)
     return min(times)
 
 
@@ -86,7 +93,8 @@ def main() -> None:
     parser.add_argument("--scale", type=int, default=1, help="multiplies the usual size")
     arguments = parser.parse_args()
     print("| what grows | parsing | signature | learning | applying |\n| --- | --- | --- | --- | --- |")
-    for name, content in (("page", sections), ("table", table), ("attributes", attributes)):
+    for content in (sections, table, labelled_rows, attributes):
+        name = content.__name__.replace("_", " ")
         usual, large = (costs(content, size * arguments.scale, arguments.repeat) for size in (1, 10))
         print(f"| {name} |", " | ".join(f"{b / a:.1f}" for a, b in zip(usual, large, strict=True)), "|", flush=True)
 

@@ -23,7 +23,8 @@ UNSEEN = 6
 
 def goods(n):
     reviews = "".join(
-        f'<li class="review"><b class="by">{MAKERS[n][:2]}{MAKERS[k][-2:]}</b> <i class="stars">{1 + (n + k) % 5}</i></li>'
+        f'<li class="review"><b class="by">{MAKERS[n][:2]}{MAKERS[k][-2:]}</b> '
+        f'<i class="stars">{1 + (n + k) % 5}</i></li>'
         for k in range(1, 4 + n % 2)
     )
     linked = json.dumps({"@type": "Product", "name": NAMES[n], "sku": f"SK-{4100 + 13 * n}"})

@@ -121,6 +121,6 @@ TARGETS = {
             b'<![INCLUDE[<!ATTLIST a id ID #REQUIRED k (x|y) "x">]]><!-- d -->]>'
         ],
     ),
-    "delimiters": Target(delimiters, [b"<h1*>\n</h1>", b'href="\n"', b"\\*a b\n<"]),
+    "delimiters": Target(delimiters, [b"<h1*>\n</h1>", b'href="\n"', b"\\*a b\n<", b"*\n*"]),
     "wrapper_file": Target(wrapper_file, [file.read_bytes() for file in sorted(_FORMATS.glob("wrapper-*.json"))]),
 }

@@ -105,6 +105,7 @@ def decode(text: str | bytes, name: str) -> Contents:
     try:
         document = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
         _check_format(document, name)
+        json.dumps(document, ensure_ascii=False).encode()  # Half of a surrogate pair could never be written out.
         file = msgspec.convert(document, _File)
         _check_unique([*file.fields, *file.lists])
         _check_sources([*file.fields, *file.lists])

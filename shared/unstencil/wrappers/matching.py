@@ -35,8 +35,11 @@ class Matcher:
         index = self._scan.index(scope)
         labels: dict[Element, str] = {}
         reached: list[list[Element]] = []
+        rows = _LabelledRows()
         for at, step in self._steps:
-            if at != _START:
+            if at != _START and step.axis == "child" and step.label is not None and step.column is None:
+                found = [element for start in reached[at] for element in rows.follow(step, start, labels)]
+            elif at != _START:
                 found = [element for start in reached[at] for element in follow(step, start, labels)]
             elif step.axis == "descendant" and step.tag != "*":
                 found = _narrow(step, index.get((step.tag, step.marker), []), labels)
@@ -45,6 +48,22 @@ class Matcher:
             reached.append(found)
         reached.append([] if isinstance(scope, Run) else [scope])  # where `_START` points
         return [reached[end] for end in self._ends]
+
+
+class _LabelledRows:
+    """An element's children by their labels, so that a table is gone through once and not once for each row."""
+
+    def __init__(self) -> None:
+        self._rows: dict[tuple[Element, str, Marker | None], dict[str, list[Element]]] = {}
+
+    def follow(self, step: Step, parent: Element, labels: dict[Element, str]) -> list[Element]:
+        if (rows := self._rows.get(key := (parent, step.tag, step.marker))) is None:
+            rows = self._rows[key] = defaultdict(list)
+            for child in follow(Step("child", step.tag, step.marker), parent, labels):
+                if child not in labels:
+                    labels[child] = label_of(child)
+                rows[labels[child]].append(child)
+        return _narrow(step, rows.get(step.label or "", []), labels)
 
 
 def follow(step: Step, scope: Scope, labels: dict[Element, str]) -> list[Element]:

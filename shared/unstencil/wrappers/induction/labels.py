@@ -127,10 +127,8 @@ def _opens_whole(first: Element, label: str) -> bool:
 
 def _has_bracketed_fellows(element: Element, label: str) -> bool:
     """Names open with tags such as 【新刊】 too, but those repeat or are missing where labels all differ."""
-    rows = (
-        *islice(element.itersiblings(element.tag, preceding=True), 3),
-        *islice(element.itersiblings(element.tag), 3),
-    )
+    sides = (element.itersiblings(str(element.tag), preceding=preceding) for preceding in (True, False))
+    rows = [row for side in sides for row in islice(side, 3)]
     labels = [label, *map(label_of, rows)]
     return len(set(labels)) == len(labels) > 1 and all(map(BRACKETED_LABEL.fullmatch, labels))
 

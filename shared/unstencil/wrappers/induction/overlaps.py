@@ -27,8 +27,18 @@ def resolve_overlaps(candidates: Sequence[Candidate]) -> list[Candidate]:
         if _may_be_shortened(candidate) and (original := _original(candidate, keys)):
             original.echoes += [candidate, *candidate.echoes]
             del keys[candidate]
-    for candidate in keys:
-        if _is_covered(candidate, keys) or _is_phrase_around(candidate, keys):
+    by_unit = list(zip(*keys.values(), strict=True))
+    ranked = list(keys)
+    for candidate in (each for each in keys if each.shape in ("words", "prose")):
+        # A page may have hundreds of columns, so only those found within this one are looked at closely.
+        within = {
+            n
+            for key, parts in zip(keys[candidate], by_unit, strict=True)
+            for n, part in enumerate(parts)
+            if part in key
+        }
+        near = {ranked[n]: keys[ranked[n]] for n in sorted(within)}
+        if _is_covered(candidate, near) or _is_phrase_around(candidate, near):
             candidate.traits |= Trait.COMPOSITE
     return [each for each in candidates if each in keys or each not in readable]
 
@@ -51,7 +61,7 @@ def _original(copy: Candidate, keys: dict[Candidate, list[str]]) -> Candidate | 
 
 def _is_covered(whole: Candidate, keys: dict[Candidate, list[str]]) -> bool:
     """Whether most of a column's text is the values of other columns, that are not merely cut from it."""
-    if whole.traits & (Trait.PROSE | Trait.COMPOSITE) or whole.shape not in ("words", "prose"):
+    if whole.traits & (Trait.PROSE | Trait.COMPOSITE):
         return False
     ours = [(place, key) for place, key in enumerate(keys[whole]) if key]
     parts = [
@@ -76,7 +86,7 @@ def _is_phrase_around(whole: Candidate, keys: dict[Candidate, list[str]]) -> boo
     """Whether a column is only the template's words around another's value, as in "Buy … now"."""
     is_own = whole.slot.tag == "h1" or (whole.slot.label and whole.slot.label.emphasis > Emphasis.STRESSED)
     ours = [(place, key) for place, key in enumerate(keys[whole]) if key]
-    if is_own or whole.shape not in ("words", "prose") or len({key for _, key in ours}) < 3:
+    if is_own or len({key for _, key in ours}) < 3:
         return False
     for other, theirs in keys.items():
         if other.is_text and not other.traits & (_DERIVED | Trait.COMPOSITE) and other.rule.path != whole.rule.path:
