@@ -8,8 +8,8 @@ from functools import partial
 from itertools import takewhile
 
 from unstencil.documents import Document, parse
-from unstencil.model import MIN_PAGES_TO_LEARN, Page
-from unstencil.pipeline import corrections, extract, health, settle
+from unstencil.model import Page
+from unstencil.pipeline import corrections, extract, health, sampling, settle
 from unstencil.pipeline.applier import load_wrapper
 from unstencil.pipeline.extract import Extracted
 from unstencil.pipeline.failures import Failure, guarded, log
@@ -94,7 +94,7 @@ def _learn(learnt: _Learnt, piece: Work, new: Stored, sample: dict[int, Page], m
     template = new.template
     failure = "the process that was learning it died each time"
     for ids in _parts(list(sample), piece.attempt):
-        outcome = guarded(partial(_induce, [sample[id] for id in ids], method, new.version or 1))
+        outcome = guarded(partial(_induce, [sample[id] for id in ids], method, new.version or 1), pages=len(ids))
         if isinstance(outcome, Failure):
             failure = outcome.reason
             log.warning("Learning template %s from %d pages failed: %s", template, len(ids), failure)
@@ -111,8 +111,7 @@ def _learn(learnt: _Learnt, piece: Work, new: Stored, sample: dict[int, Page], m
 
 def _parts(sample: list[int], attempt: int) -> list[list[int]]:
     """What to learn from, best first. Later attempts skip what earlier ones died of."""
-    halves = [sample[::2], sample[1::2]] if len(sample) >= 2 * MIN_PAGES_TO_LEARN else []
-    return [sample, *halves][max(0, attempt - WHOLE_SAMPLE_ATTEMPTS) :]
+    return sampling.whole_then_halves(sample)[max(0, attempt - WHOLE_SAMPLE_ATTEMPTS) :]
 
 
 def _induce(sample: Sequence[Page], method: _Method, version: int) -> tuple[str, list[Document]]:

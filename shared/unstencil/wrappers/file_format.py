@@ -141,6 +141,7 @@ def decode(text: str | bytes, name: str) -> Contents:
     try:
         document = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
         _check_format(document, name)
+        json.dumps(document, ensure_ascii=False).encode()  # Half of a surrogate pair could never be written out.
         file = msgspec.convert(document, _File)
         return _layout(file, file)._replace(earlier=tuple(_layout(each, file) for each in file.earlier))
     except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
@@ -261,7 +262,7 @@ def _json_rule(entry: _FieldEntry) -> JsonRule:
 def _check_sources(entries: Iterable[_FieldEntry | _ListEntry]) -> None:
     for entry in entries:
         if entry.json and not JsonRule.parse(entry.json).has_source:
-            raise ValueError(f"the `json` of {entry.name!r} must begin with ld:, script: or var:")
+            raise ValueError(f"the `json` of {entry.name!r} must begin with ld:, script:, var: or attribute:")
 
 
 def _list(entry: _ListEntry) -> RecordList:
