@@ -60,7 +60,18 @@ def bears(element: Element, marker: Marker) -> bool:
     value = element.get(attribute)
     if value is None or wanted is None:
         return value is not None
-    return wanted in value.split() if attribute == "class" else value == wanted
+    return wanted in classes_in(value) if attribute == "class" else value == wanted
+
+
+def classes_in(value: str) -> list[str]:
+    """The names in a `class` attribute, and their stems."""
+    names = value.split()
+    return [*names, *filter(None, map(stem_of, names))] if "__" in value else names
+
+
+def stem_of(name: str) -> str | None:
+    """`Card_price__*` for `Card_price__3xT9a`, whose last five characters may be the hash of a CSS module."""
+    return name[:-5] + "*" if name[-7:-5] == "__" else None
 
 
 def label_of(element: Element) -> str:

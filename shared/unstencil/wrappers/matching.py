@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TypeAlias
 
 from unstencil.documents import Element
-from unstencil.wrappers.elements import Run, Scope, bears, children_of, label_of, name_of
+from unstencil.wrappers.elements import Run, Scope, bears, children_of, classes_in, label_of, name_of
 from unstencil.wrappers.paths import Marker, Path, Step
 
 _START = -1
@@ -133,7 +133,7 @@ class _Scan:
                 if (value := element.get(attribute)) is not None:
                     for word in markers.keys() & (
                         None,
-                        *(value.split() if attribute == "class" else (value,)),
+                        *(classes_in(value) if attribute == "class" else (value,)),
                     ):
                         index[tag, markers[word]].append(element)
         return index

@@ -10,12 +10,12 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from unstencil.documents import Element
-from unstencil.documents.text import UNSEEN_TAGS
+from unstencil.documents.text import UNSEEN_TAGS, text_of
 from unstencil.wrappers.elements import Scope, name_of
 from unstencil.wrappers.induction.census import Census, preference
 from unstencil.wrappers.induction.labelled import label_segments, labelled_rows
 from unstencil.wrappers.induction.labels import Label, Openings
-from unstencil.wrappers.induction.likeness import likeness
+from unstencil.wrappers.induction.likeness import likeness, spread, text_count
 from unstencil.wrappers.induction.repeats import differ_by_place, find_repeat, find_runs, marker_bearers
 from unstencil.wrappers.induction.slots import Branch, Child, Siblings
 from unstencil.wrappers.matching import follow
@@ -87,10 +87,25 @@ class Aligner:
 
     def _repeated(self, tag: str, repeat: Branch) -> Iterator[Branch]:
         yield repeat
+        if figures := list(self._by_icon(tag, repeat.children)):
+            yield from figures
+            return
         if len(repeat.children) <= _MAX_PLACES * len(repeat.children.counts) and differ_by_place(repeat.children):
             marked = self._by_marker(tag, repeat.children, {})
             for branch in (*marked, *self._by_place(repeat.steps[0], repeat.children, 0.7)):
                 yield branch._replace(is_item=True)
+
+    def _by_icon(self, tag: str, items: Siblings) -> Iterator[Branch]:
+        """Figures that each have an icon of their own, such as a home's beds and baths."""
+        sample = spread(items.elements, 20)
+        if not all(len(each) and text_count(each) <= 2 and text_of(each)[:1].isdigit() for each in sample):
+            return
+        free = set(items.elements)
+        for marker, holders in self._holders(items):
+            part = Siblings(child for child in items if child.element in holders)
+            if holders <= free and self._agrees(step := Step("child", tag, has=marker), part):
+                free -= holders
+                yield Branch((step,), part, is_item=True)
 
     def _by_marker(self, tag: str, group: Siblings, labels: dict[Element, Label]) -> Iterator[Branch]:
         """Children that bear a marker which none of their siblings does."""

@@ -36,6 +36,8 @@ class Trait(Flag):
     """A number without the unit that follows it."""
     CELL = auto()
     """The whole of a table's cell."""
+    DUE = auto()
+    """Of the amounts in a text, the one that is not struck through."""
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from unstencil.documents import Element
 from unstencil.documents.text import UNSEEN_TAGS
-from unstencil.wrappers.elements import Scope, name_of
+from unstencil.wrappers.elements import Scope, name_of, stem_of
 from unstencil.wrappers.induction.vocabulary import STATE_CLASS, is_generated, meaningful_words
 from unstencil.wrappers.matching import descendants_of
 from unstencil.wrappers.paths import Marker
@@ -42,8 +42,13 @@ class Member(NamedTuple):
 class Census:
     """Counts the markers of a sample, to tell those of the template from those of single pages."""
 
-    def __init__(self, units: Sequence[Scope], *, is_html: bool, within_records: bool = False) -> None:
+    def __init__(
+        self, units: Sequence[Scope], *, is_html: bool, within_records: bool = False, nested: Iterable[Element] = ()
+    ) -> None:
         self.units = units
+        self.nested = frozenset(nested)
+        """Records that stand within other records, and are no part of them."""
+        self.around_nested = {outer for each in self.nested for outer in each.iterancestors()}
         self.is_html = is_html
         self.within_records = within_records
         self.size = len(units)
@@ -89,7 +94,7 @@ class Census:
 
     def _is_landmark(self, key: Key, places: list[Member]) -> bool:
         tag, marker = key
-        if tag in UNSEEN_TAGS:
+        if tag in UNSEEN_TAGS or self.nested:  # What a record lacks would be found in one within it.
             return False
         if not self.min_support <= len(places) < 2 * self.size or (marker and not self._may_lead(marker)):
             return False
@@ -115,10 +120,16 @@ def _markers_in(attributes: tuple[tuple[str, str], ...]) -> tuple[Marker, ...]:
     markers: list[Marker] = []
     for attribute, value in attributes:
         if attribute == "class":
-            markers += [Marker("class", name) for name in value.split() if not STATE_CLASS.fullmatch(name)]
+            markers += [Marker("class", _lasting(name)) for name in value.split() if not STATE_CLASS.fullmatch(name)]
         elif 0 < len(value) <= 80:
             markers.append(Marker(attribute, value))
     return tuple(dict.fromkeys(markers))
+
+
+def _lasting(name: str) -> str:
+    """Of a CSS module's class, only the hash changes with the site's next release."""
+    stem = stem_of(name)
+    return stem if stem and is_generated(name) and not is_generated(stem) else name
 
 
 def _stable_markers(places: dict[Key, list[Member]], size: int) -> set[Marker]:

@@ -15,6 +15,7 @@ from unstencil.wrappers.induction.cutting import regions_of
 from unstencil.wrappers.induction.echoes import merge_echoes
 from unstencil.wrappers.induction.naming import Namer
 from unstencil.wrappers.induction.overlaps import resolve_overlaps
+from unstencil.wrappers.induction.prices import is_struck, set_aside_mixed_prices
 from unstencil.wrappers.induction.ranking import NOISE_BELOW, Context, heading_of, link_of, score
 from unstencil.wrappers.induction.slots import Zone
 from unstencil.wrappers.induction.splitting import foreseen_range
@@ -60,6 +61,7 @@ def choose_columns(
     if regions:
         measured = [region for each in measured for region in regions_of(each) if region.values]
     candidates = resolve_overlaps(merge_echoes(measured))
+    set_aside_mixed_prices(candidates)
     heading = heading_of(candidates, titles)
     context = Context(heading, titles, list(map(_language, census.units)), census.is_html, link_of(candidates, heading))
     columns = [Column(each, score(each, context), each is context.heading) for each in candidates]
@@ -75,7 +77,7 @@ def _foreseen(columns: Sequence[Column]) -> list[Column]:
     prices = (
         each.candidate for each in columns if each.is_seen and not each.is_noise and each.candidate.shape == "money"
     )
-    price = next((each for each in prices if each.rule.take == "first"), None)
+    price = next((each for each in prices if each.rule.take == "first" and not is_struck(each.slot.elements[0])), None)
     if price is None or any(column.candidate.aspect == "max" for column in columns):
         return []
     return [Column(end, NOISE_BELOW, is_heading=False) for end in foreseen_range(price)]

@@ -28,6 +28,8 @@ _MARKS = r"•※\u25a0-\u27bf"  # A run of them is one token, for it may be a r
 _TOKEN = re.compile(rf"\s+|[{_SIGNS}]|[{_MARKS}]+|:(?=\s|$)|(?:[^\s{_SIGNS}{_MARKS}:]|:(?!\s|$))+")
 # Shared words that are set off like this belong to the template for sure. Others may be data that never varied.
 _SET_OFF = re.compile(rf"[{_SIGNS}{_MARKS}:·»›\n]|(?:^|\s)[-–—/](?:\s|$)")
+_OUT_OF = re.compile(r" (?:/|(?:[^\W\d]+ ){0,2}[^\W\d]+) (?:5|10)(?:[.,]0)?(?: [^\W\d]+)?$")
+_COUNTED = re.compile(r" [^\W\d]{4,}")
 
 
 def regions_of(candidate: Candidate) -> Iterator[Candidate]:
@@ -60,11 +62,18 @@ def _cleaned_and_split(candidate: Candidate, depth: int) -> Iterator[Candidate]:
     elif depth and is_single and clean.length <= _MAX_SPLIT_LENGTH:
         parts = split(clean)
         clean.is_divided = bool(parts)
-        if clean.aspect == "place" and len(parts) > 1:
+        if len(parts) > 1 and (clean.aspect == "place" or any(part.shape == "signs" for part in parts)):
             clean.traits |= Trait.COMPOSITE
-        for part in parts:
+        for part in () if _only_repeat(clean, parts) else parts:
             if part.distinct > 1 or (part.values and part.aspect in GO_TOGETHER):
                 yield from _cleaned_and_split(part, depth - 1)
+
+
+def _only_repeat(whole: Candidate, parts: Sequence[Candidate]) -> bool:
+    """Whether all that varies in a labelled value is one nameless part, which would be the same column again."""
+    varying = [part for part in parts if part.distinct > 1]
+    is_nameless = len(varying) == 1 and varying[0].shape == "words" and not varying[0].aspect
+    return bool(whole.slot.label) and is_nameless and all(part.shape == "words" for part in parts)
 
 
 def _labelled_lines(candidate: Candidate) -> Iterator[Candidate]:
@@ -115,13 +124,33 @@ def _cleaned(candidate: Candidate) -> list[Candidate]:
     bare = _stripped(candidate, prefix, suffix, Emphasis.PLAIN)
     if bare is candidate:
         return [clean]
+    uncut = replace(clean, traits=clean.traits | Trait.UNCUT)
+    if bare.shape == "number" and _OUT_OF.match(suffix):
+        return [uncut, replace(_called(bare, "rating") if not clean.slot.label else bare, aspect="rating")]
     if bare.shape == "number" and not prefix and not PIECES["number"].search(suffix.rstrip("23")):
+        if candidate.slot.tag == "time":
+            return [clean]
+        if _COUNTED.fullmatch(suffix) and not _has_own_name(clean):
+            return [uncut, _called(candidate.narrowed([Cut("take", "number")]), suffix.strip())]
         return [replace(bare, traits=bare.traits | Trait.UNITLESS, aspect=suffix.strip()), clean]
+    if clean.slot.label and prefix == sure_prefix and bare.shape not in ("money", "date"):
+        return [clean]  # What follows a label is its value to the end, as in "York, UK" or "2-4 days".
     if not _is_one_value(bare):
         return [replace(bare, traits=bare.traits | Trait.OVERCUT), clean]
     if bare.shape == "words" and bare.distinct < _MIN_DISTINCT:
         return [bare, clean]
-    return [replace(clean, traits=clean.traits | Trait.UNCUT), bare]
+    return [uncut, bare]
+
+
+def _has_own_name(candidate: Candidate) -> bool:
+    is_declared = "itemprop" in candidate.slot.members[0].element.attrib
+    return is_declared or bool(candidate.slot.label and not candidate.slot.is_item)
+
+
+def _called(candidate: Candidate, words: str, emphasis: Emphasis = Emphasis.STRESSED) -> Candidate:
+    """The candidate under a label from its own text. With that, it is a value in its own right and no mere part."""
+    slot = replace(candidate.slot, label=Label(words, emphasis))
+    return replace(candidate, slot=slot, traits=candidate.traits & ~Trait.PART)
 
 
 def _stripped(candidate: Candidate, prefix: str, suffix: str, emphasis: Emphasis) -> Candidate:
@@ -133,7 +162,7 @@ def _stripped(candidate: Candidate, prefix: str, suffix: str, emphasis: Emphasis
     words = as_label(prefix.strip("([#"))
     if candidate.slot.label or not 1 < len(words) <= _MAX_LABEL_LENGTH or candidate.slot.zone is Zone.METADATA:
         return stripped
-    return replace(stripped, slot=replace(stripped.slot, label=Label(words, emphasis)))
+    return _called(stripped, words, max(emphasis, Emphasis.STRESSED) if candidate.traits & Trait.PART else emphasis)
 
 
 def _is_one_value(bare: Candidate) -> bool:

@@ -64,6 +64,7 @@ def _preference(candidate: Candidate) -> tuple[Any, ...]:
         bool(candidate.traits & Trait.CELL),
         round(candidate.fill * 25),
         slot.zone is Zone.CONTENT and candidate.is_text,
+        not (candidate.is_divided and candidate.traits & Trait.COMPOSITE),
         not any(cut.operation != "strip" for cut in rule.cuts[1:]) and not candidate.traits & Trait.PART,
         not candidate.traits & (Trait.UNCUT | Trait.OVERCUT),
         _is_list(candidate) != (candidate.shape == "money" and rule.take == "all"),

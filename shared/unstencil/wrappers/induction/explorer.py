@@ -17,9 +17,10 @@ from unstencil.wrappers.induction.candidates import ListProposal, Proposal, Trai
 from unstencil.wrappers.induction.census import Census, Key, Member
 from unstencil.wrappers.induction.labels import Emphasis, Label, Openings
 from unstencil.wrappers.induction.likeness import spread, text_count
+from unstencil.wrappers.induction.prices import sale_proposals
 from unstencil.wrappers.induction.prose import prose_proposals
 from unstencil.wrappers.induction.reads import attribute_proposals, text_proposals
-from unstencil.wrappers.induction.records import are_records, path_to_records
+from unstencil.wrappers.induction.records import are_records, path_to_records, path_to_thread
 from unstencil.wrappers.induction.slots import Branch, Slot, Zone
 from unstencil.wrappers.induction.tables import table_proposal
 from unstencil.wrappers.induction.zones import Zones
@@ -90,9 +91,12 @@ class Explorer:
             self._closed.update(slot.elements)
             return
         cell = len(slot.path) == 1 and slot.path[0].tag == "*"
-        texts = [] if slot.in_prose else prose_proposals(slot, self._census, cell=cell)
+        holds_records = not self._census.around_nested.isdisjoint(slot.elements)
+        texts = [] if slot.in_prose or holds_records else prose_proposals(slot, self._census, cell=cell)
         prose = bool(texts)
-        self.proposals += texts or text_proposals(slot, self._census, cell=cell)
+        reads = texts or text_proposals(slot, self._census, cell=cell)
+        self.proposals += (each for each in reads if not holds_records or each.rule.read == "own-text")
+        self.proposals += [] if slot.in_prose or prose else sale_proposals(slot)
         slot = replace(slot, in_prose=True) if prose else slot
         if any(map(len, slot.elements)) and len(slot.path) < _MAX_STEPS:
             aligner = Aligner(slot.members, self._census, self._openings, prose=prose, in_prose=slot.in_prose)
@@ -128,7 +132,7 @@ class Explorer:
         return replace(slot, label=label, section=_section_under(slot, label.text))
 
     def _branch_out(self, slot: Slot, aligner: Aligner) -> None:
-        branches = list(aligner.branches())
+        branches = [each for each in aligner.branches() if self._census.nested.isdisjoint(each.children.elements)]
         heirs = self._heirs(slot, branches)
         for branch in reversed(branches):
             label = branch.label or (slot.label if any(branch is heir for heir in heirs) else None)
@@ -182,10 +186,11 @@ class Explorer:
         """Propose repeated siblings as a list, unless they are the several values of one field."""
         if self._census.within_records:
             return False
-        if not branch.starts_runs and not are_records(slot, self._census, self._openings):
+        thread = None if branch.starts_runs else path_to_thread(slot, self._census)
+        if not (thread or branch.starts_runs or are_records(slot, self._census, self._openings)):
             return False
         slot = self._with_zone(slot)
-        rule = RecordRule(path_to_records(slot, self._census), "runs" if branch.starts_runs else "elements")
+        rule = RecordRule(thread or path_to_records(slot, self._census), "runs" if branch.starts_runs else "elements")
         is_known = self._closed.issuperset(slot.elements) or any(each.rule == rule for each in self.lists)
         if not is_known and not self._is_fixed(slot):
             self.lists.append(ListProposal(rule, slot))

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Sequence
-from statistics import fmean
+from statistics import fmean, median
 from typing import NamedTuple
 
-from unstencil.documents import Document
+from unstencil.documents import Document, Element
 from unstencil.documents.text import text_of
 from unstencil.wrappers.columns import Field, RecordList
 from unstencil.wrappers.elements import Run, Scope
@@ -71,7 +71,7 @@ def _learn(
     if len(found) < 3:
         return None
     sample = spread(found, _MAX_RECORDS)
-    census = Census([record for record, _ in sample], is_html=documents[0].is_html, within_records=True)
+    census = Census([record for record, _ in sample], is_html=documents[0].is_html, within_records=True, nested=_nested(pages))
     explorer = Explorer(census)
     explorer.explore(proposal.columns)
     columns = choose_columns(explorer.proposals, census, [base for _, base in sample], regions=regions)
@@ -88,8 +88,20 @@ def _learn(
     ordered = (*ordered[:shown], *groups, *ordered[shown:])
     novelty = _novelty(pages)
     worth = _substance(columns) * (len(found) / len(pages)) ** 0.8 * novelty * _ZONE_WORTH[proposal.slot.zone]
-    is_noise = novelty < _MIN_NOVELTY or proposal.slot.zone is Zone.FURNITURE
+    is_noise = novelty < _MIN_NOVELTY or proposal.slot.zone is Zone.FURNITURE or _is_layout(pages, columns)
     return Learnt(proposal, ordered, fmean(map(bool, pages)), worth, is_noise)
+
+
+def _nested(pages: list[Sequence[Scope]]) -> list[Element]:
+    records = {record for each in pages for record in each if not isinstance(record, Run)}
+    return [record for record in records if not records.isdisjoint(record.iterancestors())]
+
+
+def _is_layout(pages: list[Sequence[Scope]], columns: Sequence[Column]) -> bool:
+    """The few blocks that every page has, each with values of its own, are the cells of a layout."""
+    counts = set(map(len, pages))
+    fills = [column.candidate.fill for column in columns if not column.is_noise]
+    return len(pages) > 2 and len(counts) == 1 and median(fills) <= 1 / max(2, *counts)
 
 
 def _naming_order(column: Column) -> tuple[bool, bool]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from itertools import count, islice
 
@@ -12,16 +13,17 @@ from unstencil.wrappers.elements import name_of
 from unstencil.wrappers.induction.candidates import ADDRESS_PARTS, Candidate, Trait
 from unstencil.wrappers.induction.census import Census
 from unstencil.wrappers.induction.labels import Emphasis
-from unstencil.wrappers.induction.ranking import places
+from unstencil.wrappers.induction.prices import is_struck
+from unstencil.wrappers.induction.ranking import is_badge, places
 from unstencil.wrappers.induction.slots import Slot, Zone
-from unstencil.wrappers.induction.vocabulary import is_generated, meaningful_words, role_in, words_in
+from unstencil.wrappers.induction.vocabulary import ROLE_WORDS, is_generated, meaningful_words, role_in, words_in
 from unstencil.wrappers.induction.zones import is_trail
 
 _MAX_LENGTH = 48
 _SIGN_WORDS = {"%": " pct ", "#": " number ", "/": " per ", "&": " and ", "+": " plus "}
 _METADATA_PREFIX = re.compile(r"(?i)^(?:og|twitter|article|product|dc|dcterms|book|music|video|place)[:.]")
 _PRICE_LEVEL = re.compile(r"([$€£¥₩₹])\1{0,4}")
-_STRUCK = re.compile(r"(?i)strike|\bwas\b|\bold\b|compare")
+_WEEKDAY = re.compile(r"(?i)(?:mon|tues|wednes|thurs|fri|satur|sun)day")
 _READ_WORDS = {"@href": "link", "image": "image", "@src": "source", "@alt": "alt", "@title": "tooltip"}
 _SHAPE_WORDS = {"money": "price", "date": "date", "time": "time", "phone": "phone", "email": "email"}
 _FALLBACKS = {
@@ -78,13 +80,15 @@ class Namer:
         whole = [each for each in places(column) if not each.traits & Trait.PART]
         whole = [each for each in whole if each is column or (not _is_catch_all(each) and 2 * each.fill > column.fill)]
         if is_heading and not column.traits & Trait.CELL and self._census.is_html:
-            yield "title"
+            is_person = self._census.within_records and "author" in self._roles(column.slot.elements[0], reach=0)
+            yield "author" if is_person else "title"
         yield from self._certain_names(column)
         for each in whole:
             yield from (_qualified(idea, each) for idea in _stated_names(each, Emphasis.STRESSED))
         yield from self._names_by_shape(column)
         for each in whole or [column]:
             yield from (_qualified(idea, each) for idea in self._roles_of(each))
+        yield from _roles_by_content(column)
         if column.shape == "prose" and column.is_text and column.rule.take == "first":
             yield "description"
         if column.rule.read == "@href" and _leads_off_site(column):
@@ -93,14 +97,19 @@ class Namer:
             yield from (_qualified(idea, each) for idea in self._guesses(each))
         if column.slot.section and column.rule.take == "all" and column.is_text:
             yield column.slot.section
-        yield _READ_WORDS.get(column.rule.read) or _FALLBACKS.get(column.shape, "text")
+        if column.rule.take == "all" and column.is_text and all(" " not in each for each in column.examples):
+            yield "tags" if column.shape == "words" else ""
+        yield _READ_WORDS.get(column.rule.read) or (_FALLBACKS | _SHAPE_WORDS).get(column.shape, "text")
 
     def _certain_names(self, column: Candidate) -> Iterator[str]:
         """These say more than any label does."""
         if column.aspect in ADDRESS_PARTS and column.traits & Trait.PART:
             yield column.aspect
         if column.aspect in ("min", "max"):
-            yield _qualified(column.slot.label.text if column.slot.label else "", column)
+            label = column.slot.label
+            yield f"{label.text if label and label.emphasis > Emphasis.PLAIN else 'price'} {column.aspect}"
+        if column.slot.section and column.slot.label and column.slot.label.text.casefold() == "name":
+            yield _qualified(f"{column.slot.section} name", column)
         if column.rule.read == "image" or (column.rule.read == "@href" and self._census.within_records):
             yield _READ_WORDS[column.rule.read] + "s" * (column.rule.take == "all")
 
@@ -111,9 +120,16 @@ class Namer:
             yield "price range"
         if column.shape == "money" and column.rule.take == "all":
             yield "prices"
+        if column.shape == "date" and column.traits & Trait.PART and not column.slot.label:
+            yield "date"
         if column.shape in _SHAPE_WORDS and not column.traits & Trait.PART:
             word, role = _SHAPE_WORDS[column.shape], next(self._roles(column.slot.members[0].element, reach=0), "")
-            yield role if role.endswith(word) else _price_word(column) or word
+            is_old = column.shape == "money" and is_struck(column.slot.members[0].element)
+            yield role if role.endswith(f" {word}") else "old price" if is_old else word
+        if all(map(_WEEKDAY.fullmatch, column.examples)):
+            yield "day"
+        if column.slot.tag == "time" and column.rule.read == "text" and not column.traits & Trait.UNITLESS:
+            yield "time"
 
     def _roles_of(self, column: Candidate) -> Iterator[str]:
         """What the value is, by the label of its row or by a class of its own or of what closely holds it."""
@@ -160,7 +176,7 @@ class Namer:
         for each in (element, *islice(element.iterancestors(), reach)):
             markers = self._census.markers(each) if each.tag not in ("body", "html") else ()
             values = (marker.value or "" for marker in markers if marker.attribute not in ("type", "role", "rel"))
-            yield [value for value in values if not is_generated(value)]
+            yield [value.removesuffix("__*") for value in values if not is_generated(value)]
 
 
 def slug(text: str) -> str:
@@ -179,7 +195,7 @@ def _stated_names(column: Candidate, least: Emphasis) -> Iterator[str]:
         yield label.text
     stated = element.get("itemprop") or (element.tag == "meta" and (element.get("property") or element.get("name")))
     if stated and "itemscope" not in element.attrib and not re.search(r"(?:data|label)\d$", stated):
-        yield " ".join(words_in(_METADATA_PREFIX.sub("", stated)))
+        yield " ".join(words_in(_METADATA_PREFIX.sub("", stated).removesuffix(":amount")))
     if element.get("rel") == "canonical" or element.tag == "base":
         yield "url"
     if stated and stated.startswith("twitter:data"):  # What it is stands in a tag of its own.
@@ -200,15 +216,26 @@ def _variants(name: str, column: Candidate) -> list[str]:
         return [f"{name}_iso"]
     if column.rule.take == "all" and column.is_text:
         return [f"{name}_list" if name.endswith("s") or not name.isascii() else f"{name}s"]
-    return [f"full_{name}"] if column.traits & Trait.PROSE or column.is_divided else []
+    return [f"full_{name}"] if column.traits & (Trait.PROSE | Trait.UNCUT) or column.is_divided else []
 
 
-def _price_word(column: Candidate) -> str | None:
-    """A price that is struck through is the one before a reduction."""
-    element = column.slot.members[0].element
-    around = (element, *islice(element.iterancestors(), 2))
-    is_struck = any(each.tag in ("del", "s", "strike") or _STRUCK.search(each.get("class", "")) for each in around)
-    return "old price" if column.shape == "money" and is_struck else None
+def _roles_by_content(column: Candidate) -> Iterator[str]:
+    """What a value is, by the word before it, the folder that its link leads to, or a word in many values."""
+    if not column.is_text or column.shape == "prose":
+        return
+    if is_badge(column):
+        yield column.values[0]
+    if all(" > " in value or " › " in value for value in column.examples):
+        yield "category"
+    if column.slot.label and column.slot.label.text.casefold() == "by":
+        yield "author"
+    folders = {tuple(each.get("href", "").strip("/").split("/")[-2:-1]) for each in column.slot.elements}
+    for folder in folders.pop() if len(folders) == 1 else ():
+        singular = re.sub("s$", "", re.sub("ies$", "y", folder))
+        yield ROLE_WORDS.get(folder if column.rule.take == "all" else singular, "")
+    if column.traits & Trait.PART and column.distinct > 2:
+        words = Counter(word for value in column.values for word in set(words_in(value)) if word in ROLE_WORDS)
+        yield from (ROLE_WORDS[word] for word, times in words.most_common(1) if times > 0.3 * len(column.values))
 
 
 def _leads_off_site(links: Candidate) -> bool:
@@ -235,6 +262,8 @@ def _qualified(name: str, column: Candidate) -> str:
         return f"{name} {_aspect(column) or _FALLBACKS.get(column.shape, 'part')}"
     if read.startswith("@data-"):
         return role_in(words_in(read)) or read.removeprefix("@data-")
+    if column.aspect == "rating":
+        return name
     if column.is_text or read in ("@content", "@class", "@datetime", "@value") or column.slot.zone is Zone.METADATA:
         return name
     word = _READ_WORDS.get(read) or read[1:].rpartition("}")[2]

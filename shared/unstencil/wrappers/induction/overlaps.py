@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
+from unstencil.documents import Element
 from unstencil.wrappers.induction.candidates import Candidate, Trait
 from unstencil.wrappers.induction.echoes import essence
 from unstencil.wrappers.induction.labels import Emphasis
@@ -15,6 +16,7 @@ _UNITS_COMPARED = 8
 _AGREEMENT = 0.7
 _ELLIPSES = ("...", "…", "[…]", "[...]")
 _MIN_COVERED = 0.7
+_TITLE_TAGS = ("h1", "h2", "h3", "a")
 _DERIVED = Trait.PART | Trait.UNITLESS | Trait.UNCUT | Trait.OVERCUT
 
 
@@ -28,7 +30,7 @@ def resolve_overlaps(candidates: Sequence[Candidate]) -> list[Candidate]:
             original.echoes += [candidate, *candidate.echoes]
             del keys[candidate]
     for candidate in keys:
-        if _is_covered(candidate, keys) or _is_phrase_around(candidate, keys):
+        if _is_covered(candidate, keys) or _is_phrase_around(candidate, keys) or _is_sentence(candidate, keys):
             candidate.traits |= Trait.COMPOSITE
     return [each for each in candidates if each in keys or each not in readable]
 
@@ -86,8 +88,36 @@ def _is_phrase_around(whole: Candidate, keys: dict[Candidate, list[str]]) -> boo
     return False
 
 
+def _is_sentence(whole: Candidate, keys: dict[Candidate, list[str]]) -> bool:
+    """Whether a column is the template's words between values that have columns, as in "By … in … on …"."""
+    is_named = whole.aspect or (whole.slot.label and not whole.slot.is_item) or whole.slot.tag in _TITLE_TAGS
+    ours = [(place, key) for place, key in enumerate(keys[whole]) if key]
+    if is_named or whole.shape != "words" or whole.traits & Trait.COMPOSITE or len(ours) < 3:
+        return False
+    holder = whole.slot.members[0].element
+    parts = [
+        theirs
+        for other, theirs in keys.items()
+        if other is not whole and _stands_alone(other, holder) and all(theirs[n] in key for n, key in ours)
+    ]
+    rests = Counter(_rest(key, [part[n] for part in parts if part[n] != key]) for n, key in ours)
+    rest, count = rests.most_common(1)[0]
+    return len(parts) > 1 and len(rest) > 1 and count >= max(3, _AGREEMENT * len(ours))
+
+
+def _stands_alone(part: Candidate, holder: Element) -> bool:
+    """Whether a column is one clean value from within the element."""
+    if not part.is_text or part.is_divided or part.traits & (Trait.UNCUT | Trait.OVERCUT | Trait.COMPOSITE):
+        return False
+    element = part.slot.members[0].element
+    return element is holder or holder in element.iterancestors()
+
+
 def _covered(text: str, parts: list[str]) -> float:
-    rest = text
+    return 1 - len(_rest(text, parts)) / len(text)
+
+
+def _rest(text: str, parts: list[str]) -> str:
     for part in sorted(filter(None, parts), key=len, reverse=True):
-        rest = rest.replace(part, "", 1)
-    return 1 - len(rest) / len(text)
+        text = text.replace(part, "", 1)
+    return text

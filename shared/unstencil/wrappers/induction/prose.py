@@ -19,7 +19,8 @@ from unstencil.wrappers.regions import Cut
 from unstencil.wrappers.rules import Rule
 
 _PARAGRAPHS = frozenset({"p", "blockquote", "pre", "para"})
-_PARTS = _PARAGRAPHS | INLINE_TAGS | {"br", "ul", "ol", "h2", "h3", "h4", "h5", "h6"}
+_HEADINGS = frozenset({"h2", "h3", "h4", "h5", "h6"})
+_PARTS = _PARAGRAPHS | INLINE_TAGS | _HEADINGS | {"br", "ul", "ol"}
 _NEVER_PROSE = frozenset({"html", "head", "ul", "ol", "table", "tr", "dl", "select"})
 _MIN_LENGTH = 100
 _MIN_SHARE = 0.5
@@ -44,7 +45,8 @@ def _is_prose(slot: Slot, census: Census) -> bool:
         return False
     share = fmean(length / (text_length(each) or 1) for length, each in zip(free, elements, strict=True))
     builds = {tuple(child.tag for child in element) for element in elements}
-    only_text = all(tag in _PARAGRAPHS or tag in INLINE_TAGS or tag == "br" for build in builds for tag in build)
+    bodies = [build[1:] if slot.label and build[2:] and build[0] in _HEADINGS else build for build in builds]
+    only_text = all(tag in _PARAGRAPHS or tag in INLINE_TAGS or tag == "br" for body in bodies for tag in body)
     return share >= _MIN_SHARE and (len(builds) > min(2, len(elements) / 3) or (only_text and share > 0.9))
 
 

@@ -25,6 +25,7 @@ _OBSCURITY = {"image": 0.2, "@href": 0.2, "@datetime": 0.1, "@class": 0.2, "@con
 _HEADINGS = {f"h{level}": 7 - level for level in range(1, 7)}
 _CONTROLS = ("button", "input", "label", "form")
 _BUTTON = re.compile(r"\b(?:btn|button)\b")
+_BESIDE = 15
 _NEAR = 120
 """The distance from the heading, in elements, at which nearness has fallen to about a third."""
 
@@ -64,12 +65,25 @@ def constant(column: Candidate, context: Context) -> float:
     in_row = label and column.is_text and (label.emphasis == Emphasis.EXPLICIT or column.slot.tag in ("td", "dd"))
     if (in_row and column.length > 1 and not _in_form(column) and not _is_action(column)) or column.traits & Trait.PART:
         return 0.2 * (column.distinct == 1)
+    if context.heading and abs(column.position - context.heading.position) <= _BESIDE and is_badge(column):
+        return 0
     values = Counter(
         (frozenset(texts), language) for texts, language in zip(column.texts, context.languages, strict=True) if texts
     )
     if column.distinct == 1 or len(values) == len({language for _, language in values}) < values.total() / 2:
         return 1 + 0.5 * (column.distinct > 1)
     return 0.4 * (max(values.values()) > 0.85 * values.total())
+
+
+def is_badge(column: Candidate) -> bool:
+    """A word such as "Sold", which only some pages have. Beside the heading, it says something by being there."""
+    if column.distinct > 1 or column.fill > 0.7:
+        return False
+    element, text = column.slot.members[0].element, column.values[0]
+    is_label = column.slot.label or any(step.label for step in column.rule.path) or tidy(element.tail or "").strip()
+    is_word = column.rule.read == "text" and column.shape == "words" and text.count(" ") < 3 and text[-1].isalpha()
+    is_plain = column.slot.tag in ("span", "div", "p") and element.get("class") and element.find(".//a") is None
+    return bool(is_word and is_plain and not is_label and not column.slot.many and not column.slot.in_prose)
 
 
 def _is_action(column: Candidate) -> bool:
@@ -91,7 +105,8 @@ def is_heading(column: Candidate, context: Context) -> float:
 def labelled(column: Candidate, context: Context) -> float:
     """The site took the trouble to tell its readers what this is."""
     labels = [each.slot.label for each in places(column) if each.slot.label and each.is_text]
-    return max((label.emphasis / Emphasis.EXPLICIT for label in labels), default=0)
+    least = Emphasis.EXPLICIT if off_subject(column, context) else Emphasis.PLAIN  # A box's heading is no label.
+    return max((label.emphasis / Emphasis.EXPLICIT for label in labels if label.emphasis >= least), default=0)
 
 
 def declared(column: Candidate, context: Context) -> float:
@@ -137,6 +152,8 @@ def unseen(column: Candidate, context: Context) -> float:
     if any(each.is_text and each.slot.zone is not Zone.METADATA for each in places(column)):
         return 0
     if not context.is_html:  # In XML they are data like any other.
+        return 0.1
+    if column.aspect == "rating":  # Stars are drawn, and their number is only in a tooltip.
         return 0.1
     return min(_OBSCURITY.get(each.rule.read, 1) for each in places(column))
 
@@ -273,9 +290,11 @@ def heading_of(columns: Sequence[Candidate], titles: Sequence[str]) -> Candidate
         height = max((_HEADINGS.get(tag, 0) for tag in tags), default=0)
         titled = in_title(column, context) * (1.5 + 0.2 * len(column.echoes))
         variety = min(1, column.distinct / (len(column.texts) if titles else min(len(column.texts), 10)))
-        names_link = not titles and any(each.slot.tag in ("a", "img") for each in places(column))
+        is_link = any(each.slot.tag in ("a", "img") for each in places(column))
+        stands_out = not column.slot.label and not tags.isdisjoint(("a", "b", "strong"))
+        names_record = 0 if titles else 0.5 * is_link or 0.4 * stands_out
         return (
-            (height / 3 + titled + 0.5 * names_link * (column.shape == "words"))
+            (height / 3 + titled + names_record * (column.shape == "words"))
             * variety
             * (1 - said_better_elsewhere(column, context))
         )

@@ -94,7 +94,8 @@ def _class_cut(elements: Sequence[Element]) -> Cut | None:
     variety = len({names[-1] for names in classes})
     if not 1 < variety <= max(3, len(classes) / 2) or any(text_count(each, 1) for each in spread(elements, 5)):
         return None
-    return Cut("after", " ", -1)
+    is_numbered = all(re.fullmatch(r"[^\W\d]+(?:-[^\W\d]+)*-\d+", names[-1]) for names in classes)
+    return Cut("after", "-" if is_numbered else " ", -1)
 
 
 def _label_cut(slot: Slot) -> tuple[Cut, ...]:

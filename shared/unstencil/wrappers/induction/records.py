@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 from statistics import fmean
 
@@ -10,8 +11,9 @@ from unstencil.wrappers.elements import name_of
 from unstencil.wrappers.induction.alignment import Aligner
 from unstencil.wrappers.induction.census import Census, Member
 from unstencil.wrappers.induction.labels import Openings
-from unstencil.wrappers.induction.likeness import is_entry, likeness, spread, text_count
+from unstencil.wrappers.induction.likeness import is_entry, kind_of, likeness, spread, text_count
 from unstencil.wrappers.induction.slots import Slot
+from unstencil.wrappers.matching import follow
 from unstencil.wrappers.paths import Path, Step
 
 _MIN_PARTS = 1.6
@@ -21,6 +23,8 @@ _LONG_LIST = 8
 _SHORT_LIST = 5
 """A lone page has no fields, so there a shorter list is offered, though not one as short as most menus."""
 _MAX_SHELF_DEPTH = 4
+_MIN_TEXTS_IN_POST = 2
+_ITEM_TAGS = ("li", "article")
 
 
 def are_records(slot: Slot, census: Census, openings: Openings) -> bool:
@@ -53,6 +57,22 @@ def path_to_records(slot: Slot, census: Census) -> Path:
         if bearers == slot.members or (by_place and _are_more_of(slot, bearers)):
             return (Step("descendant", name_of(first), marker),)
     return slot.path
+
+
+def path_to_thread(slot: Slot, census: Census) -> Path | None:
+    """The path to records at any depth, if they hold others of their own kind, as comments hold their replies."""
+    last = slot.path[-1]
+    if not census.is_html or slot.in_prose or last.axis != "child" or not (last.marker or slot.tag in _ITEM_TAGS):
+        return None
+    step, outer = last._replace(axis="descendant"), spread(slot.elements, 30)
+    inner = [each for element in outer for each in follow(step, element, {})]
+    if len(inner) < 2 or fmean(text_count(each) >= _MIN_TEXTS_IN_POST for each in inner) < 0.8:
+        return None
+    openings = Counter(tuple(map(kind_of, each[:1])) for each in outer)
+    usual = openings.most_common(1)[0][0]
+    is_alike = fmean(tuple(map(kind_of, each[:1])) == usual for each in inner) >= 0.9
+    has_leaves = any(not follow(step, each, {}) for each in outer)  # Else they are groups that hold the records.
+    return (*slot.path[:-1], step) if usual and is_alike and has_leaves else None
 
 
 def _are_more_of(slot: Slot, bearers: list[Member]) -> bool:

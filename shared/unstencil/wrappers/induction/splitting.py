@@ -89,7 +89,7 @@ def foreseen_range(price: Candidate) -> list[Candidate]:
     path, elements = price.rule.path, price.slot.elements
     while len(path) > 1 and path[-1].axis == "child" and all(map(_is_all_of_parent, elements)):
         path, elements = path[:-1], [parent for each in elements if (parent := each.getparent()) is not None]
-    whole = replace(price, rule=price.rule._replace(path=path))
+    whole = replace(price, rule=price.rule._replace(path=path, cuts=() if price.traits & Trait.DUE else price.rule.cuts))
     return [whole.narrowed([Cut("take", "range", nth)], Trait.PART, end) for nth, end in enumerate(("min", "max"), 1)]
 
 
@@ -164,7 +164,7 @@ def _shaped(values: Sequence[str], is_place: bool) -> list[Region]:
     """A date, a price or a year among words, or a place with its postcode, as in "Elsby ON 40213"."""
     for kind in ("date", "money"):
         if _most(len(PIECES[kind].findall(value)) == 1 for value in values):
-            return [Region([Cut("take", kind)])]
+            return [*_before_piece(values, kind), Region([Cut("take", kind)])]
     found = [PIECES["number"].findall(value) for value in values if len(value) <= _MAX_PLACE_LENGTH]
     numbers = [each[0] for each in found if len(each) == 1 and each[0].isdecimal()]
     digits, count = Counter(map(len, numbers)).most_common(1)[0] if numbers else (0, 0)
@@ -177,6 +177,14 @@ def _shaped(values: Sequence[str], is_place: bool) -> list[Region]:
     if sum(bool(PIECES["capitals"].search(value)) for value in values) > 0.2 * count:
         regions.insert(1, Region([Cut("take", "capitals")], region))
     return regions
+
+
+def _before_piece(values: Sequence[str], kind: str) -> list[Region]:
+    """The words that the template joins to a date or price by a word of its own, as in "Ann Lee on 3 May 2021"."""
+    heads = [value[: match.start()].split() for value in values if (match := PIECES[kind].search(value))]
+    joint = Counter(head[-1] for head in heads if len(head) > 1 and head[-1].isalpha() and head[-1].islower())
+    word, count = joint.most_common(1)[0] if joint else ("", 0)
+    return [Region([Cut("before", f" {word} ", -1)])] if count >= COMMON * len(values) else []
 
 
 def _most(tests: Iterable[object]) -> bool:

@@ -22,7 +22,8 @@ LAYOUT_WORDS = frozenset(
     page panel plain post primary pull push quarter red relative responsive right rounded row screen
     secondary section semibold shadow show single size slide small space span start sticky striped style
     swiper table tablet text third thirds three tile top trigger two txt type uppercase val value view visible
-    white whole wide widget width woocommerce wrap wrapper""".split()
+    white whole wide widget width woocommerce wrap wrapper
+    amber chip indigo orange pill purple root slate yellow zinc""".split()
 )
 """Words that say how something looks or where it stands, but not what it is."""
 
@@ -43,7 +44,7 @@ ROLE_WORDS = {
     word: names[0]
     for names in map(
         methodcaller("split", "="),
-        """abstract address=addr age amount artist author=byline availability brand caption category=cat=cats
+        """abstract address=addr age amount artist author=byline=user=username availability brand caption category=cat=cats
         categories city code color=colour comments company condition count country cuisine currency date
         description=desc director discount distance duration email excerpt genre genres headline ingredients
         instructions isbn keywords language location manufacturer model name organizer=organiser

@@ -11,6 +11,8 @@ from unstencil.wrappers.induction.vocabulary import ASIDE_WORDS, FURNITURE_WORDS
 
 _METADATA_TAGS = frozenset({"meta", "title", "link"})
 _FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "dialog", "search", "menu"})
+_BOX_HEADINGS = ("h2", "h3", "h4", "h5")
+_TEASER_WORDS = ASIDE_WORDS - {"next"} | {"also", "featured", "hot", "sponsored", "tip"}
 _MAX_SHARE = 0.5
 """Whatever it is called, a part with more of the page's text than this is the page's content."""
 
@@ -48,7 +50,7 @@ def _named_zone(element: Element) -> Zone | None:
     # Later classes are often the page's own categories and tags.
     names = [element.get("id", ""), *element.get("class", "").split()[:3]]
     words = {element.tag, *(word for name in names for word in words_in(name))}
-    if words & ASIDE_WORDS:
+    if words & ASIDE_WORDS or _is_teaser_box(element):
         return Zone.ASIDE
     if "footer" in words:  # An article and a card have footers of their own.
         is_inner = "card" in words or next(element.iterancestors("article"), None) is not None
@@ -58,6 +60,16 @@ def _named_zone(element: Element) -> Zone | None:
     if words & FURNITURE_WORDS or element.get("role") in _FURNITURE_ROLES or _is_pager(element):
         return Zone.FURNITURE
     return None
+
+
+def _is_teaser_box(element: Element) -> bool:
+    """A sidebar may hold the page's own facts, so each of its boxes is judged by its heading."""
+    if not len(element) or element[0].tag not in _BOX_HEADINGS or len(element.findall(str(element[0].tag))) > 1:
+        return False
+    if _TEASER_WORDS.isdisjoint(words_in("".join(element[0].itertext()))):
+        return False
+    around = (element, *islice(element.iterancestors(), 3))
+    return any(each.tag == "aside" or "side" in f"{each.get('class')} {each.get('id')}".lower() for each in around)
 
 
 def _is_pager(element: Element) -> bool:
