@@ -101,7 +101,7 @@ def test_pages_of_other_templates_show_what_is_furniture():
 
     pages = [page(n, f'<p class="price">{price(n)}</p><p class="maker">{MAKERS[n]}</p>{tip(n)}') for n in range(10)]
     shown = [
-        [field.name for field in learn(pages, neighbours=neighbours).fields if not field.noise]
+        [field.name for field in learn(pages, neighbours=neighbours).fields if field.fill and not field.noise]
         for neighbours in ([], [about(1), about(2)])
     ]
     assert shown == [["title", "price", "maker", "tip"], ["title", "price", "maker"]]

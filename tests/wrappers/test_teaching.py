@@ -182,3 +182,12 @@ def test_hiding_does_not_change_which_pages_fit(wrapper):
 def test_an_edit_that_makes_no_sense_is_refused(wrapper, edits, words):
     with pytest.raises(CorrectionError, match=words):
         edit_fields(wrapper, **edits)
+
+
+def test_a_taught_badge_is_missing_where_the_page_lacks_it():
+    def main(n):
+        return '<span class="px-2">Remote</span>' * (n % 3 == 0) + f"<div>{TOWNS[n]}</div>"
+
+    others = [page(n, main(n)) for n in range(1, 10)]
+    taught = teach(learn_from(main), page(0, main(0)), {"away": "Remote"}, others=others)
+    assert [read(taught, main, n).fields.get("away") for n in (9, UNSEEN)] == ["Remote", None]

@@ -164,7 +164,17 @@ class Aligner:
             if group and self._agrees(step, group):
                 yield from self._by_place(step, group)
                 return
-        yield from self._by_place(unmarked[0], group)
+        yield from list(self._by_only_child(tag, group)) or self._by_place(unmarked[0], group)
+
+    def _by_only_child(self, tag: str, group: Siblings) -> Iterator[Branch]:
+        """Mere wrappers go by what they wrap, such as a list, if none of their siblings holds the like."""
+        if not group or not all(len(each) == 1 and text_count(each) == text_count(each[0]) for each in group.elements):
+            return
+        inner = Siblings(child._replace(element=child.element[0]) for child in group)
+        steps = Step("child", tag), Step("child", name_of(inner.children[0].element))
+        outer = (each for parent in self._parents for each in follow(steps[0], parent, {}))
+        if inner.repeating == 0 and [found for each in outer for found in follow(steps[1], each, {})] == inner.elements:
+            yield Branch(steps, inner)
 
     def _holders(self, group: Siblings) -> list[tuple[Marker, set[Element]]]:
         holders: dict[Marker, set[Element]] = defaultdict(set)

@@ -15,7 +15,7 @@ from unstencil.wrappers.induction.cutting import regions_of
 from unstencil.wrappers.induction.echoes import merge_echoes
 from unstencil.wrappers.induction.naming import Namer
 from unstencil.wrappers.induction.overlaps import resolve_overlaps
-from unstencil.wrappers.induction.prices import is_struck, set_aside_mixed_prices
+from unstencil.wrappers.induction.prices import is_struck, without_mixed_prices
 from unstencil.wrappers.induction.ranking import NOISE_BELOW, Context, heading_of, link_of, score
 from unstencil.wrappers.induction.slots import Zone
 from unstencil.wrappers.induction.splitting import foreseen_range
@@ -60,8 +60,7 @@ def choose_columns(
     measured = measure(proposals, census.units, bases, positions)
     if regions:
         measured = [region for each in measured for region in regions_of(each) if region.values]
-    candidates = resolve_overlaps(merge_echoes(measured))
-    set_aside_mixed_prices(candidates)
+    candidates = resolve_overlaps(merge_echoes(without_mixed_prices(measured)))
     heading = heading_of(candidates, titles)
     context = Context(heading, titles, list(map(_language, census.units)), census.is_html, link_of(candidates, heading))
     columns = [Column(each, score(each, context), each is context.heading) for each in candidates]

@@ -65,7 +65,7 @@ def _cleaned_and_split(candidate: Candidate, depth: int) -> Iterator[Candidate]:
         if len(parts) > 1 and (clean.aspect == "place" or any(part.shape == "signs" for part in parts)):
             clean.traits |= Trait.COMPOSITE
         for part in () if _only_repeat(clean, parts) else parts:
-            if part.distinct > 1 or (part.values and part.aspect in GO_TOGETHER):
+            if part.distinct > 1 or (part.values and (part.aspect in GO_TOGETHER or part.shape == "signs")):
                 yield from _cleaned_and_split(part, depth - 1)
 
 
@@ -194,7 +194,7 @@ def _common_edge(values: Sequence[str], direction: int) -> str:
     while True:
         counts = Counter(each[len(edge)] for each in tokens if len(each) > len(edge) + 1)
         token, count = counts.most_common(1)[0] if counts else ("", 0)
-        if count < needed or re.fullmatch(CURRENCY, token):
+        if count < needed or re.fullmatch(f"{CURRENCY}+", token):
             return "".join(edge[::direction])
         tokens = [each for each in tokens if each[len(edge) : len(edge) + 1] == [token]]
         edge.append(token)

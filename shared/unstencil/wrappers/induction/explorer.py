@@ -11,7 +11,7 @@ from lxml import etree
 
 from unstencil.documents import Element
 from unstencil.documents.text import text_of
-from unstencil.wrappers.elements import Run, name_of
+from unstencil.wrappers.elements import Run, name_of, opening_of
 from unstencil.wrappers.induction.alignment import Aligner
 from unstencil.wrappers.induction.candidates import ListProposal, Proposal, Trait
 from unstencil.wrappers.induction.census import Census, Key, Member
@@ -127,6 +127,7 @@ class Explorer:
         if not label.emphasis or count < max(2, 0.9 * len(openings)) or all(each.alone for each in openings):
             return slot
         is_doubtful = slot.label or text_count(slot.elements[0]) > _MAX_TEXTS_UNDER_PLAIN_LABEL
+        is_doubtful = is_doubtful or opening_of(slot.elements[0])[0].tag == "li" != slot.tag  # A list's first item.
         if not slot.path or (label.emphasis == Emphasis.PLAIN and is_doubtful):
             return slot
         return replace(slot, label=label, section=_section_under(slot, label.text))

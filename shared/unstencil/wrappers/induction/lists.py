@@ -71,7 +71,9 @@ def _learn(
     if len(found) < 3:
         return None
     sample = spread(found, _MAX_RECORDS)
-    census = Census([record for record, _ in sample], is_html=documents[0].is_html, within_records=True, nested=_nested(pages))
+    census = Census(
+        [record for record, _ in sample], is_html=documents[0].is_html, within_records=True, nested=_nested(pages)
+    )
     explorer = Explorer(census)
     explorer.explore(proposal.columns)
     columns = choose_columns(explorer.proposals, census, [base for _, base in sample], regions=regions)

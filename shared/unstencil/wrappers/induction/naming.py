@@ -239,9 +239,8 @@ def _roles_by_content(column: Candidate) -> Iterator[str]:
 
 
 def _leads_off_site(links: Candidate) -> bool:
-    return len({value.split("/")[2] for value in links.examples if "://" in value[:8]}) > max(
-        2, len(links.examples) / 2
-    )
+    hosts = {value.split("/")[2] for value in links.examples if "://" in value[:8]}
+    return len(hosts) > max(2, len(links.examples) / 2) or len(hosts) == len(links.values) == 2
 
 
 def _is_catch_all(column: Candidate) -> bool:

@@ -77,7 +77,7 @@ def constant(column: Candidate, context: Context) -> float:
 
 def is_badge(column: Candidate) -> bool:
     """A word such as "Sold", which only some pages have. Beside the heading, it says something by being there."""
-    if column.distinct > 1 or column.fill > 0.7:
+    if column.distinct != 1 or column.fill > 0.7:
         return False
     element, text = column.slot.members[0].element, column.values[0]
     is_label = column.slot.label or any(step.label for step in column.rule.path) or tidy(element.tail or "").strip()
@@ -166,7 +166,8 @@ def idle_link(column: Candidate, context: Context) -> float:
         return "?" in column.values[0]
     if not context.titles:  # A record has one link that matters.
         return column is not context.link
-    if len({address.split("/")[2] for address in column.values if address.count("/") > 1 and "://" in address}) > 2:
+    hosts = {address.split("/")[2] for address in column.values if address.count("/") > 1 and "://" in address}
+    if len(hosts) > 2 or len(hosts) == len(column.values) == 2:
         return column.rule.take == "all"  # Each page links to a site of its own.
     has_queries = 2 * sum("?" in address for address in column.values) > len(column.values)
     names_target = len({text_of(element) for element in column.slot.elements}) > 2

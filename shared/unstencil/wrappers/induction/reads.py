@@ -65,6 +65,8 @@ def _may_repeat(slot: Slot, census: Census) -> bool:
     """A few pages cannot show that the link after "By" or a label is always alone. The first of several is wrong."""
     if not census.is_small or slot.tag != "a" or len(slot.path) < 2 or slot.path[-1].nth or slot.path[-1].marker:
         return False
+    if slot.elements[0].get("href", "").startswith(("tel:", "mailto:")):
+        return False
     parents = [parent for element in slot.elements if (parent := element.getparent()) is not None]
     return all(
         (slot.label or (each.text or "").strip()) and each[-1].tag == "a" and not tidy((each[-1].tail or "").strip())

@@ -10,7 +10,7 @@ from unstencil.documents import Element
 from unstencil.documents.text import text_of
 from unstencil.wrappers.elements import name_of
 from unstencil.wrappers.induction.census import Census, preference
-from unstencil.wrappers.induction.likeness import MIN_LIKENESS, kind_of, likeness, spread, text_count
+from unstencil.wrappers.induction.likeness import MIN_LIKENESS, build_of, kind_of, likeness, spread, text_count
 from unstencil.wrappers.induction.slots import Branch, Child, Siblings
 from unstencil.wrappers.induction.vocabulary import is_generated, meaningful_words
 from unstencil.wrappers.induction.zones import is_trail
@@ -107,6 +107,8 @@ def _is_list(part: Siblings, census: Census) -> bool:
     tag = elements[0].tag
     if part.repeating == 0 or (tag == "h1" and part.repeating < 0.5) or _named_apart(part, census):
         return False
+    if tag not in _LIST_ITEMS and _are_columns(part):
+        return False
     alike = likeness(elements)
     if part.repeating <= _MIN_REPEATING:  # Mostly one, as a film has one director: a list only if it is of items.
         return (tag in _LIST_ITEMS or tag == "a") and alike > 0.9
@@ -116,6 +118,14 @@ def _is_list(part: Siblings, census: Census) -> bool:
     if times < 0.9 * len(part.counts):
         return True
     return tag not in ("td", "th") and (usual > _MAX_PLACES or _is_list_of_fixed_length(part, usual, alike))
+
+
+def _are_columns(part: Siblings) -> bool:
+    """A few siblings, none of which is built like the next, are the columns of a layout."""
+    if len(part.counts) < 2 or max(part.counts.values()) > 3:
+        return False
+    pairs = (pair for family in part.by_parent() for pair in pairwise(build_of(child.element) for child in family))
+    return all(min(len(one), len(other)) > 2 and len(one & other) == 1 for one, other in pairs)
 
 
 def _is_list_of_fixed_length(part: Siblings, length: int, alike: float) -> bool:

@@ -89,7 +89,9 @@ def foreseen_range(price: Candidate) -> list[Candidate]:
     path, elements = price.rule.path, price.slot.elements
     while len(path) > 1 and path[-1].axis == "child" and all(map(_is_all_of_parent, elements)):
         path, elements = path[:-1], [parent for each in elements if (parent := each.getparent()) is not None]
-    whole = replace(price, rule=price.rule._replace(path=path, cuts=() if price.traits & Trait.DUE else price.rule.cuts))
+    whole = replace(
+        price, rule=price.rule._replace(path=path, cuts=() if price.traits & Trait.DUE else price.rule.cuts)
+    )
     return [whole.narrowed([Cut("take", "range", nth)], Trait.PART, end) for nth, end in enumerate(("min", "max"), 1)]
 
 
