@@ -186,7 +186,7 @@ def _before_piece(values: Sequence[str], kind: str) -> list[Region]:
     heads = [value[: match.start()].split() for value in values if (match := PIECES[kind].search(value))]
     joint = Counter(head[-1] for head in heads if len(head) > 1 and head[-1].isalpha() and head[-1].islower())
     word, count = joint.most_common(1)[0] if joint else ("", 0)
-    return [Region([Cut("before", f" {word} ", -1)])] if count >= COMMON * len(values) else []
+    return [Region([Cut("before", f" {word!s} ", -1)])] if count >= COMMON * len(values) else []
 
 
 def _most(tests: Iterable[object]) -> bool:

@@ -13,17 +13,16 @@ STATE_CLASS = re.compile(
 """Classes that tell an element's state or place among its siblings, which differs from page to page."""
 
 LAYOUT_WORDS = frozenset(
-    """align alternating area around auto between big black block blue body bold border bordered bottom box btn
-    button capitalize card cell center centered class clear clearfix col cols column columns container
-    content contents dark data default desktop display div element elementor end entry field fixed flex
-    float floatleft floatright fluid font full gap gray green grey grid group grow half has hidden hide holder
-    icon info inline inner italic item items justify large layout lazy lazyload left light list main
-    margin medium meta middle mobile module muted none normal nowrap offset one only outer pad padding
-    page panel plain post primary pull push quarter red relative responsive right rounded row screen
-    secondary section semibold shadow show single size slide small space span start sticky striped style
-    swiper table tablet text third thirds three tile top trigger two txt type uppercase val value view visible
-    white whole wide widget width woocommerce wrap wrapper
-    amber chip indigo orange pill purple root slate yellow zinc""".split()
+    """align alternating amber area around auto between big black block blue body bold border bordered bottom
+    box btn button capitalize card cell center centered chip class clear clearfix col cols column columns
+    container content contents dark data default desktop display div element elementor end entry field fixed
+    flex float floatleft floatright fluid font full gap gray green grey grid group grow half has hidden hide
+    holder icon indigo info inline inner italic item items justify large layout lazy lazyload left light list
+    main margin medium meta middle mobile module muted none normal nowrap offset one only orange outer pad
+    padding page panel pill plain post primary pull purple push quarter red relative responsive right root
+    rounded row screen secondary section semibold shadow show single size slate slide small space span start
+    sticky striped style swiper table tablet text third thirds three tile top trigger two txt type uppercase val
+    value view visible white whole wide widget width woocommerce wrap wrapper yellow zinc""".split()
 )
 """Words that say how something looks or where it stands, but not what it is."""
 
@@ -44,13 +43,13 @@ ROLE_WORDS = {
     word: names[0]
     for names in map(
         methodcaller("split", "="),
-        """abstract address=addr age amount artist author=byline=user=username availability brand caption category=cat=cats
-        categories city code color=colour comments company condition count country cuisine currency date
-        description=desc director discount distance duration email excerpt genre genres headline ingredients
-        instructions isbn keywords language location manufacturer model name organizer=organiser
-        phone=tel=telephone postcode=zip=postal price=cost publisher quantity=qty rank rating=stars region reviews
-        role salary score seller sku status stock street subtitle summary tag tags time title vendor venue version
-        views votes website weight year""".split(),
+        """abstract address=addr age amount artist author=byline=user=username availability brand caption
+        category=cat=cats categories city code color=colour comments company condition count country cuisine
+        currency date description=desc director discount distance duration email excerpt genre genres headline
+        ingredients instructions isbn keywords language location manufacturer model name organizer=organiser
+        phone=tel=telephone postcode=zip=postal price=cost publisher quantity=qty rank rating=stars region
+        reviews role salary score seller sku status stock street subtitle summary tag tags time title vendor
+        venue version views votes website weight year""".split(),
     )
     for word in names
 }
