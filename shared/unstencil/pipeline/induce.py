@@ -8,7 +8,7 @@ from functools import partial
 from itertools import takewhile
 
 from unstencil.documents import Document, parse
-from unstencil.model import Page
+from unstencil.model import MIN_PAGES_TO_LEARN, Page
 from unstencil.pipeline import corrections, extract, health, sampling, settle
 from unstencil.pipeline.applier import load_wrapper
 from unstencil.pipeline.extract import Extracted
