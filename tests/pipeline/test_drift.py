@@ -1,4 +1,5 @@
 import random
+import time
 
 import pytest
 
@@ -20,7 +21,7 @@ from tests.pipeline.crawls import book, books, drain, lines_of, phrase, settled,
 from unstencil.model import Page
 from unstencil.pipeline import versions
 from unstencil.pipeline.stages import perform
-from unstencil.store import jobs, work
+from unstencil.store import collections, jobs, pages, work
 from unstencil.store.collections import DEFAULT
 from unstencil.store.database import Store
 
@@ -69,6 +70,13 @@ def test_a_redesign_keeps_its_template_and_names(store, start):
     shop.assert_right(run(store, [book(200), redesigned(201)]))
     assert template_ids(store) == [shop.template]
     assert (noticed(store), noticed(store, False)) == ([], [("misfit", None), ("repaired", None)])
+
+
+def test_a_repair_does_without_the_sample_once_its_bodies_have_expired(shop):
+    run(shop.store, books(40, 52))
+    with shop.store.write(collections.ensure(shop.store)) as scope:
+        assert pages.expire_bodies(scope, time.time(), 40) == 40
+    shop.assert_right(run(shop.store, map(redesigned, range(60, 80))))
 
 
 def test_a_change_inside_the_template_is_repaired(shop):
