@@ -6,6 +6,7 @@ element is. None changes a true value, so a page's truth still holds, except for
 
 from __future__ import annotations
 
+import codecs
 import hashlib
 import re
 from collections import Counter
@@ -24,6 +25,8 @@ _TABLE_TAGS = ("table", "thead", "tbody", "tfoot", "tr", "th", "td", "dl", "dt",
 _BOXES = frozenset({"div", "section", "article", "main", "aside", "header", "body", "dl", "ul", "table", "form"})
 _LABEL_TAGS = frozenset({"th", "td", "dt", "label", "b", "strong", "span", "div", "h2", "h3", "h4", "h5", "h6"})
 _LABEL = re.compile(r"\s*([^\W\d][^:]{1,60}?)\s*(:|$)")
+_DISGUISE = "disguised-address-"
+_CONTROLS = re.compile(r"[\x00-\x1f]")
 _WORD = re.compile(r"[^\W\d]+")
 
 
@@ -55,7 +58,7 @@ class Redesign:
         for meta in root.xpath("//meta[@charset or contains(@content, 'charset')]"):
             meta.attrib.clear()
             meta.set("charset", "utf-8")
-        return b"\xef\xbb\xbf<!doctype html>" + etree.tostring(root, method="html", encoding="utf-8")
+        return _written(root)
 
     def _digest(self, *what: object) -> str:
         return hashlib.blake2b(repr((self._seed, what)).encode(), digest_size=8).hexdigest()
@@ -122,6 +125,15 @@ class Redesign:
 
 def _tree(body: bytes) -> Element:
     return parse(Page(body)).root
+
+
+def _written(root: Element) -> bytes:
+    """lxml would percent-encode the addresses, and so change them, if it knew them for such."""
+    for element in root.iter():
+        for name in (name for name in ("href", "src") if name in element.attrib):
+            element.set(_DISGUISE + name, _CONTROLS.sub("", element.attrib.pop(name)))
+    markup = etree.tostring(root, method="html", encoding="utf-8").replace(_DISGUISE.encode(), b"")
+    return codecs.BOM_UTF8 + b"<!doctype html>" + markup
 
 
 def _kind(element: Element) -> tuple[object, str]:

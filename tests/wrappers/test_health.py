@@ -73,5 +73,4 @@ def test_tallies_add_up_and_can_be_stored():
 
 def test_a_sibling_template_with_the_same_frame_does_not_fit():
     sibling = re.sub(rb"<tr>.*</tr>", b"<tr><th>Opens</th><td>9:00</td></tr>", body(35))
-    sibling = re.sub(rb"<li .*</li>", b"", sibling)
-    assert "always have" in WRAPPER.extract(document(35, sibling.replace(b"\xc2\xa3255.45", b""))).misfit
+    assert "always have" in WRAPPER.extract(document(35, sibling)).misfit

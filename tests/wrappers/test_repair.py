@@ -3,9 +3,11 @@ from functools import cache
 import pytest
 
 from benchmarks.redesigns import CHANGES
+from tests.wrappers.pages import TOWNS
 from tests.wrappers.shop import CHANGED, OLD, UNSEEN, body, changed, document, facts
 from unstencil.cli.wrapper_jobs import rules
 from unstencil.wrappers import Wrapper, induce
+from unstencil.wrappers.health import Tally, drifts
 from unstencil.wrappers.repair import repair
 from unstencil.wrappers.teaching import Edits, edit, teach
 
@@ -134,3 +136,14 @@ def test_rules_shows_what_is_gone_and_the_earlier_rule(tmp_path, capfd):
     rules(str(tmp_path / "shop.json"), as_xpointer=False, all_fields=False)
     lines = capfd.readouterr().out.splitlines()
     assert {"price\t(gone)", "price (earlier 1)\tp.price"} <= set(lines)
+
+
+def test_a_reworded_label_within_the_text_is_noticed_and_cut_off_again():
+    def page(n, label):
+        return document(n, body(n).replace(b"</h1>", f'</h1><p class="kiln">{label}: {TOWNS[n % 11]}</p>'.encode()))
+
+    sample, pages = [page(n, "Fired at") for n in OLD], [page(n, "Oven") for n in CHANGED]
+    old = induce(sample)
+    (name,) = [each.name for each in drifts(old, Tally.of(old, map(old.extract, pages)))]
+    new = repair(old, pages, old_sample=sample, before={}).wrapper
+    assert new.extract(page(35, "Oven")).fields[name] == old.extract(page(35, "Fired at")).fields[name]
