@@ -192,7 +192,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
                     print(f"{one.name:24} {describe(key, counts)}", flush=True)
     for key, counts in totals.items():
         print(describe(key, counts))
-    for is_shared in (True, False):
+    for is_shared in (True, False) if set(options.changes) & set(CHANGES) else ():
         changed = (counts for key, counts in totals.items() if key[0] in CHANGES and key[1] == is_shared)
         print(describe(("all changes", is_shared), sum(changed, Counter())))
 
