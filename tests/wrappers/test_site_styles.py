@@ -166,3 +166,17 @@ def test_a_website_that_two_of_three_pages_link_to_is_shown():
         return f'<p class="maker">{MAKERS[n]}</p>' + f'<a href="https://shop{n}.example/">Visit</a>' * (n != 0)
 
     assert from_three(main)["website"] == "https://shop11.example/"
+
+
+def test_microdata_within_running_text_is_a_field():
+    def main(n):
+        first = f'<p><b><span itemprop="ratingValue">{80 + n}</span> points</b></p><p>{paragraph(n)}</p>'
+        more = f"<p><b>Also</b></p><p>{paragraph(n - 2)}</p>" * (n % 4)
+        return f'<div class="notes">{first}{more}</div>'
+
+    assert fields_of(main)["rating_value"] == "91"
+
+
+def test_the_name_of_a_declared_author_is_the_author():
+    found = fields_of(lambda n: f'<p itemprop="author" itemscope><span itemprop="name">{MAKERS[n]}</span></p>')
+    assert found == {"author": "Lu Fenn"}

@@ -48,6 +48,7 @@ class Explorer:
         self._seen: set[Element] = set()
         self._closed: set[Element] = set()
         """Elements whose insides are accounted for."""
+        self._prose: set[Element] = set()
 
     def explore(self, columns: Sequence[Slot] = ()) -> None:
         """Start from the units themselves, or from the given columns of a table's rows."""
@@ -73,7 +74,9 @@ class Explorer:
         for key, members in self._census.landmarks.items():
             first = members[0].element
             is_known = sum(member.element in self._seen for member in members) >= 0.9 * len(members)
-            if not is_known and self._closed.isdisjoint((first, *first.iterancestors())):
+            closers = self._closed.intersection((first, *first.iterancestors()))
+            is_declared = key[1] is not None and key[1].attribute == "itemprop"  # No author types that into a text.
+            if not is_known and (not closers or (is_declared and closers <= self._prose)):
                 self._push(Slot((), members), key)
                 self._drain()
 
@@ -103,6 +106,7 @@ class Explorer:
             self._branch_out(slot, aligner)
         if prose:
             self._closed.update(slot.elements)
+            self._prose.update(slot.elements)
 
     def _with_zone(self, slot: Slot) -> Slot:
         if not self._census.is_html or self._census.within_records:

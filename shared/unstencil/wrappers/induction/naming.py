@@ -194,6 +194,9 @@ def _stated_names(column: Candidate, least: Emphasis) -> Iterator[str]:
     if label and label.emphasis == Emphasis.EXPLICIT:
         yield label.text
     stated = element.get("itemprop") or (element.tag == "meta" and (element.get("property") or element.get("name")))
+    if stated == "name":  # The name of an author or a brand is that author or brand.
+        scope = next((each for each in element.iterancestors() if "itemscope" in each.attrib), element)
+        stated = owner if (owner := scope.get("itemprop", "")) in ROLE_WORDS else stated
     if stated and "itemscope" not in element.attrib and not re.search(r"(?:data|label)\d$", stated):
         yield " ".join(words_in(_METADATA_PREFIX.sub("", stated).removesuffix(":amount")))
     if element.get("rel") == "canonical" or element.tag == "base":

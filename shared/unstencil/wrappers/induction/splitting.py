@@ -101,7 +101,7 @@ def _is_all_of_parent(element: Element) -> bool:
 
 def _is_called_address(candidate: Candidate) -> bool:
     element, label = candidate.slot.members[0].element, candidate.slot.label
-    names = f"{element.tag} {element.get('class', '')} {element.get('itemprop', '')} {label.text if label else ''}"
+    names = f"{element.tag!s} {element.get('class', '')} {element.get('itemprop', '')} {label.text if label else ''}"
     return bool(_ADDRESS_WORD.search(names))
 
 
@@ -186,7 +186,7 @@ def _before_piece(values: Sequence[str], kind: str) -> list[Region]:
     heads = [value[: match.start()].split() for value in values if (match := PIECES[kind].search(value))]
     joint = Counter(head[-1] for head in heads if len(head) > 1 and head[-1].isalpha() and head[-1].islower())
     word, count = joint.most_common(1)[0] if joint else ("", 0)
-    return [Region([Cut("before", f" {word!s} ", -1)])] if count >= COMMON * len(values) else []
+    return [Region([Cut("before", f" {word} ", -1)])] if count >= COMMON * len(values) else []
 
 
 def _most(tests: Iterable[object]) -> bool:
