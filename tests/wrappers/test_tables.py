@@ -105,3 +105,19 @@ def test_pages_of_other_templates_show_what_is_furniture():
         for neighbours in ([], [about(1), about(2)])
     ]
     assert shown == [["title", "price", "maker", "tip"], ["title", "price", "maker"]]
+
+
+@pytest.mark.parametrize(
+    ("address", "values"),
+    [
+        ("/goods/{section}/{id}/", {"url_section": "yard", "id": "4011"}),
+        ("/show.php?lang=en&item={id}", {"item": "4011"}),
+    ],
+)
+def test_values_in_the_pages_own_address_and_in_a_pictures_name(address, values):
+    def one(n):
+        link = address.format(section=["home", "desk", "yard"][n % 3], id=4000 + n)
+        return page(n, f'<img src="/i/stars-{1 + n % 4}.gif">', f'<link rel="canonical" href="{link}">')
+
+    found = learn(map(one, range(10))).apply(one(UNSEEN)).fields
+    assert {name: found[name] for name in found.keys() - {"title", "url", "image"}} == {"rating": "4", **values}

@@ -34,6 +34,8 @@ class Trait(Flag):
     """Lacks shared words that seem to belong to it."""
     UNITLESS = auto()
     """A number without the unit that follows it."""
+    IN_ADDRESS = auto()
+    """A value that is cut out of an address."""
     CELL = auto()
     """The whole of a table's cell."""
     DUE = auto()

@@ -13,6 +13,7 @@ from unstencil.wrappers.induction.candidates import ADDRESS_PARTS, GO_TOGETHER, 
 from unstencil.wrappers.induction.labels import LABEL_BULLETS, Emphasis, Label, has_labelled_lines
 from unstencil.wrappers.induction.slots import Zone
 from unstencil.wrappers.induction.splitting import BRACKETS, COMMON, INDIVISIBLE, enumerated, split
+from unstencil.wrappers.induction.urls import values_in_address
 from unstencil.wrappers.regions import Cut, tidy
 from unstencil.wrappers.shapes import CURRENCY, INLINE_LABEL, PIECES, PROSE_LENGTH, UNSPACED, usual_shape, word_gaps
 
@@ -40,6 +41,7 @@ def regions_of(candidate: Candidate) -> Iterator[Candidate]:
     readable = candidate.is_text or candidate.rule.read in _READABLE_ATTRIBUTES
     if not readable or candidate.distinct < 2 or candidate.shape in ("address", "email"):
         yield (candidate.is_text and enumerated(candidate)) or candidate
+        yield from () if candidate.is_text else values_in_address(candidate)
         return
     lines = _labelled_stretches(candidate) or list(_labelled_lines(candidate))
     for line in lines:

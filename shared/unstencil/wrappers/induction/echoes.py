@@ -62,6 +62,7 @@ def _preference(candidate: Candidate) -> tuple[Any, ...]:
     rule, slot = candidate.rule, candidate.slot
     return (
         bool(candidate.traits & Trait.CELL),
+        not candidate.traits & Trait.IN_ADDRESS,
         round(candidate.fill * 25),
         slot.zone is Zone.CONTENT and candidate.is_text,
         not (candidate.is_divided and candidate.traits & Trait.COMPOSITE),

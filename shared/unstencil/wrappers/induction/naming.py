@@ -79,7 +79,7 @@ class Namer:
 
     def _ideas(self, column: Candidate, is_heading: bool) -> Iterator[str]:
         """Names, the best first. The last is never empty."""
-        whole = [each for each in places(column) if not each.traits & Trait.PART]
+        whole = [each for each in places(column) if not each.traits & (Trait.PART | Trait.IN_ADDRESS)]
         whole = [each for each in whole if each is column or (not _is_catch_all(each) and 2 * each.fill > column.fill)]
         if is_heading and not column.traits & Trait.CELL and self._census.is_html:
             is_person = self._census.within_records and "author" in self._roles(column.slot.elements[0], reach=0)
@@ -105,6 +105,8 @@ class Namer:
 
     def _certain_names(self, column: Candidate) -> Iterator[str]:
         """These say more than any label does."""
+        if column.aspect and column.traits & Trait.IN_ADDRESS:
+            yield column.aspect
         if column.aspect in ADDRESS_PARTS and column.traits & Trait.PART:
             yield column.aspect
         if column.aspect in ("min", "max"):
@@ -198,6 +200,9 @@ def _stated_names(column: Candidate, least: Emphasis) -> Iterator[str]:
     if label and label.emphasis == Emphasis.EXPLICIT:
         yield label.text
     stated = element.get("itemprop") or (element.tag == "meta" and (element.get("property") or element.get("name")))
+    if stated == "name":  # The name of an author or a brand is that author or brand.
+        scope = next((each for each in element.iterancestors() if "itemscope" in each.attrib), element)
+        stated = owner if (owner := scope.get("itemprop", "")) in ROLE_WORDS else stated
     if stated and "itemscope" not in element.attrib and not re.search(r"(?:data|label)\d$", stated):
         yield " ".join(words_in(_METADATA_PREFIX.sub("", stated).removesuffix(":amount")))
     if element.get("rel") == "canonical" or element.tag == "base":

@@ -153,7 +153,7 @@ def unseen(column: Candidate, context: Context) -> float:
         return 0
     if not context.is_html:  # In XML they are data like any other.
         return 0.1
-    if column.aspect == "rating":  # Stars are drawn, and their number is only in a tooltip.
+    if column.aspect == "rating" or column.traits & Trait.IN_ADDRESS:  # Such values may be written nowhere else.
         return 0.1
     return min(_OBSCURITY.get(each.rule.read, 1) for each in places(column))
 
