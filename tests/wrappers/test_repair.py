@@ -147,3 +147,18 @@ def test_a_reworded_label_within_the_text_is_noticed_and_cut_off_again():
     (name,) = [each.name for each in drifts(old, Tally.of(old, map(old.extract, pages)))]
     new = repair(old, pages, old_sample=sample, before={}).wrapper
     assert new.extract(page(35, "Oven")).fields[name] == old.extract(page(35, "Fired at")).fields[name]
+
+
+def test_a_removed_price_is_not_taken_from_a_related_product():
+    def page(n, *, has_price):
+        cards = "".join(
+            f'<li class="card"><a href="/goods/{k}">{facts(k)["title"]}</a><p class="price">{facts(k)["price"]}</p></li>'
+            for k in range(n + 1, n + 4 + n % 2)
+        )
+        content = body(n) if has_price else changed(n, "removed", "price").source
+        return document(n, content.replace(b"</main>", f'<ul class="related">{cards}</ul></main>'.encode()))
+
+    sample = [page(n, has_price=True) for n in OLD]
+    outcome = repair(induce(sample), [page(n, has_price=False) for n in CHANGED], old_sample=sample, before={})
+    assert outcome.gone == ("price",)
+    assert "price" not in outcome.wrapper.extract(page(35, has_price=False)).fields
