@@ -152,7 +152,7 @@ def test_a_reworded_label_within_the_text_is_noticed_and_cut_off_again():
 def test_a_removed_price_is_not_taken_from_a_related_product():
     def page(n, *, has_price):
         cards = "".join(
-            f'<li class="card"><a href="/goods/{k}">{facts(k)["title"]}</a><p class="price">{facts(k)["price"]}</p></li>'
+            f'<li class="card"><a href="/{k}">{facts(k)["title"]}</a><p class="price">{facts(k)["price"]}</p></li>'
             for k in range(n + 1, n + 4 + n % 2)
         )
         content = body(n) if has_price else changed(n, "removed", "price").source
