@@ -19,6 +19,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import httpx
 import psutil
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
@@ -42,31 +43,26 @@ Rows = Iterator[tuple[str, str, str]]
 
 
 def cpu(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
-    """Start-up is left out on both sides: the services are warm, and a tiny local run is subtracted.
+    """Both sides get one file as one job, so both learn and extract the same.
 
-    The first pages come to the services in many jobs, so wrappers are learnt again as their templates grow, where
-    `extract` learns each once. The later pages show the cost of a crawl that goes on.
+    Start-up is left out: the services are warm, and a tiny local run is subtracted.
     """
     warm_up = crawl.of_one_template(WARM_UP_PAGES)
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        running(SERVICES) as (cluster, client),
-        Client(cluster.url, "warm-up") as other,
-    ):
-        start_up = local_seconds(warm_up, Path(folder, "warm-up.db"))
-        put_through(other, warm_up)
-        for stretch in ("first", "next"):
-            pages = crawl.take(options.pages)
-            local = local_seconds(pages, Path(folder, "crawl.db")) - start_up
+    with as_file(warm_up) as tiny, as_file(crawl.take(options.pages)) as file:
+        local = local_seconds(file) - local_seconds(tiny)
+        with running(SERVICES) as (cluster, client), Client(cluster.url, "warm-up") as other:
+            put_through(other, warm_up)
             before = cpu_seconds(cluster)
-            jobs = put_through(client, pages)
+            url = f"{cluster.url}/v1/collections/default/jobs"
+            job = httpx.post(url, content=file.read_bytes(), timeout=600).raise_for_status().json()["id"]
+            if (lines := sum(1 for _ in client.pages(client.wait(job)))) != options.pages:
+                sys.exit(f"{options.pages} pages gave {lines} lines.")
             used = cpu_seconds(cluster) - before
-            ours, each = sum(used[name] for name in SERVICES), 1000 / len(pages)
-            yield f"CPU a page, `extract`, the {stretch} {len(pages):,} pages", f"{local * each:.1f} ms", ""
-            yield f"the services, in {jobs} jobs", f"{ours * each:.1f} ms, {ours / local:.2f} times", "at most 1.5"
-            yield "of which", ", ".join(f"{name} {used[name] * each:.1f}" for name in SERVICES), ""
-            others = ("PostgreSQL", "Redis", "client")
-            yield "beside that", ", ".join(f"{name} {used[name] * each:.2f}" for name in others), ""
+    ours, each = sum(used[name] for name in SERVICES), 1000 / options.pages
+    yield f"CPU a page, `extract` ({options.pages:,} pages)", f"{local * each:.1f} ms", ""
+    yield "CPU a page, services", f"{ours * each:.1f} ms, {ours / local:.2f} times", "at most 1.5"
+    yield "of which", ", ".join(f"{name} {used[name] * each:.1f}" for name in SERVICES), ""
+    yield "beside that", ", ".join(f"{name} {used[name] * each:.2f}" for name in ("PostgreSQL", "Redis")), ""
 
 
 def scaling(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
@@ -144,22 +140,26 @@ def running(services: Sequence[str]) -> Iterator[tuple[Cluster, Client]]:
         yield cluster, client
 
 
-def put_through(client: Client, pages: Sequence[Page]) -> int:
-    """As `submit --wait` does. Returns the number of jobs."""
+def put_through(client: Client, pages: Sequence[Page]) -> None:
+    """As `submit --wait` does."""
     jobs = [client.wait(job) for job in client.submit(pages)]
     if (lines := sum(1 for job in jobs for _ in client.pages(job))) != len(pages):
         sys.exit(f"{len(pages)} pages gave {lines} lines.")
-    return len(jobs)
 
 
-def local_seconds(pages: Sequence[Page], store: Path) -> float:
-    """The command reads the very JSON Lines that the client would send."""
+@contextmanager
+def as_file(pages: Sequence[Page]) -> Iterator[Path]:
+    """The very JSON Lines that the client would send."""
     with tempfile.NamedTemporaryFile(suffix=".jsonl") as file:
         file.writelines(batch[0].line for batch in batches(pages, 1, 1))
         file.flush()
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run([UNSTENCIL, "extract", file.name, "--store", store], capture_output=True, check=True)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        yield Path(file.name)
+
+
+def local_seconds(file: Path) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run([UNSTENCIL, "extract", file], capture_output=True, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
@@ -171,7 +171,7 @@ def families(cluster: Cluster) -> dict[str, list[psutil.Process]]:
 
 def cpu_seconds(cluster: Cluster) -> Counter[str]:
     """A process that has ended is counted in its parent's times."""
-    seconds = Counter(client=time.process_time())
+    seconds = Counter[str]()
     for name, family in families(cluster).items():
         for process in family:
             with suppress(psutil.NoSuchProcess):
