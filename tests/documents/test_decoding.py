@@ -4,6 +4,7 @@ import pytest
 
 from tests.documents.crawl_files import text_of
 from unstencil.documents import parse
+from unstencil.documents.decoding import to_utf8
 from unstencil.model import Page
 
 TEXTS = {
@@ -69,3 +70,23 @@ def test_text_is_not_decoded_again():
 
 def test_the_source_is_utf8_with_no_mark():
     assert parse(Page(codecs.BOM_UTF16_LE + "<p>é\r\n".encode("utf-16-le"))).source == "<p>é\r\n".encode()
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("この本は、山の暮らしを静かに描いた物語です。", "cp932"),
+        ("この本は、山の暮らしを静かに描いた物語です。", "euc_jp"),
+        ("这本书讲述了一个家庭在山中的生活。", "gbk"),
+        ("這本書講述了一個家庭在山中的生活。", "big5"),
+        ("이 책은 산속에 사는 한 가족의 이야기입니다.", "cp949"),
+    ],
+)
+def test_half_a_character_does_not_spoil_the_guess_for_a_page(text, encoding):
+    data = text.encode(encoding)
+    assert to_utf8(b"<p>%b<p>%b<p>%b" % (data, data[:1], data)).decode() == f"<p>{text}<p>\ufffd<p>{text}"
+
+
+def test_a_line_of_japanese_with_rare_characters_is_not_taken_for_cyrillic():
+    text = "<p>吾輩の本はここにある①"
+    assert to_utf8(text.encode("cp932")).decode() == text

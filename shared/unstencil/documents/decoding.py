@@ -22,6 +22,9 @@ _XML_DECLARATION = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.-]{1,4
 _DOUBLE_BYTE = frozenset({"gbk", "gb18030", "big5hkscs", "cp932", "cp949", "euc_jp"})
 _FEW_BYTES = 16
 """So little double-byte text can be valid UTF-8 by chance."""
+_HIRAGANA = re.compile("[\u3041-\u3093]{2,}")
+_HIRAGANA_IN_JAPANESE = 0.05
+"""Runs of hiragana for each character. In single-byte text each would need two low quotation marks."""
 _DOMAIN = re.compile(r"https?://[A-Za-z0-9.-]+")
 
 # Shares of valid UTF-8. Double-byte text reaches about a third by chance, and single-byte text next to none.
@@ -65,7 +68,7 @@ def guess_text(data: bytes, url: str | None = None) -> str:
     from w3lib.encoding import to_unicode
 
     text = data.decode("utf-8", "replace")
-    return text if data.isascii() or _utf8_share(text) >= _MORE_THAN_CHANCE else to_unicode(data, _guess(data, url))
+    return text if data.isascii() or _valid_share(text) >= _MORE_THAN_CHANCE else to_unicode(data, _guess(data, url))
 
 
 def _is_utf8(body: bytes, content_type: str | None) -> bool:
@@ -87,7 +90,7 @@ def _decode_mixed(body: bytes, content_type: str | None, url: str | None) -> str
     from w3lib.encoding import to_unicode
 
     text = body.decode("utf-8", "replace")
-    share = _utf8_share(text)
+    share = _valid_share(text)
     declarations = _declarations(body, content_type)
     legacy = next((name for name in declarations if name != "utf-8"), None)
     says_utf8 = declarations[:1] == ["utf-8"]
@@ -100,18 +103,41 @@ def _decode_mixed(body: bytes, content_type: str | None, url: str | None) -> str
 
 
 def _guess(data: bytes, url: str | None) -> str:
+    """The detector's answer, unless that is a single-byte encoding for what is plainly double-byte text."""
+    if data.isascii():
+        return "iso2022_jp"
+    guess = _detect(data, url)
+    if guess in _DOUBLE_BYTE:
+        return guess
+    # One bad byte, as where a teaser was cut, rules an encoding out. GB18030 frames bytes as Big5 and EUC do.
+    for encoding in ("cp932", "gb18030"):
+        text = data.decode(encoding, "replace")
+        if (share := _valid_share(text)) < _NEARLY_ALL:
+            continue
+        if encoding == "cp932" and len(_HIRAGANA.findall(text)) > _HIRAGANA_IN_JAPANESE * _beyond_ascii(text):
+            return encoding
+        if share < 1 and (mended := _detect(text.replace("\ufffd", " ").encode(encoding), url)) in _DOUBLE_BYTE:
+            return mended
+    return guess
+
+
+def _detect(data: bytes, url: str | None) -> str:
     from w3lib.encoding import html_encoding
 
     # With no tags, the detector finds no declaration to believe. Of the URL it wants the top-level domain.
     domain = _DOMAIN.match(url or "")
     url = domain[0] if domain else None
-    return "iso2022_jp" if data.isascii() else html_encoding(None, data.replace(b"<", b" "), url=url)
+    return html_encoding(None, data.replace(b"<", b" "), url=url)
 
 
-def _utf8_share(text: str) -> float:
-    """Of the characters beyond ASCII in bytes read as UTF-8, the share that were valid."""
-    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+def _valid_share(text: str) -> float:
+    """Of the characters beyond ASCII in decoded bytes, the share that were valid."""
+    beyond_ascii = _beyond_ascii(text)
     return 1 - text.count("\ufffd") / beyond_ascii if beyond_ascii else 0
+
+
+def _beyond_ascii(text: str) -> int:
+    return len(text) - len(text.encode("ascii", "ignore"))
 
 
 def _declarations(body: bytes, content_type: str | None) -> list[str]:
