@@ -139,3 +139,31 @@ def test_a_page_that_is_cut_is_named_with_its_archive():
 def test_a_body_that_expands_past_the_limit_is_refused():
     data = warc_of([gzip.compress(html("x" * 100_000)), BODY])
     assert outcomes(data, limits=Limits(page_bytes=10_000)) == ["failed: too_large", "one"]
+
+
+@pytest.mark.parametrize("victim", [0, 1])
+@pytest.mark.parametrize("harm", [lambda data: data[:40] + b"\xff" * 20 + data[60:], lambda data: data[:-8] + bytes(8)])
+def test_a_warc_that_is_gzipped_by_record_goes_on_after_a_damaged_one(victim, harm):
+    members = [gzip.compress(record(response(html(n)), f"https://shop.test/{n}"), mtime=0) for n in range(4)]
+    members[victim] = harm(members[victim])
+    items = read(b"".join(members), "a.warc.gz")
+    assert [item.body for item in items if isinstance(item, Page)] == [html(n) for n in range(4) if n != victim]
+    assert [item.code for item in items if not isinstance(item, Page)] == ["damaged"]
+
+
+def test_damage_that_ends_an_archive_says_that_the_rest_was_not_read():
+    *_, failure = read(gzip.compress(warc_of([BODY])) + gzip.compress(b"x")[:10] + b"\xff" * 600, "a.warc.gz")
+    assert failure.reason.startswith("nothing after https://shop.test/0 was read")
+
+
+@pytest.mark.parametrize("missing", [30, 400, 1900])
+def test_a_record_that_was_cut_short_does_not_swallow_the_next(missing):
+    cut = record(response(html("x" * 2000)))[:-missing]
+    failure, *pages = read(cut + warc_of([BODY, BODY]))
+    assert (failure.name, failure.code) == ("https://shop.test/a", "damaged")
+    assert [page.url for page in pages] == ["https://shop.test/0", "https://shop.test/1"]
+
+
+def test_a_response_that_broke_off_fails_but_a_wrong_length_alone_does_not():
+    cut, whole = (read(record(response(body, Content_Length=900)))[0] for body in (BODY[:-20], BODY))
+    assert (cut.code, whole.body) == ("truncated", BODY)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from unstencil.documents import faults
 from unstencil.documents.streams import CHUNK, Stream
@@ -39,11 +40,24 @@ def inflate(stream: Stream, window_bits: int) -> Iterator[bytes]:
         try:
             content = inflater.decompress(data, CHUNK)
         except zlib.error as error:
+            stream.unread(max(0, len(data) - 1))  # A later member may begin in it.
             raise faults.damaged("compressed data", error) from error
         if not (data or content or inflater.eof):
             raise faults.truncated("compressed data")
         stream.unread(len(inflater.unused_data if inflater.eof else inflater.unconsumed_tail))
         yield content
+
+
+def skip_to_gzip_member(stream: Stream, start: bytes) -> bool:
+    """Pass over bytes up to a gzip member whose content begins so. False if none is left."""
+    while ahead := stream.peek(2**12):
+        if ahead.startswith(_GZIP):
+            with suppress(zlib.error):
+                if zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(ahead, len(start)) == start:
+                    return True
+        found = ahead.find(_GZIP, 1)
+        stream.read(found if found > 0 else max(1, len(ahead) - len(_GZIP)))
+    return False
 
 
 def unbrotli(stream: Stream) -> Iterator[bytes]:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from typing import IO, TYPE_CHECKING
 
 from unstencil.documents import bodies, faults, kinds, names
-from unstencil.documents.compression import is_plain, unbrotli
+from unstencil.documents.compression import is_plain, skip_to_gzip_member, unbrotli
 from unstencil.documents.json_lines import holds_pages, read_json_lines
 from unstencil.documents.limits import Limits
 from unstencil.documents.mirrors import Mirrors, is_httracks_own
@@ -38,7 +38,16 @@ class Reader:
         file: IO[bytes] | None = None,
     ) -> Iterator[Input]:
         """`expected` is what the user says that the stream holds; `file` is the same bytes, able to seek."""
+        # A WARC that is gzipped by record goes on after a damaged one.
+        while (yield from self._read_to_fault(stream, name, content_type, expected, file)):
+            pass
+
+    def _read_to_fault(
+        self, stream: Stream, name: str, content_type: str | None, expected: str | None, file: IO[bytes] | None
+    ) -> Generator[Input, None, bool]:
+        """Returns whether the stream now stands where reading can go on."""
         promised = expected == kinds.JSON_LINES
+        is_gzip = stream.peek(2) == b"\x1f\x8b"
         expected = expected or kinds.expected_kind(name, content_type)
         last: Input | None = None
         try:
@@ -47,14 +56,19 @@ class Reader:
             if kind == kinds.PAGE:
                 expected = kind
                 yield self._page(content.rest(self._limits.page_bytes), name, content_type)
-                return
+                return False
             for last in self._read_kind(kind, content, name, expected, file if content is stream else None):
                 yield last
         except (faults.Fault, OSError) as error:
             fault = error if isinstance(error, faults.Fault) else faults.unreadable(error)
+            goes_on = is_gzip and fault.code == "damaged" and skip_to_gzip_member(stream, b"WARC/1.")
+            if fault.code == "damaged" and last is not None and not goes_on:
+                fault = faults.Fault(fault.code, f"nothing after {last.name} was read, since {fault.reason}")
             # The cut that ended an archive has already been told of its last member.
             if not (isinstance(last, Unreadable) and last.code == fault.code == "truncated"):
                 yield bodies.failure(name, fault, expected if last is None else None)
+            return goes_on
+        return False
 
     def close(self) -> None:
         if self._warcs:

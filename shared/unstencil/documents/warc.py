@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 
 from unstencil.documents import bodies, faults, kinds
@@ -14,6 +15,8 @@ from unstencil.model import Input, Page, Skipped, Unreadable
 _FETCHES = ("response", "resource", "revisit")
 _OTHER_RECORDS = {"request": "WARC request", "conversion": "WARC conversion"}
 _CRAWLER_SCHEMES = ("dns:", "metadata:", "whois:", "urn:")
+_PAGE_START = re.compile(rb"(?i)<html[\s>]")
+_PAGE_END = re.compile(rb"(?i)</(?:html|body)")
 
 
 class WarcReader:
@@ -77,9 +80,10 @@ class WarcReader:
                 stream.drain()
             if kind != kinds.PAGE:
                 return bodies.no_page(name, kind, expected)
-            if _is_partial(record.headers, status, headers):
+            body = stream.rest(self._limits.page_bytes)
+            if _is_partial(record.headers, status, headers) or _ends_early(body, headers):
                 raise faults.Fault("truncated", "the crawler kept only a part of the page; fetch it again, whole")
-            return stream.rest(self._limits.page_bytes)
+            return body
         except faults.Fault as fault:
             return bodies.failure(name, fault, None if kind == kinds.PAGE else expected)
 
@@ -104,6 +108,13 @@ def _is_partial(record: dict[str, str], status: int, headers: dict[str, str]) ->
         span, _, total = headers.get("content-range", "").rpartition("/")
         return not (total.isdecimal() and len(total) < 19 and span.endswith(f" 0-{int(total) - 1}"))
     return "warc-truncated" in record or "warc-segment-number" in record
+
+
+def _ends_early(body: bytes, headers: dict[str, str]) -> bool:
+    """Shorter than the server said, and with no end. The length alone may be that of a body since rewritten."""
+    length = headers.get("content-length", "")
+    is_short = length.isdecimal() and len(length) < 19 and len(body) < int(length)
+    return is_short and bool(_PAGE_START.search(body)) and not _PAGE_END.search(body)
 
 
 def _url(value: str | None) -> str | None:

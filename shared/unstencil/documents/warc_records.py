@@ -15,6 +15,8 @@ from unstencil.documents.responses import read_headers
 from unstencil.documents.streams import Stream
 
 _VERSION = re.compile(rb"WARC/\d+\.\d+\s*\Z")
+_RECORD_START = re.compile(rb"WARC/1\.[01]\r?\n(?i:WARC-|Content-)")
+_LOOK_AHEAD = 2**21
 _LENGTH = re.compile(r"[0-9]{1,18}")
 _ARC_HEADER = re.compile(r"(\S.*?) \S+ (\d{8,14}) (\S+)(?: .*)? ([0-9]{1,18})")
 
@@ -49,11 +51,25 @@ def warc_records(stream: Stream) -> Iterator[Record | faults.Fault]:
 
 
 def _block(stream: Stream, length: int) -> Iterator[bytes]:
+    if (cut := _cut_short(stream, length)) is not None:
+        yield from stream.take(cut, "archive")
+        raise faults.damaged("record", "it is shorter than its stated length")
     yield from stream.take(length, "archive")
-    following = stream.peek(16).lstrip(b"\r\n\0")
-    if not b"WARC/".startswith(following[:5]) and not stream.peek(2).startswith((b"\r\n", b"\n\n")):
+    if not _ends_block(stream.peek(16)):
         _skip_to_record(stream)
         raise faults.damaged("record", "its stated length is wrong")
+
+
+def _cut_short(stream: Stream, length: int) -> int | None:
+    """Where the next record begins, if that is inside this one, as when a crawler died and went on in one file."""
+    ahead = stream.peek(length + 16) if length <= _LOOK_AHEAD else b""
+    if len(ahead) >= length and _ends_block(ahead[length:]):
+        return None
+    return match.start() if (match := _RECORD_START.search(ahead)) else None
+
+
+def _ends_block(following: bytes) -> bool:
+    return following.startswith((b"\r\n", b"\n\n")) or b"WARC/".startswith(following.lstrip(b"\r\n\0")[:5])
 
 
 def _skip_to_record(stream: Stream) -> None:
