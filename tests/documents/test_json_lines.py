@@ -85,3 +85,32 @@ def test_undecoded_bytes(encode, pack):
     body = b"<p>\xfb\xff\xfe" * 20
     record = {"body_base64": encode(pack(body)).decode(), "content_type": "text/html", "fetched_at": 86400}
     assert page_from_json(record, "n") == Page(body, None, "text/html", "1970-01-02T00:00:00Z", "n")
+
+
+def test_the_key_that_holds_markup_wins_over_plain_text():
+    assert page_from_json({"body": "Tea, 1 < 2", "html": "<p>Tea"}, "x").body == "<p>Tea"
+
+
+@pytest.mark.parametrize(
+    ("body", "hint"),
+    [(str("\n<p>café".encode()), "str() of bytes"), (base64.b64encode(b"<p>" * 30).decode(), "Base64")],
+)
+def test_bytes_that_were_saved_as_text_are_refused_and_not_misread(body, hint):
+    assert hint in page_from_json({"body": body}, "x").reason
+
+
+def test_a_line_of_a_log_is_one_failure():
+    failure, page = read(f"2024-05-01 10:00:00 INFO started\n{ONE}".encode(), "a.jsonl")
+    assert (failure.name, page.url) == ("a.jsonl:1", "https://shop.test/1")
+
+
+@pytest.mark.parametrize("ending", ["", ",\n"])
+def test_an_array_that_stops_between_records_is_truncated(ending):
+    _, _, failure = read(f"[\n{ONE},\n{TWO}{ending}".encode(), "a.json")
+    assert (failure.name, failure.code) == ("a.json", "truncated")
+
+
+@pytest.mark.parametrize("name", ["upload", "crawl.txt"])
+def test_records_after_a_log_are_not_taken_for_one_page(name):
+    record = json.dumps({"url": "https://shop.test/1", "body": "<html><p>tea"})
+    assert outcomes(f"Crawl started\n{record}\n".encode(), name) == ["failed: bad_json", "tea"]

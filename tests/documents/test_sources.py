@@ -183,3 +183,14 @@ def test_finding_no_page_says_what_was_there():
     write({"c/a.css": b"a{}"})
     with pytest.raises(SourceError, match=r"No pages were found in c \(skipped style sheet: 1\)"):
         found("c")
+
+
+@pytest.mark.parametrize(
+    ("data", "kind"),
+    [
+        (b'From: <Saved by Blink>\r\n\r\n<html><p class=3D"a">caf=C3=A9', "document"),
+        (b'url,body\r\n/1,"<html><p class=""a"">one"\r\n/2,"<html><p>two"\r\n', "text file"),
+    ],
+)
+def test_html_quoted_in_another_format_is_no_page_even_with_no_name(data, kind):
+    assert outcomes(data) == [f"skipped: {kind}"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 import json
 import re
@@ -38,13 +39,21 @@ def holds_pages(stream: Stream, expected: str | None) -> bool:
 
 def read_json_lines(stream: Stream, name: str, limits: Limits) -> Iterator[Input]:
     """A page for each record. One with no URL is named `file:line`."""
+    is_array = stream.peek(16).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"[")
+    is_open = False
     for number, text in _texts(stream, limits.page_bytes * _ESCAPING):
         if text is None:
             yield faults.too_large(limits.page_bytes).of(f"{name}:{number}")
+            is_open = False
             continue
+        if ending := text.rstrip()[-1:]:
+            is_open = is_array and ending in ",}"
         for index, value in enumerate(_values(text), 1):
             place = f"{name}:{number}" + (f"#{index}" if index > 1 else "")
+            is_open = is_open and not isinstance(value, faults.Fault)
             yield value.of(place) if isinstance(value, faults.Fault) else _input(value, place, limits)
+    if is_open:
+        yield faults.truncated("JSON array").of(name)
 
 
 def _texts(stream: Stream, limit: int) -> Iterator[tuple[int, str | None]]:
@@ -98,6 +107,10 @@ def _values(text: str) -> Iterator[object]:
             value, position = _DECODER.raw_decode(text, gap.end())
         except (ValueError, RecursionError) as error:
             yield _bad_json(error)
+            return
+        if not isinstance(value, dict) and not text.lstrip().startswith(("[", "{")):
+            # A line of a log may begin with numbers, and is one bad line all the same.
+            yield value
             return
         is_batch = isinstance(value, dict) and isinstance(value.get("pages"), list)
         yield from value["pages"] if is_batch and not value.keys() & BODY_KEYS else [value]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -15,6 +16,9 @@ from unstencil.model import Page, Unreadable
 BODY_KEYS = ("body", "body_base64", "html", "content")
 PAGE_SHAPE = '{"url": "...", "body": "..."}'
 _MILLISECONDS_FROM = 10**11
+_TAG = re.compile(r"<[A-Za-z!?][^<>]{0,2000}+>")
+_BYTES_LITERAL = re.compile(r"""b['"](?:\\[nrt]|\\x\w\w| )*+<""")
+_BASE64_PAGE = re.compile(r"[A-Za-z0-9+/_-]{60}[A-Za-z0-9+/_=\r\n-]*+")
 
 
 def page_from_json(obj: object, name: str, *, limits: Limits | None = None) -> Page | Unreadable:
@@ -41,12 +45,21 @@ def _body(record: dict[str, Any], limits: Limits) -> bytes | str:
     given = [key for key in BODY_KEYS if isinstance(record.get(key), str)]
     if not given:
         raise _bad_record('the record has no "body" or "body_base64" string')
-    key = next((key for key in given if record[key]), given[0])
+    # A crawler may keep the page's plain text under one key, and the page under another.
+    key = max(given, key=lambda key: (_holds_markup(key, record[key]), bool(record[key])))
     if key == "body_base64":
         return bodies.unpacked(Stream([_from_base64(record[key])]), limits).rest(limits.page_bytes)
     if len(record[key]) > limits.page_bytes:
         raise faults.too_large(limits.page_bytes)
+    if _BYTES_LITERAL.match(record[key]) and record[key].endswith(record[key][1]):
+        raise faults.Fault("bad_record", f'"{key}" is str() of bytes; save the decoded text, or use "body_base64"')
+    if _BASE64_PAGE.fullmatch(record[key]):
+        raise faults.Fault("bad_record", f'"{key}" looks like Base64; put it under "body_base64"')
     return well_formed(record[key])
+
+
+def _holds_markup(key: str, value: str) -> bool:
+    return bool(value if key == "body_base64" else _TAG.search(value))
 
 
 def _from_base64(text: str) -> bytes:

@@ -25,7 +25,7 @@ _MAGIC = {
     TAR: rb"[^\0].{256}ustar(?:\x0000|  \0)",
     "image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|\0\0[\1\2]\0|II\*\0|MM\0\*|....ftyp(?:avif|heic)",
     "font": rb"wOF[F2]|OTTO\0|\0\1\0\0\0",
-    "document": rb"%PDF-|\xd0\xcf\x11\xe0|\{\\rtf",
+    "document": rb"%PDF-|\xd0\xcf\x11\xe0|\{\\rtf|From: <Saved by |MIME-Version: 1",
     "audio or video": rb"ID3[\2-\4]|OggS\0|fLaC\0|\x1aE\xdf\xa3|\0...ftyp|RIFF....(?:WAVE|AVI )",
     BINARY: rb"SQLite format 3\0",
 }
@@ -68,6 +68,8 @@ _TAG = re.compile(rb"<([A-Za-z_\x80-\xff][^\s/<>]*+)[\s/>]")
 _WHOLE_PAGE = re.compile(rb"(?i)<(?:!doctype\s+html|html|head|body)[\s>]")
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 _JSON_START = re.compile(rb'\{\s*["}]|\[\s*[\[{"\]]')
+_RECORD_AFTER_A_LOG = re.compile(rb'(?i)[^<]*\n\{[^<\n]*"(?:body|html|content)": ?"(?:\\[nrt]| )*<')
+_PAGE_IN_A_CELL = re.compile(rb'[^<\n,;\t]*+[,;\t][^<\n]*+\n[^<]*[,;\t\n]"<')
 
 
 def expected_kind(name: str | None, content_type: str | None = None) -> str | None:
@@ -91,7 +93,7 @@ def kind_of(head: bytes, expected: str | None) -> str:
     text = head.removeprefix(b"\xef\xbb\xbf").lstrip()
     if not text:
         return EMPTY if len(head) < HEAD else expected or TEXT
-    if _JSON_START.match(text):
+    if _JSON_START.match(text) or _RECORD_AFTER_A_LOG.match(text):
         return JSON
     if not text.startswith(b"<") and _is_binary(text):
         return BINARY
@@ -120,6 +122,8 @@ def _kind_of_text(text: bytes, expected: str | None) -> str:
         return PAGE
     if expected == JSON_LINES:
         return JSON
+    if expected is None and _PAGE_IN_A_CELL.match(text):
+        return TEXT
     if expected is None:
         # A server's warning may come before the page.
         return PAGE if tag or prolog or text.startswith(b"<!") or _WHOLE_PAGE.search(text) else TEXT
