@@ -1,6 +1,7 @@
 """Text and addresses are what a reader and a browser would make of them."""
 
 import pytest
+from lxml import etree
 
 from tests.wrappers.pages import element
 from unstencil.documents.links import absolute, image_address
@@ -53,3 +54,24 @@ def test_absolute(address, base, result):
 )
 def test_image_address(html, address):
     assert image_address(element(html)) == address
+
+
+@pytest.mark.parametrize(
+    ("address", "expected"),
+    [(r"..\img\7.jpg?a=\b", r"https://shop.test/img/7.jpg?a=\b"), (r"javascript:go('\n')", r"javascript:go('\n')")],
+)
+def test_a_backslash_is_a_slash_only_in_a_path(address, expected):
+    assert absolute(address, "https://shop.test/books/7") == expected
+
+
+@pytest.mark.parametrize(
+    ("attributes", "expected"),
+    [
+        ({"src": "/img/blank.gif", "data-srcset": "7.jpg 1x, 7b.jpg 2x"}, "7.jpg"),
+        ({"src": "/img/blanket.jpg", "srcset": "7.jpg 2x"}, "/img/blanket.jpg"),
+        ({"src": "/covers/point-blank.jpg"}, "/covers/point-blank.jpg"),
+        ({"src": "data:image/gif;base64,R0lG"}, ""),
+    ],
+)
+def test_a_placeholder_gives_way_to_a_source_set(attributes, expected):
+    assert image_address(etree.Element("img", attributes)) == expected

@@ -12,6 +12,11 @@ from unstencil.documents.names import HOST
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-echo")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _SIBLING_HOST = re.compile(rf"((?:\.\./)+)((?:{HOST})/.*)")
+_PLACEHOLDER = re.compile(
+    r"(?i)data:|(?:.*/)?(?:blank|spacer|pixel|placeholder|transparent|loading|spinner|lazy|1x1)\.\w+(?:\?|$)"
+)
+# Browsers read a backslash in a path as a slash.
+_PATH = re.compile(r"^(?!\w+:)[^?#]*")
 _LINE_BREAKS = re.compile(r"[\t\r\n]")
 
 
@@ -20,6 +25,8 @@ def absolute(address: str, base: str | None) -> str:
     address = _LINE_BREAKS.sub("", address).strip()
     if not address or not base or address.startswith(("https://", "http://")):
         return address
+    if "\\" in address:
+        address = _PATH.sub(lambda path: path[0].replace("\\", "/"), address)
     try:
         # A mirror links to another host's files by climbing one step above the root of its own.
         if (mirrored := _SIBLING_HOST.match(address)) and mirrored[1].count("/") == urlsplit(base).path.count("/"):
@@ -30,13 +37,15 @@ def absolute(address: str, base: str | None) -> str:
 
 
 def image_address(image: Element) -> str:
-    """The picture that an element shows once the page has loaded, or "" if it has only a placeholder."""
-    for attribute in (*_LAZY_SOURCES, "src"):
-        address = image.get(attribute, "").strip()
-        if address and not address.startswith("data:"):
+    """The picture that an element shows once the page has loaded, or "" if it has no address."""
+    stand_in = ""
+    for attribute in (*_LAZY_SOURCES, "src", *_SOURCE_SETS):
+        if not (address := image.get(attribute, "").strip()):
+            continue
+        if attribute in _SOURCE_SETS:
+            address = address.split()[0].rstrip(",")
+        if not _PLACEHOLDER.match(address):
             return address
-    for attribute in _SOURCE_SETS:
-        candidates = image.get(attribute, "").split()
-        if candidates and not candidates[0].startswith("data:"):
-            return candidates[0].rstrip(",")
-    return ""
+        if not address.lower().startswith("data:"):
+            stand_in = stand_in or address
+    return stand_in
