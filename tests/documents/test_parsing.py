@@ -225,3 +225,16 @@ def test_threads_do_not_see_each_others_errors():
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(attempt, range(100))) == ["html", "too_deep"] * 50
+
+
+@pytest.mark.parametrize(
+    ("entities", "cause"),
+    [
+        ('<!ENTITY e9 SYSTEM "notes.txt">', "needs the outside entity &e9;"),
+        ('<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9)), "entities expand"),
+    ],
+    ids=["outside", "bomb"],
+)
+def test_a_refusal_over_entities_says_why(entities, cause):
+    with pytest.raises(PageError, match=cause):
+        parse(Page(f'<?xml version="1.0"?><!DOCTYPE a [{entities}]><a>&e9;</a>'))

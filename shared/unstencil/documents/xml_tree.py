@@ -16,6 +16,7 @@ _SLIPS = re.compile(
     re.DOTALL,
 )
 _OWN_ENTITY = re.compile(rb"<!ENTITY\s+([^\s%]+)")
+_OUTSIDE_ENTITY = re.compile(rb"<!ENTITY\s++([^\s%<]++)\s++(?:SYSTEM|PUBLIC)")
 _FORBIDDEN = bytes(set(range(32)) - set(b"\t\n\r"))
 
 
@@ -48,8 +49,17 @@ def xml_tree(source: bytes) -> Element:
     except etree.XMLSyntaxError as error:
         if "Excessive depth" in error.msg:
             raise faults.too_deep(PARSER_DEPTH) from error
-        reason = f"the XML cannot be parsed ({' '.join(error.msg.split())[:200]}); mend it there"
-        raise faults.Fault("bad_xml", reason) from error
+        raise faults.Fault("bad_xml", _reason(error.msg, source)) from error
+
+
+def _reason(message: str, source: bytes) -> str:
+    """libxml2 calls an outside entity undefined, and for a bomb names a function of its own."""
+    if "amplification" in message:
+        return "the XML's entities expand to many times its size; write out what they stand for"
+    undefined = re.match(r"Entity '(.+?)' not defined", message)
+    if undefined and undefined[1].encode() in _OUTSIDE_ENTITY.findall(source):
+        return f"the XML needs the outside entity &{undefined[1][:100]};, which is never loaded; put its text in place"
+    return f"the XML cannot be parsed ({' '.join(message.split())[:200]}); mend it there"
 
 
 def _mended(source: bytes) -> bytes:
