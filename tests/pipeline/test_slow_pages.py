@@ -2,15 +2,19 @@
 
 import re
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
 import unstencil
 from tests.pipeline.crawls import books, title
 from unstencil.documents.limits import configured_limits
-from unstencil.errors import WrapperError
-from unstencil.pipeline import encode
+from unstencil.documents.stopwatch import timed
+from unstencil.errors import PageError, WrapperError
+from unstencil.pipeline import encode, similar
+from unstencil.store.database import Store
 from unstencil.wrappers import Wrapper, induce
 
 SLOW = "https://books.example/book/3"
@@ -80,3 +84,16 @@ def test_learning_goes_on_with_the_half_that_lacks_it(monkeypatch):
     assert unstencil.learn(books(0, 6)).pages == 3
     with pytest.raises(WrapperError, match=r"work on 3 pages took over 0\.9 seconds.*UNSTENCIL_MAX_SECONDS"):
         unstencil.learn(books(1, 4))
+
+
+@pytest.mark.skipif(not hasattr(time, "pthread_getcpuclockid"), reason="the system has no clock for a thread")
+def test_time_that_a_thread_spends_waiting_is_not_counted():
+    with ThreadPoolExecutor(1) as thread:
+        assert thread.submit(timed, lambda: time.sleep(0.5) or "done").result() == "done"
+
+
+def test_a_search_for_similar_pages_is_timed_too(monkeypatch, tmp_path):
+    unstencil.extract(books(0, 3), store=tmp_path / "store.db").close()
+    monkeypatch.setattr(similar, "scheme_signature", stalling(similar.scheme_signature))
+    with closing(Store(tmp_path / "store.db")) as store, pytest.raises(PageError, match=r"took over 0\.3 seconds"):
+        similar.similar(store, "default", books(3, 4)[0])

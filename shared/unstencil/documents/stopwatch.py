@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import signal
 import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 from unstencil.documents.limits import configured_limits
@@ -61,22 +64,37 @@ def _under_signal(action: Callable[[], T], seconds: float) -> T:
 
 
 def _under_timer(action: Callable[[], T], seconds: float) -> T:
-    """For threads that get no signals. It counts time on the clock."""
+    """For threads that get no signals."""
     import ctypes
 
     thread = ctypes.c_ulong(threading.get_ident())
+    clock = _thread_clock()
+    deadline = clock() + seconds
+    is_over = threading.Event()
     ended = threading.Lock()
 
-    def stop() -> None:
+    def watch() -> None:
+        left = seconds
+        while left > 0:
+            if is_over.wait(max(left, 0.01)):
+                return
+            with suppress(OSError):  # The thread has ended since, and its clock with it.
+                left = deadline - clock()
         if ended.acquire(blocking=False):
             ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_TimeIsUp))
 
-    timer = threading.Timer(seconds, stop)
-    timer.daemon = True
+    timer = threading.Thread(target=watch, daemon=True)
     try:
         timer.start()
         return action()
     finally:
-        timer.cancel()
+        is_over.set()
         if not ended.acquire(blocking=False):
             timer.join()  # The exception is on its way, and must land here and not in the caller.
+
+
+def _thread_clock() -> Callable[[], float]:
+    """This thread's processor time, as another thread can read it; where the system has none, the time of day."""
+    if hasattr(time, "pthread_getcpuclockid"):
+        return partial(time.clock_gettime, time.pthread_getcpuclockid(threading.get_ident()))
+    return time.monotonic

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from unstencil.documents import parse
+from unstencil.documents.stopwatch import timed
 from unstencil.model import Page
 from unstencil.signatures import Signature, scheme_signature
 from unstencil.store import collections, signatures, templates
@@ -51,7 +52,7 @@ def similar(store: Store, collection: str, page: Page, *, limit: int = 10) -> Si
     document = parse(page)
     with store.read(id) as scope:
         scheme = collections.settings(scope).scheme
-    vector = scheme_signature(document, scheme)
+    vector = timed(lambda: scheme_signature(document, scheme), page.name)
     near_templates = _nearest(vector, templates.scan(store, id, document.is_html), limit)
     near_pages = _nearest(vector, signatures.scan(store, id, document.is_html), limit)
     return Similar(
