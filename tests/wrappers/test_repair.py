@@ -147,3 +147,77 @@ def test_a_reworded_label_within_the_text_is_noticed_and_cut_off_again():
     (name,) = [each.name for each in drifts(old, Tally.of(old, map(old.extract, pages)))]
     new = repair(old, pages, old_sample=sample, before={}).wrapper
     assert new.extract(page(35, "Oven")).fields[name] == old.extract(page(35, "Fired at")).fields[name]
+
+
+def credited(n, *names):
+    """The page with some of its people in unlabelled places, where they are told apart by order alone."""
+    rows = "".join(f"<tr><th>{name.title()}</th><td>{facts(n)[name]}</td></tr>" for name in ("maker", "designer"))
+    people = "".join(f"<span>{facts(n)[name]}</span>" for name in names)
+    page = body(n).replace(rows.encode(), b"").replace(b"<table", f'<div class="credits">{people}</div><table'.encode())
+    return document(n, page)
+
+
+@pytest.mark.parametrize("left", ["maker", "designer"])
+def test_which_of_two_like_neighbours_has_left_is_never_guessed(left):
+    sample, pages = [credited(n, "maker", "designer") for n in OLD], [credited(n, left) for n in CHANGED]
+    wrapper = induce(sample)
+    name_of = {value: name for name, value in wrapper.extract(sample[1]).fields.items()}
+    names = {fact: name_of[facts(1)[fact]] for fact in ("maker", "designer")}
+    assert not wrapper.extract(pages[0]).fields.keys() & names.values()
+
+    guess = repair(wrapper, pages, old_sample=sample, before={})
+    assert not guess.is_strong
+    assert [each.is_sure for each in guess.matches if "may as well be" in each.evidence] == [False]
+
+    before = {index: credited(CHANGED[index], "maker", "designer") for index in range(4)}
+    proven = repair(wrapper, pages, old_sample=sample, before=before)
+    assert (proven.is_strong, proven.gone) == (True, tuple(name for fact, name in names.items() if fact != left))
+    assert proven.wrapper.extract(credited(35, left)).fields[names[left]] == facts(35)[left]
+
+
+def rebuilt(n):
+    """Nothing is left of the markup, the labels or the order."""
+    fact = facts(n)
+    labels = {"added": "Since", "height": "Up", "width": "Across", "town": "From", "colour": "Shade", "maker": "By"}
+    lines = "".join(f"<div><dt>{label}</dt><dd>{fact[name]}</dd></div>" for name, label in labels.items())
+    page = f"""<html><head><title>{fact["title"]} | Oddments</title></head><body><section><article>
+    <header><h2 class="name">{fact["title"]}</h2></header><dl>{lines}</dl>
+    <aside><em class="cost">{fact["price"]}</em></aside></article></section></body></html>"""
+    return document(n, page.encode())
+
+
+def test_like_fields_that_lose_both_label_and_place_wait_for_review():
+    outcome = repaired([rebuilt(n) for n in CHANGED])
+    assert (outcome.refusal, outcome.is_strong) == (None, False)
+    assert {"width", "height"} <= {each.name for each in outcome.matches if "may as well be" in each.evidence}
+
+
+def test_a_rare_field_whose_class_cannot_have_lasted_is_reported():
+    def signed(n):
+        return document(n, body(n).replace(b"<table", f'<p class="signed">{facts(n + 1)["town"]}</p><table'.encode()))
+
+    sample = [signed(n) if n % 4 == 0 else document(n) for n in OLD]
+    wrapper = teach(induce(sample), sample[0], {"signed_in": facts(1)["town"]}, sample).wrapper
+    for change, gone in (("renamed", ("signed_in",)), ("reworded", ())):
+        assert repair(wrapper, [changed(n, change) for n in CHANGED[:6]], old_sample=sample, before={}).gone == gone
+
+
+def exchanged(n, one, other):
+    cell, (a, b) = "<th>{}</th><td>{}</td>".format, (facts(n)[one], facts(n)[other])
+    page = body(n).decode().replace(cell(one.title(), a), cell(one.title(), b))
+    return document(n, page.replace(cell(other.title(), b), cell(other.title(), a)).encode())
+
+
+def test_layouts_with_the_same_markup_are_told_apart_by_their_values():
+    before = {index: document(CHANGED[index]) for index in range(4)}
+    outcome = repaired([exchanged(n, "town", "width") for n in CHANGED], before=before)
+    assert outcome.is_strong
+    assert facts_in(outcome.wrapper, exchanged(35, "town", "width")) == facts(35)
+    assert facts_in(outcome.wrapper, document(35)) == facts(35)
+
+
+def test_a_repair_that_would_misread_the_earlier_pages_waits_for_review():
+    before = {index: document(CHANGED[index]) for index in range(4)}
+    outcome = repaired([exchanged(n, "height", "width") for n in CHANGED], before=before)
+    assert facts_in(outcome.wrapper, document(35)) != facts(35)
+    assert not outcome.is_strong

@@ -105,11 +105,14 @@ class Wrapper:
 
     @cached_property
     def _chosen(self) -> list[Reader]:
-        return [Reader(layout, number, all_fields=False) for number, layout in enumerate(self.layouts)]
+        return self._readers(all_fields=False)
 
     @cached_property
     def _everything(self) -> list[Reader]:
-        return [Reader(layout, number, all_fields=True) for number, layout in enumerate(self.layouts)]
+        return self._readers(all_fields=True)
+
+    def _readers(self, *, all_fields: bool) -> list[Reader]:
+        return [Reader(one, n, all_fields=all_fields, is_alone=not self.earlier) for n, one in enumerate(self.layouts)]
 
 
 def _contents(wrapper: Wrapper) -> file_format.Contents:
