@@ -221,3 +221,18 @@ def test_a_repair_that_would_misread_the_earlier_pages_waits_for_review():
     outcome = repaired([exchanged(n, "height", "width") for n in CHANGED], before=before)
     assert facts_in(outcome.wrapper, document(35)) != facts(35)
     assert not outcome.is_strong
+
+
+def test_a_removed_price_is_not_taken_from_a_related_product():
+    def page(n, *, has_price):
+        cards = "".join(
+            f'<li class="card"><a href="/{k}">{facts(k)["title"]}</a><p class="price">{facts(k)["price"]}</p></li>'
+            for k in range(n + 1, n + 4 + n % 2)
+        )
+        content = body(n) if has_price else changed(n, "removed", "price").source
+        return document(n, content.replace(b"</main>", f'<ul class="related">{cards}</ul></main>'.encode()))
+
+    sample = [page(n, has_price=True) for n in OLD]
+    outcome = repair(induce(sample), [page(n, has_price=False) for n in CHANGED], old_sample=sample, before={})
+    assert outcome.gone == ("price",)
+    assert "price" not in outcome.wrapper.extract(page(35, has_price=False)).fields
