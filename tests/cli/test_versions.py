@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 from tests.gateway.calls import record
@@ -71,3 +72,19 @@ def test_a_check_that_cannot_be_made_is_neither_health_nor_drift(unstencil):
     assert not Path("typo.db").exists()
     for wrong in (("check",), ("check", "book.json"), ("diff", "t-1", "one", *STORE), ("diff", "a.json")):
         unstencil(*wrong, status=2)
+
+
+def test_a_field_that_is_gone_can_be_dealt_with_after_later_versions(unstencil):
+    template = unstencil("extract", crawl(books(0, 30)), *STORE).lines()[0]["template"]
+    lacking = (
+        replace(page, body=re.sub(rb'<p class="price">.*?</p>|<tr><th>Pages.*?</tr>', b"", page.body))
+        for page in books(20, 40)
+    )
+    unstencil("extract", crawl(lacking), *STORE)
+    unstencil("fields", template, *STORE, "--hide", "price")
+    assert [(one["kind"], one["field"]) for one in unstencil("check", *STORE, "--json", status=3).lines()] == [
+        ("gone", "pages")
+    ]
+    (accept,) = re.findall(r"unstencil (versions .*)", unstencil("check", *STORE, status=3).stdout)
+    unstencil(*shlex.split(accept))
+    assert unstencil("check", *STORE).output == ""

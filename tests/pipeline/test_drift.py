@@ -20,6 +20,7 @@ from tests.pipeline.changes import (
 from tests.pipeline.crawls import book, books, drain, lines_of, phrase, settled, submit, title, vacancy
 from unstencil.model import Page
 from unstencil.pipeline import versions
+from unstencil.pipeline.history import compare
 from unstencil.pipeline.stages import perform
 from unstencil.store import collections, jobs, pages, work
 from unstencil.store.collections import DEFAULT
@@ -202,3 +203,25 @@ def test_overlapping_jobs_give_what_jobs_in_turn_do(store, local):
         assert not work.backlog(scope)
     for (job, _), crawl in zip(submitted, crawls, strict=True):
         assert settled(lines_of(store, job)) == settled(run(local, crawl))
+
+
+def test_the_few_urls_that_were_crawled_before_are_in_a_repairs_sample(shop):
+    run(shop.store, map(relabelled, [*range(4), *range(100, 140)]))
+    evidence = {one.name: one.evidence for one in compare(shop.store, DEFAULT, shop.template).matches}
+    assert "4 of 4 values are the same" in evidence[shop.names[3]]
+
+
+def credited(n, *roles):
+    people = "".join(f"<span>{phrase(n + 6000 + 500 * role, 2)}</span>" for role in roles)
+    return book(n, f'<div class="credits">{people}</div>')
+
+
+def test_crawling_old_urls_again_settles_a_toss_up(local):
+    first = run(local, [credited(n, 0, 1) for n in range(30)])[0]
+    left, stayed = ({value: name for name, value in first.fields.items()}[phrase(n, 2)] for n in (6000, 6500))
+    lines = run(local, [credited(n, 1) for n in range(100, 130)])
+    assert not any({left, stayed} & line.fields.keys() for line in lines)
+    assert ("proposed", None) in noticed(local)
+    line = run(local, [credited(n, 1) for n in range(10)])[0]
+    assert (line.fields.get(left), line.fields[stayed]) == (None, phrase(6500, 2))
+    assert noticed(local) == [("gone", left)]

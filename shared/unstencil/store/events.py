@@ -83,8 +83,10 @@ def add(scope: Scope, template: str, version: int | None, notices: Iterable[Noti
     scope.execute_many(insert(events), [{**shared, **times, **one._asdict()} for one in notices])
 
 
-def resolve(scope: Scope, template: str, kinds: Collection[Kind]) -> None:
-    _close(scope, [one.id for one in listing(scope, templates=[template], is_open=True) if one.kind in kinds])
+def resolve(scope: Scope, template: str, kinds: Collection[Kind], *, but_of: Collection[str] = ()) -> None:
+    """The events about the fields `but_of` stay open."""
+    still_open = listing(scope, templates=[template], is_open=True)
+    _close(scope, [one.id for one in still_open if one.kind in kinds and one.field not in but_of])
 
 
 def reconcile(scope: Scope, template: str, version: int | None, drifts: Iterable[Notice]) -> list[Notice]:

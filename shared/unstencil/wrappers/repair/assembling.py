@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from unstencil.documents import Document
 from unstencil.wrappers.columns import Field, Part, RecordList, free_id, free_name
 from unstencil.wrappers.induction.continuity import has_pick
 from unstencil.wrappers.matching import Matcher
+from unstencil.wrappers.paths import Marker, Step
 from unstencil.wrappers.reading import USUAL_FILL
 from unstencil.wrappers.repair.finding import ListPair
 from unstencil.wrappers.repair.pairing import Pair, are_twins
@@ -17,6 +18,8 @@ from unstencil.wrappers.rules import Rule
 from unstencil.wrappers.wrapper import Wrapper
 
 _BY_CHANCE = 0.02
+_MIN_MARKERS = 2
+_FEW_LASTING = 0.25
 
 
 def assembled(
@@ -56,7 +59,24 @@ def _unfound(old: Field, pairs: Sequence[Pair], pages: Sequence[Document]) -> Fi
         steps = {a: b for path, new in moves.items() if len(path) == len(new) for a, b in zip(path, new, strict=True)}
         stepwise = tuple(steps.get(step, step) if step.marker else step for step in old.rule.path)
         field = replace(field, rule=old.rule._replace(path=moves.get(old.rule.path, stepwise)))
-    return field if _may_be_unseen(field, pages) else replace(old, gone=True)
+    is_alive = _may_be_unseen(field, pages) and not _has_lost_its_marker(field, pairs, pages)
+    return field if is_alive else replace(old, gone=True)
+
+
+def _has_lost_its_marker(field: Field, pairs: Sequence[Pair], pages: Sequence[Document]) -> bool:
+    """If the other fields' classes and ids are renamed, so are a rare one's. It would then stay empty unnoticed."""
+    own, others = _markers([field]), _markers(pair.old.field for pair in pairs)
+    if not own or len(others) < _MIN_MARKERS:
+        return False
+    markers = list(own | others)
+    matcher = Matcher((Step("descendant", marker=marker),) for marker in markers)
+    lasting = {each for page in pages for each, found in zip(markers, matcher.match(page.root), strict=True) if found}
+    return not own <= lasting and len(others & lasting) <= _FEW_LASTING * len(others)
+
+
+def _markers(fields: Iterable[Field]) -> set[Marker]:
+    steps = (step for field in fields for step in field.rule.path)
+    return {step.marker for step in steps if step.marker and step.marker.attribute in ("class", "id")}
 
 
 def _is_rare(part: Field | RecordList, pages: Sequence[Document]) -> bool:
