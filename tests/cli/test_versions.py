@@ -42,6 +42,9 @@ def test_the_morning_after_a_redesign(unstencil):
         ["learning", "repair", "rollback"],
     )
     unstencil("check", *STORE, status=3)
+    assert "roll back to it" in unstencil("versions", template, *STORE, "--accept", 2, status=1).stderr
+    unstencil("versions", template, *STORE, "--roll-back-to", 2)
+    assert unstencil("check", *STORE).output == ""
 
 
 def test_a_wrapper_file_is_checked_with_no_store(unstencil):
