@@ -3,6 +3,7 @@
 import gzip
 import http.client
 import json
+import selectors
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
@@ -13,6 +14,7 @@ import pytest
 
 from tests.gateway.calls import JOBS, SHOP, batch, error, json_lines, lines
 from tests.pipeline.crawls import books, title
+from tests.services.servers import wait_until
 from unstencil.errors import UnstencilError
 from unstencil_services.gateway import capacity, server
 from unstencil_services.runtime.settings import Settings
@@ -28,6 +30,11 @@ def long_polls(process, count, resources):
     polls = [resources.enter_context(connection(process)) for _ in range(count)]
     for poll in polls:
         poll.request("GET", f"{SHOP}/pages?wait=60")
+    # Those that find no room are answered at once. Only then is none still waiting to be accepted.
+    with selectors.DefaultSelector() as answered:
+        for poll in polls:
+            answered.register(poll.sock, selectors.EVENT_READ)
+        wait_until(lambda: len(answered.select(0)) >= count - capacity.POLLS, "the server to take up every poll")
     return polls
 
 
