@@ -121,3 +121,13 @@ def test_values_in_the_pages_own_address_and_in_a_pictures_name(address, values)
 
     found = learn(map(one, range(10))).apply(one(UNSEEN)).fields
     assert {name: found[name] for name in found.keys() - {"title", "url", "image"}} == {"rating": "4", **values}
+
+
+def test_a_list_of_values_stays_one_when_a_later_sample_has_only_single_ones():
+    def main(n, count):
+        links = " / ".join(f'<a href="/m">{MAKERS[(n + k) % 12]}</a>' for k in range(count))
+        return page(n, f"<dl><dt>Made by</dt><dd>{links}</dd></dl>")
+
+    first = learn(main(n, 1 + n % 2) for n in range(10))
+    second = learn((main(n, 1) for n in range(10)), previous=first)
+    assert second.apply(main(UNSEEN, 2)).fields["made_by"] == ["Lu Fenn", "Ana Roe"]

@@ -92,8 +92,17 @@ def _continued(earlier: Part, heir: Part | None, is_closed: bool) -> Part:
         return earlier
     if heir is None:
         return replace(earlier, fill=0.0)
+    if _would_join_values(earlier, heir):
+        return earlier
     noise = earlier.noise and (heir.noise or is_closed or "hidden" in earlier.corrected)
     return replace(heir, id=earlier.id, name=earlier.name, noise=noise, corrected=earlier.corrected)
+
+
+def _would_join_values(earlier: Part, heir: Part) -> bool:
+    """A published list of values stays one, though the new sample may have no page with several."""
+    if not (isinstance(earlier, Field) and isinstance(heir, Field)) or earlier.noise or earlier.gone:
+        return False
+    return (earlier.rule.take, heir.rule.take) == ("all", "first") and heir.fill <= earlier.fill + 0.1
 
 
 def has_pick(parts: Iterable[Field | RecordList]) -> bool:
