@@ -100,6 +100,14 @@ def free_id(prefix: str, parts: Sequence[Field | RecordList]) -> str:
     return next(id for number in count(len(parts) + 1) if (id := f"{prefix}{number}") not in ids)
 
 
+_Part = TypeVar("_Part", Field, RecordList)
+
+
+def noise_last(parts: Iterable[_Part]) -> tuple[_Part, ...]:
+    """Those that are shown, then the noise, each in the order given."""
+    return tuple(sorted(parts, key=lambda part: part.noise))
+
+
 def row_of(fields: Iterable[Field], reached: Iterable[Sequence[Element]], document: Document) -> Row:
     """The values of the fields, given the elements that their paths reached."""
     return {

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from unstencil.documents import Document
 from unstencil.model import Value
-from unstencil.wrappers.columns import Field, Part, RecordList, free_id, free_name
+from unstencil.wrappers.columns import Field, Part, RecordList, free_id, free_name, noise_last
 from unstencil.wrappers.induction.echoes import essence
 from unstencil.wrappers.wrapper import Extraction, Wrapper
 
@@ -84,7 +84,7 @@ def _inherit(
             parts.append(replace(each, id=free_id(prefix, known), name=name, noise=each.noise or is_closed))
             taken.add(name)
             known.append(parts[-1])
-    return tuple(sorted(parts, key=lambda each: each.noise))
+    return noise_last(parts)
 
 
 def _continued(earlier: Part, heir: Part | None, is_closed: bool) -> Part:
@@ -158,7 +158,7 @@ def _adopted(
         parts[id] = replace(source, id=id, name=name, noise=gift.noise, corrected=gift.corrected)
     picked = [twins[each.id] for each in given if "picked" in each.corrected]
     adopted = _as_picked(parts, picked) if picked and not has_pick(own) else list(parts.values())
-    return tuple(sorted(adopted, key=lambda each: each.noise))
+    return noise_last(adopted)
 
 
 def _as_picked(parts: Mapping[str, Part], picked: Sequence[str]) -> list[Part]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from unstencil.documents import Document
 from unstencil.model import MIN_PAGES_TO_LEARN, WrapperKind
-from unstencil.wrappers.columns import Field
+from unstencil.wrappers.columns import Field, noise_last
 from unstencil.wrappers.induction.census import Census
 from unstencil.wrappers.induction.columns import as_fields, choose_columns, in_reading_order
 from unstencil.wrappers.induction.continuity import succeed
@@ -90,7 +90,7 @@ def _with_fields(wrapper: Wrapper, further: Iterable[Field]) -> Wrapper:
     """They follow the wrapper's own fields, but come before its noise."""
     last = max((int(field.id[1:]) for field in wrapper.fields), default=0)
     numbered = (replace(field, id=f"f{number}") for number, field in enumerate(further, last + 1))
-    return replace(wrapper, fields=tuple(sorted((*wrapper.fields, *numbered), key=lambda field: field.noise)))
+    return replace(wrapper, fields=noise_last((*wrapper.fields, *numbered)))
 
 
 def _landmarks(slots: Sequence[Slot], pages: int) -> tuple[Path, ...]:

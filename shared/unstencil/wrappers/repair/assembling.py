@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from unstencil.documents import Document
-from unstencil.wrappers.columns import Field, Part, RecordList, free_id, free_name
+from unstencil.wrappers.columns import Field, Part, RecordList, free_id, free_name, noise_last
 from unstencil.wrappers.induction.continuity import has_pick
 from unstencil.wrappers.matching import Matcher
 from unstencil.wrappers.paths import Marker, Step
@@ -140,4 +140,4 @@ def _followed_by(old: list[Part], novel: list[Part], taken: set[str], prefix: st
         name = free_name(each.name, taken)
         parts.append(replace(each, id=free_id(prefix, parts), name=name, noise=each.noise or is_closed))
         taken.add(name)
-    return tuple(sorted(parts, key=lambda each: each.noise))
+    return noise_last(parts)
