@@ -12,17 +12,27 @@ from pathlib import Path
 import pytest
 import redis
 
+_claims = []
+
 
 def free_port():
-    """From below the range that the kernel hands out, so that nothing takes it while its server restarts."""
+    """A port that stays this caller's while its server starts or restarts.
+
+    It is below the range that the kernel hands out. Its UDP twin is held for as long as this process lives, which
+    keeps every other test, in any process, from drawing the same number.
+    """
     while True:
-        port = 10_000 + int.from_bytes(os.urandom(2)) % 20_000
-        with socket.socket() as probe:
-            try:
-                probe.bind(("127.0.0.1", port))
-            except OSError:
-                continue
-            return port
+        address = ("127.0.0.1", 10_000 + int.from_bytes(os.urandom(2)) % 20_000)
+        claim = socket.socket(type=socket.SOCK_DGRAM)
+        try:
+            claim.bind(address)
+            with socket.socket() as probe:
+                probe.bind(address)
+        except OSError:
+            claim.close()
+        else:
+            _claims.append(claim)
+            return address[1]
 
 
 def wait_until(condition, what, seconds=90):

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from contextlib import ExitStack, contextmanager
@@ -12,6 +11,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
+from tests.services.servers import free_port
 from unstencil.store.database import Store
 
 _numbers = count()
@@ -26,15 +26,9 @@ def _programs():
     return Path(found).resolve().parent
 
 
-def _free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 @contextmanager
 def _server():
-    programs, port = _programs(), _free_port()
+    programs, port = _programs(), free_port()
     user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
     memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 2**29 else None
     with tempfile.TemporaryDirectory(prefix="unstencil-pg-", dir=memory) as folder:
