@@ -6,7 +6,7 @@ from pathlib import Path
 
 from unstencil.api.regrouping import regroup
 from unstencil.cli import summaries
-from unstencil.cli.jobs import write_json
+from unstencil.cli.output import write_json
 from unstencil.pipeline import rulings
 from unstencil.pipeline.rulings import Ruling
 from unstencil.report import open_output, write_output

@@ -2,6 +2,8 @@
 
 import click
 
+DEFAULT_COLLECTION = "default"
+
 _SOURCES_HELP = """SOURCE is any mix of HTML or XML files, folders, WARC files and JSON Lines files of pages,
 or - for JSON Lines on standard input."""
 

@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
@@ -38,7 +38,7 @@ class RootCommand(click.Group):
         except KeyboardInterrupt:
             ctx.exit(_INTERRUPTED)
         except BrokenPipeError:
-            abandon_standard_output()
+            abandon(sys.stdout, sys.stderr)
             ctx.exit(_PIPE_CLOSED)
         except OSError as error:
             if error.errno not in NO_ROOM:
@@ -56,9 +56,10 @@ class RootCommand(click.Group):
             formatter.write_dl(rows + [(name, f"See `unstencil {name} --help`.") for name in further])
 
 
-def abandon_standard_output() -> None:
-    """Keep Python from failing again, and loudly, when it flushes the stream on its way out."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def abandon(*streams: TextIO) -> None:
+    """Keep Python from failing again, and loudly, when it flushes them on its way out."""
+    for stream in streams:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 
 from unstencil.cli import summaries
-from unstencil.cli.jobs import print_lines, write
+from unstencil.cli.output import print_lines, write
 from unstencil.cli.terminal import progress_bar
 from unstencil.client.client import BATCH_BYTES, BATCH_PAGES, Client
 from unstencil.client.connection import GatewayError

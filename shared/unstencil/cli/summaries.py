@@ -1,23 +1,28 @@
 """What each command says on standard error when it is done. A summary is short however large the crawl."""
 
+from __future__ import annotations
+
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from unstencil.api import Result
 from unstencil.cli import advice
 from unstencil.cli.terminal import console
 from unstencil.cli.wording import printable
 from unstencil.model import MIN_PAGES_TO_LEARN, GroupLine, Summary
 from unstencil.report import OutputFolder, Problem, Problems, TableProfile, counted, shown
-from unstencil.store import Template
-from unstencil.store.events import Event
 from unstencil.store.homes import SAMPLED_PAGES, Home, Resident
-from unstencil.wrappers import Wrapper
+
+if TYPE_CHECKING:
+    from unstencil.api.results import Result
+    from unstencil.store import Template
+    from unstencil.store.events import Event
+    from unstencil.wrappers import Wrapper
 
 _TEMPLATES = 6
 _FIELDS = 4

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from rich import progress
 from rich.console import Console
 
 from unstencil.model import Progress
@@ -33,6 +32,8 @@ def progress_bar(*, hidden: bool = False) -> Iterator[Callable[[Progress], None]
 
 class _Bar:
     def __init__(self) -> None:
+        from rich import progress
+
         self.display = progress.Progress(
             progress.TextColumn("{task.description:<10}"),
             progress.BarColumn(),
