@@ -16,7 +16,7 @@ from unstencil.documents.streams import Stream
 from unstencil.errors import InvalidError, NotFoundError
 from unstencil.model import Skipped
 from unstencil.pipeline import unpack
-from unstencil.store import blobs, collections, jobs, statuses, uploads, work
+from unstencil.store import bodies, collections, jobs, statuses, uploads, work
 from unstencil.store.database import Store
 from unstencil.store.statuses import JobStatus
 from unstencil.store.uploads import CHUNK_BYTES, Chunk
@@ -82,7 +82,7 @@ class _Spool:
         head = next(pieces, b"")
         label = Chunk(number, part.name, _content_type(head, part.content_type), b"")
         for data in chain([head], pieces):
-            stored = self._file.write(blobs.compress(data))
+            stored = self._file.write(bodies.compress(data))
             self._index.append((label, stored))
             self.size, self.stored_size = self.size + len(data), self.stored_size + stored
 

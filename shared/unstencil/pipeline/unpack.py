@@ -23,7 +23,7 @@ from unstencil.model import Input, Unreadable
 from unstencil.pipeline.batches import BATCH_BYTES, input_batches
 from unstencil.pipeline.failures import Failure, guarded
 from unstencil.pipeline.ingest import Batch, add_batch, request_settling
-from unstencil.store import blobs, jobs, leases, uploads, work
+from unstencil.store import bodies, jobs, leases, uploads, work
 from unstencil.store.database import Store
 from unstencil.store.uploads import Chunk
 from unstencil.store.work import Ticket, Work
@@ -71,7 +71,7 @@ def read(chunks: Iterable[Chunk]) -> Iterator[Input]:
         for (_, name, content_type), its_chunks in groupby(chunks, lambda chunk: chunk[:3]):
             with SpooledTemporaryFile(BATCH_BYTES) as file:
                 for chunk in its_chunks:
-                    file.write(blobs.decompress(chunk.data))
+                    file.write(bodies.decompress(chunk.data))
                 file.seek(0)
                 yield from _read_file(reader, file, name, content_type)
 

@@ -6,46 +6,19 @@ name it, or removes the last.
 
 from __future__ import annotations
 
-import hashlib
-import threading
 from collections.abc import Collection, Mapping
 
-import zstandard
 from sqlalchemy import Connection, bindparam, delete, exists, func, select
 
-from unstencil.errors import StoreError
+from unstencil.store.bodies import compress as compress
+from unstencil.store.bodies import decompress as decompress
+from unstencil.store.bodies import digest as digest
 from unstencil.store.database import Scope, Store
 from unstencil.store.engines import is_sqlite, upsert
 from unstencil.store.schema import blobs, pages
 
 _BLOB_LOCK = int.from_bytes(b"unsblob")
 _KNOWN = select(blobs.c.digest).where(blobs.c.digest.in_(bindparam("digests")))
-
-
-class _Codecs(threading.local):
-    """Costly to make, and not to be shared between threads."""
-
-    def __init__(self) -> None:
-        self.compressor = zstandard.ZstdCompressor(level=3, write_checksum=True)
-        self.decompressor = zstandard.ZstdDecompressor()
-
-
-_codecs = _Codecs()
-
-
-def digest(data: bytes) -> bytes:
-    return hashlib.sha256(data).digest()
-
-
-def compress(data: bytes) -> bytes:
-    return _codecs.compressor.compress(data)
-
-
-def decompress(data: bytes) -> bytes:
-    try:
-        return _codecs.decompressor.decompress(data)
-    except zstandard.ZstdError as error:
-        raise StoreError(f"The store is damaged: {error}.") from error
 
 
 def compress_new(store: Store, bodies: Mapping[bytes, bytes]) -> dict[bytes, bytes]:

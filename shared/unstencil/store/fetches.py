@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from unstencil.model import Page, Unreadable
-from unstencil.store import blobs
+from unstencil.store import bodies
 
 _POSITION = re.compile(r"\(page \d+\)|(stdin|upload)(:\d+(#\d+)?)?")
 """Names that only give a place in the input. Such a page is no newer fetch of the last run's namesake."""
@@ -31,7 +31,7 @@ class Fetch:
         if isinstance(input, Unreadable):
             return cls(input, short_hash(input.name, input.code, input.reason), short_hash(input.name))
         body = body_bytes(input)
-        digest = blobs.digest(body)
+        digest = bodies.digest(body)
         name = input.url or input.path
         key = short_hash(name, digest.hex(), isinstance(input.body, str), input.content_type, input.fetched_at)
         is_address = name is not None and not _POSITION.fullmatch(name)

@@ -172,6 +172,8 @@ templates = Table(
     Column("turn", BigInteger, nullable=False),
     # Set when it is merged away: the row stays, as an alias.
     Column("merged_into", Text),
+    # Why: `alike`, `adopted`, `redesign` or `hand`.
+    Column("merge_cause", Text),
     Column("site", AnyText),
     Column("is_html", Boolean, nullable=False),
     Column("pages", BigInteger, nullable=False),

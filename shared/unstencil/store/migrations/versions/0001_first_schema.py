@@ -99,6 +99,7 @@ def upgrade() -> None:
         sa.Column("partition_key", sa.LargeBinary(), nullable=False),
         sa.Column("turn", sa.BigInteger(), nullable=False),
         sa.Column("merged_into", sa.Text(), nullable=True),
+        sa.Column("merge_cause", sa.Text(), nullable=True),
         sa.Column("site", sa.Text(), nullable=True),
         sa.Column("is_html", sa.Boolean(), nullable=False),
         sa.Column("pages", sa.BigInteger(), nullable=False),
