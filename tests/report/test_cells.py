@@ -24,6 +24,10 @@ def test_numbers_and_ordinary_text_are_left_alone(text):
     assert cell(text) == text
 
 
+def test_control_characters_are_spelt_out():
+    assert cell("\x1b[2J\0\r\x9b\x7f\udce9 é\tb\n") == r"\x1b[2J\x00\r\x9b\x7f\udce9" + " é\tb\n"
+
+
 @given(st.lists(st.text("ab |\\", min_size=1), min_size=1))
 def test_a_list_can_be_split_again(items):
     parts = re.findall(r"((?:\\.|[^\\|])*?) \| ", cell(items) + " | ")
@@ -34,7 +38,7 @@ def test_a_list_can_be_split_again(items):
 def test_a_cell_too_long_for_excel_is_cut_and_says_so(letter):
     text = cell(letter * 40_000)
     assert LONGEST_CELL - 2 <= len(text.encode("utf-16-le")) // 2 <= LONGEST_CELL
-    assert text.endswith("pages.jsonl has the whole value]")
+    assert text.endswith("JSON Lines has the whole value]")
     assert cell("a" * LONGEST_CELL) == "a" * LONGEST_CELL
 
 

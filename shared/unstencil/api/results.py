@@ -2,40 +2,47 @@
 
 from __future__ import annotations
 
+import math
+import os
 import weakref
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack
-from functools import cached_property, partial
-from typing import Generic, Self, TypeVar
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Generic, Self, TypeVar
 
+from unstencil.api.tables import Template, templates_of
 from unstencil.model import PageLine, Summary
-from unstencil.store import Template, events, jobs, placements, templates, wrappers
+from unstencil.report import counted, frames, notebook, save_records
+from unstencil.store import events, jobs, tallies
+from unstencil.store.database import Scope
 from unstencil.store.events import Event
-from unstencil.store.homes import Home
 from unstencil.store.lines import LineReader
-from unstencil.wrappers import Wrapper
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 T = TypeVar("T")
 
 
 class Result:
-    """A finished run of `extract`. Iterating gives the run's page lines, in input order.
+    """A finished run of `extract`, or all that a store holds. Iterating gives the page lines, in input order.
 
     Lines and tables are streamed from the store, and may be read again and again until it is closed.
     """
 
-    def __init__(self, reader: LineReader, job: int, feed_start: int, resources: ExitStack) -> None:
+    def __init__(self, reader: LineReader, job: int | None, feed_start: int, resources: ExitStack) -> None:
         self._reader = reader
         self._job = job
         self._feed_start = feed_start
         # Tied to the reader, which templates and iterators hold too: they may outlive this object.
         self._release = weakref.finalize(reader, resources.close)
         with reader.store.read(reader.collection) as scope:
-            self.summary: Summary = jobs.summary(scope, job)
-            """What became of this run's inputs."""
+            self.summary: Summary = _standing(scope) if job is None else jobs.summary(scope, job)
+            """What became of this run's inputs, or of the store's pages."""
 
     def __iter__(self) -> Iterator[PageLine]:
-        return self._reader.of_job(self._job)
+        return self.all_lines() if self._job is None else self._reader.of_job(self._job)
 
     def __len__(self) -> int:
         return self.summary.pages
@@ -58,26 +65,25 @@ class Result:
     def events(self) -> list[Event]:
         """For the command's summary: the open events, and the repairs that were made during this run."""
         with self._reader.store.read(self._reader.collection) as scope:
-            start = jobs.get(scope, self._job).created_at
+            start = math.inf if self._job is None else jobs.get(scope, self._job).created_at
             found = events.listing(scope)
         return [one for one in found if one.is_open or (one.kind == "repaired" and one.created_at >= start)]
 
     @cached_property
     def templates(self) -> Sequence[Template]:
         """Every template of the store, largest first."""
-        reader = self._reader
-        with reader.store.read(reader.collection) as scope:
-            listed = templates.largest_first(scope)
-        return tuple(
-            Template(
-                *one,
-                partial(_wrapper, reader, one.id),
-                partial(reader.of_template, one.id),
-                partial(_home, reader, one.id),
-                reader.all_fields,
-            )
-            for one in listed
-        )
+        return templates_of(self._reader)
+
+    def export(self, path: str | os.PathLike[str], format: str | None = None) -> list[Path]:
+        """Write every template's records as `csv`, `jsonl`, `parquet`, `xlsx` or `sqlite`, and give the files.
+
+        A file's suffix implies the format. CSV and Parquet hold one table a file, so they go to a folder.
+        """
+        return save_records(self.templates, path, format)
+
+    def to_pandas(self) -> DataFrame:
+        """The fields of all templates in one data frame, with a column that names each row's template."""
+        return frames.of_templates(self.templates)
 
     def close(self) -> None:
         """Let go of the store, and remove it if it is temporary."""
@@ -90,19 +96,21 @@ class Result:
         self.close()
 
     def __repr__(self) -> str:
-        counts = ", ".join(f"{pages} {status}" for status, pages in self.summary.statuses.items())
-        return f"<Result of {len(self)} pages: {counts}>"
+        return f"<Result of {self._headline()}>"
+
+    def _repr_html_(self) -> str | None:
+        return notebook.of_templates(self._headline(), self.templates) if self._release.alive else None
+
+    def _headline(self) -> str:
+        counts = ", ".join(f"{pages:,} {status}" for status, pages in self.summary.statuses.items())
+        return counted(len(self), "page") + (f": {counts}" if counts else "")
 
 
-def _wrapper(reader: LineReader, template: str) -> Wrapper | None:
-    with reader.store.read(reader.collection) as scope:
-        stored = wrappers.in_use(scope, [template]).get(template)
-    return Wrapper.from_json(stored.content, f"the wrapper of {template}") if stored and stored.content else None
-
-
-def _home(reader: LineReader, template: str) -> Home:
-    with reader.store.read(reader.collection) as scope:
-        return placements.home(scope, template)
+def _standing(scope: Scope) -> Summary:
+    """A page that is still on its way has no line, so it is not counted."""
+    statuses = tallies.standing(scope)
+    del statuses["pending"]
+    return Summary(+statuses)
 
 
 class Lines(Generic[T]):

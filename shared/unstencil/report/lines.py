@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import msgspec
 
-from unstencil.model import GroupLine, PageLine
+from unstencil.model import GroupLine, PageLine, Row
 
 Line: TypeAlias = PageLine | GroupLine
 
@@ -14,11 +14,12 @@ Line: TypeAlias = PageLine | GroupLine
 _UNSAFE = re.compile(rb"\xc2[\x80-\x9f]|\xe2\x80[\xa8\xa9]")
 
 
-def json_line(line: Line) -> bytes:
+def json_line(line: Line | Row) -> bytes:
     """One line of UTF-8, with its newline."""
+    value = line if isinstance(line, dict) else line.to_dict()
     try:
-        data = msgspec.json.encode(line.to_dict())
+        data = msgspec.json.encode(value)
     except UnicodeEncodeError:
         # A file name that is not UTF-8 holds lone surrogates, which only escapes can carry.
-        data = json.dumps(line.to_dict(), separators=(",", ":")).encode()
+        data = json.dumps(value, separators=(",", ":")).encode()
     return _UNSAFE.sub(lambda match: b"\\u%04x" % ord(match[0].decode()), data) + b"\n"

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import csv
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from unstencil.model import Row
 from unstencil.report.cells import cell
-from unstencil.report.naming import file_stem, slug
+from unstencil.report.naming import file_stem, free_path, table_stem
 from unstencil.report.profiles import TableProfile
 from unstencil.store import Table, Template
 
@@ -38,15 +39,23 @@ def write_template(template: Template, folder: Path) -> WrittenTemplate:
     wrapper = template.wrapper
     if wrapper is None or not (wrapper.fields or wrapper.lists):
         return WrittenTemplate(template, None, [])
-    stem = file_stem(template)
-    wrapper_file = _free_name(folder, f"wrappers/{stem}", ".json")
-    (folder / wrapper_file).write_text(wrapper.to_json(), encoding="utf-8", newline="\n")
+    wrapper_file = free_path(folder / "wrappers", file_stem(template), ".json")
+    wrapper_file.write_text(wrapper.to_json(), encoding="utf-8", newline="\n")
     list_fields = {one.name: one.fields for one in wrapper.lists}
-    tables = [_write_table(template.table, wrapper.fields, folder, stem, is_list=False)]
+    tables = [_write_table(template.table, wrapper.fields, folder, file_stem(template), is_list=False)]
     for table in template.lists:
-        list_stem = f"{stem}-{slug(table.name) or 'list'}"
-        tables.append(_write_table(table, list_fields[table.name], folder, list_stem, is_list=True))
-    return WrittenTemplate(template, wrapper_file, [table for table in tables if table])
+        stem = table_stem(template, table.name)
+        tables.append(_write_table(table, list_fields[table.name], folder, stem, is_list=True))
+    return WrittenTemplate(template, f"wrappers/{wrapper_file.name}", [table for table in tables if table])
+
+
+def write_csv(table: Table, rows: Iterable[Row], path: Path) -> None:
+    header = (table.page_column, *table.columns)
+    # Without the byte order mark, Excel reads UTF-8 as a legacy encoding.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(cell, header))
+        writer.writerows(map(cell, map(row.get, header)) for row in rows)
 
 
 def _write_table(
@@ -55,20 +64,13 @@ def _write_table(
     rows = iter(table)
     if not table.columns or (first := next(rows, None)) is None:
         return None
-    name = _free_name(folder, f"tables/{stem}", ".csv")
-    header = (table.page_column, *table.columns)
+    path = free_path(folder / "tables", stem, ".csv")
     profile = TableProfile(table)
-    # Without the byte order mark, Excel reads UTF-8 as a legacy encoding.
-    with (folder / name).open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(cell, header))
-        for row in itertools.chain([first], rows):
-            writer.writerow([cell(row.get(column)) for column in header])
-            profile.add(row)
-    return WrittenTable(name, profile, {field.name: str(field.rule) for field in fields}, is_list)
+    write_csv(table, _profiled(itertools.chain([first], rows), profile), path)
+    return WrittenTable(f"tables/{path.name}", profile, {field.name: str(field.rule) for field in fields}, is_list)
 
 
-def _free_name(folder: Path, stem: str, suffix: str) -> str:
-    (folder / stem).parent.mkdir(exist_ok=True)
-    names = (f"{stem}{suffix}" if n == 1 else f"{stem}-{n}{suffix}" for n in itertools.count(1))
-    return next(name for name in names if not (folder / name).exists())
+def _profiled(rows: Iterable[Row], profile: TableProfile) -> Iterator[Row]:
+    for row in rows:
+        profile.add(row)
+        yield row

@@ -1,0 +1,95 @@
+"""Templates and tables as Python users get them: the store's views, with data frames, exports and a display."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from unstencil.report import counted, frames, notebook, save_records
+from unstencil.store import placements, templates, views, wrappers
+from unstencil.store.homes import Home
+from unstencil.store.lines import LineReader
+from unstencil.wrappers import Wrapper
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+@dataclass(frozen=True, repr=False)
+class Table(views.Table):
+    _template: views.Template = field(kw_only=True, compare=False)
+
+    def export(self, path: str | os.PathLike[str], format: str | None = None) -> list[Path]:
+        """Write this table alone, to a file whose suffix implies the format."""
+        return save_records([self._template], path, format, table=self.name)
+
+    def to_pandas(self) -> DataFrame:
+        """A typed data frame. Its `page_key` joins a list's rows to their page's."""
+        return frames.of_table(self._template, self.name)
+
+    def __repr__(self) -> str:
+        return f"<Table {self.name}: {notebook.some_names(self.columns)}>"
+
+    def _repr_html_(self) -> str:
+        return notebook.of_table(self)
+
+
+class Template(views.Template):
+    @property
+    def table(self) -> Table:
+        """One row for each extracted page among `lines()`."""
+        return self._own(super().table)
+
+    @property
+    def lists(self) -> tuple[Table, ...]:
+        """A table for each list, the main list first, with one row for each repeated record."""
+        return tuple(map(self._own, super().lists))
+
+    def export(self, path: str | os.PathLike[str], format: str | None = None) -> list[Path]:
+        """Write the fields and the lists, as `Result.export` does."""
+        return save_records([self], path, format)
+
+    def to_pandas(self) -> DataFrame:
+        """The fields as a typed data frame. Each of `lists` has a frame of its own."""
+        return frames.of_table(self, self.id)
+
+    def __repr__(self) -> str:
+        return f"<Template {self.id}{f' of {self.site}' if self.site else ''}: {counted(self.pages, 'page')}>"
+
+    def _repr_html_(self) -> str:
+        return notebook.of_template(self)
+
+    def _own(self, table: views.Table) -> Table:
+        return Table(**vars(table), _template=self)
+
+
+def templates_of(reader: LineReader, listed: Sequence[templates.Listed] | None = None) -> tuple[Template, ...]:
+    """Those that are listed, or else all of the reader's collection, largest first."""
+    if listed is None:
+        with reader.store.read(reader.collection) as scope:
+            listed = templates.largest_first(scope)
+    return tuple(
+        Template(
+            *one,
+            partial(_wrapper, reader, one.id),
+            partial(reader.of_template, one.id),
+            partial(_home, reader, one.id),
+            reader.all_fields,
+        )
+        for one in listed
+    )
+
+
+def _wrapper(reader: LineReader, template: str) -> Wrapper | None:
+    with reader.store.read(reader.collection) as scope:
+        stored = wrappers.in_use(scope, [template]).get(template)
+    return Wrapper.from_json(stored.content, f"the wrapper of {template}") if stored and stored.content else None
+
+
+def _home(reader: LineReader, template: str) -> Home:
+    with reader.store.read(reader.collection) as scope:
+        return placements.home(scope, template)
