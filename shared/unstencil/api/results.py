@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Generic, Self, TypeVar
 
 from unstencil.api.tables import Template, templates_of
 from unstencil.model import PageLine, Summary
-from unstencil.report import counted, frames, notebook, save_records
+from unstencil.report import OutputFolder, counted, frames, notebook, save_records, write_output
 from unstencil.store import events, jobs, tallies
 from unstencil.store.database import Scope
 from unstencil.store.events import Event
@@ -73,6 +73,10 @@ class Result:
     def templates(self) -> Sequence[Template]:
         """Every template of the store, largest first."""
         return templates_of(self._reader)
+
+    def write_folder(self, folder: OutputFolder, formats: Sequence[str] = ()) -> None:
+        """For the commands: all that `-o` writes, which covers the whole store."""
+        write_output(folder, self.all_lines(), self.templates, self.summary.skipped, formats)
 
     def export(self, path: str | os.PathLike[str], format: str | None = None) -> list[Path]:
         """Write every template's records as `csv`, `jsonl`, `parquet`, `xlsx` or `sqlite`, and give the files.
