@@ -10,12 +10,12 @@ from unstencil.store.database import Store
 _SABOTAGE = """
 import os, time
 from unstencil.signatures import by_scheme
-real = by_scheme.signature
-def signature(document):
+real = by_scheme.sketch
+def sketch(document):
     if document.url.endswith("/3"):
         {}
     return real(document)
-by_scheme.signature = signature
+by_scheme.sketch = sketch
 """
 
 

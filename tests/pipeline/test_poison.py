@@ -27,7 +27,7 @@ def sabotage(owner, name, is_poisoned):
 POISON = {POISON!r}
 """
 KILLS = {
-    "encode": "sabotage(by_scheme, 'signature', lambda document: document.url == POISON)",
+    "encode": "sabotage(by_scheme, 'sketch', lambda document: document.url == POISON)",
     "induce": "sabotage(corrections, 'induce', lambda documents: any(one.url == POISON for one in documents))",
     "extract": "sabotage(Wrapper, 'extract', lambda _, document: document.url == POISON)",
 }
@@ -81,9 +81,9 @@ def test_a_page_that_kills_its_worker_fails_alone_in_group(kill_in):
     assert [line.page for line in lines] == [page.url for page in books(0, 6)]
 
 
-@pytest.mark.parametrize("target", ["unstencil.signatures.by_scheme.signature", "unstencil.wrappers.Wrapper.extract"])
+@pytest.mark.parametrize("target", ["unstencil.signatures.by_scheme.sketch", "unstencil.wrappers.Wrapper.extract"])
 def test_a_page_that_raises_fails_alone_and_is_tried_again_by_the_next_run(location, monkeypatch, target):
-    real = Wrapper.extract if "Wrapper" in target else by_scheme.signature
+    real = Wrapper.extract if "Wrapper" in target else by_scheme.sketch
     with monkeypatch.context() as patch:
         patch.setattr(target, raise_on_poison(real))
         with unstencil.extract(books(0, 6), store=location) as result:

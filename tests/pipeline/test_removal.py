@@ -151,7 +151,7 @@ def test_cancelling_spares_the_pages_of_another_job(store):
 
 
 @pytest.mark.parametrize(
-    "target", ["signatures.by_scheme.signature", "pipeline.corrections.induce", "wrappers.Wrapper.extract"]
+    "target", ["signatures.by_scheme.sketch", "pipeline.corrections.induce", "wrappers.Wrapper.extract"]
 )
 def test_failed_pages_are_pending_again_until_they_have_been_tried(store, monkeypatch, target):
     with monkeypatch.context() as patch:

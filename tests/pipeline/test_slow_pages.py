@@ -54,7 +54,7 @@ def _a_short_limit(monkeypatch):
 
 @pytest.mark.parametrize("stall", [spin, backtrack])
 def test_in_group_it_fails_alone(monkeypatch, stall):
-    monkeypatch.setattr(encode, "scheme_signature", stalling(encode.scheme_signature, stall))
+    monkeypatch.setattr(encode, "draft", stalling(encode.draft, stall))
     lines = list(unstencil.group(books(0, 6), workers=1))
     assert failures(lines) == {SLOW: "too_slow"}
     assert "over 0.3 seconds" in lines[3].reason

@@ -68,13 +68,13 @@ def _hang(folder):
 def _poison(_folder):
     from unstencil.signatures import by_scheme
 
-    real = by_scheme.signature
+    real = by_scheme.sketch
 
-    def signature(document):
+    def sketch(document):
         if document.url == DEADLY:
             os.kill(os.getpid(), signal.SIGKILL)
         if document.url == ENDLESS:
             time.sleep(3600)
         return real(document)
 
-    by_scheme.signature = signature
+    by_scheme.sketch = sketch

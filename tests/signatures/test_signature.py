@@ -9,6 +9,8 @@ from unstencil.documents import Document, parse
 from unstencil.errors import StoreError
 from unstencil.model import Page
 from unstencil.signatures import DIMENSIONS, SIGNATURE_VERSION, from_bytes, signature, to_bytes, tokens
+from unstencil.signatures.sketch import sketch
+from unstencil.signatures.vector import signatures
 from unstencil.signatures.weights import DEFAULT_WEIGHTS
 
 CARD = '<div class="card"><h1 class="name">Tea</h1><span class="cost">4</span><a href="/">Buy</a></div>'
@@ -159,3 +161,11 @@ def test_signatures_and_their_sums_are_stored_exactly_and_briefly():
 def test_a_damaged_or_foreign_signature_is_refused(damage):
     with pytest.raises(StoreError, match="damaged, or is not of version"):
         from_bytes(damage(to_bytes(sign(CARD))))
+
+
+def test_a_signature_is_the_same_whatever_pages_are_worked_out_with_it():
+    huge = "".join(f"<i class='{''.join(chr(97 + int(digit)) for digit in str(n))}-x'></i>" for n in range(9000))
+    html = [CARD, STORY, "<p>", huge, *[CARD, "<b><b><b>x"] * 40]
+    documents = [parse(Page(f"<!doctype html><html>{body}</html>")) for body in html]
+    documents.insert(2, parse(Page("<?xml version='1.0'?><feed><entry><id/></entry></feed>")))
+    np.testing.assert_allclose(list(signatures(map(sketch, documents))), list(map(signature, documents)), atol=1e-9)

@@ -14,9 +14,9 @@ from unstencil.api.arguments import OnProgress, Sources, check_threshold, quietl
 from unstencil.api.results import Lines
 from unstencil.model import GroupLine, Progress, Summary
 from unstencil.pipeline.failures import Failure
-from unstencil.pipeline.grouper import Grouper, encode_with_digest
+from unstencil.pipeline.grouper import Grouper, encode_with_digests
 from unstencil.pipeline.pool import worker_count
-from unstencil.pipeline.streaming import map_pages
+from unstencil.pipeline.streaming import map_batches
 
 
 def group(
@@ -29,14 +29,14 @@ def group(
     """Say which template each page belongs to. The templates are those that `extract` finds."""
     check_threshold(threshold)
     summary, report = Summary(), on_progress or quietly
-    batches = map_pages(encode_with_digest, read(sources), worker_count(workers), summary)
+    batches = map_batches(encode_with_digests, read(sources), worker_count(workers), summary)
     with ExitStack() as resources, closing(batches), TemporaryFile() as samples, threadpool_limits(1):
         grouper = Grouper(samples, threshold)
         # Lines wait on disk until the templates have settled.
         spool = resources.enter_context(TemporaryFile("w+", encoding="ascii"))
         for batch in batches:
-            placed = grouper.place([outcome for _, outcome in batch])
-            for (name, _), outcome in zip(batch, placed, strict=True):
+            for (page, _), outcome in zip(batch, grouper.place(batch), strict=True):
+                name = page.name
                 line = GroupLine(name, None, *outcome) if isinstance(outcome, Failure) else GroupLine(name, outcome)
                 print(json.dumps([line.page, line.template, line.code, line.reason]), file=spool)
                 summary.count("grouped" if line.template else "failed", line.code)

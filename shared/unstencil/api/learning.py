@@ -16,7 +16,7 @@ from unstencil.errors import PageError, WrapperError
 from unstencil.model import MIN_PAGES_TO_LEARN, Input, Page, Progress, Skipped, Unreadable, WrapperKind
 from unstencil.pipeline import sampling
 from unstencil.pipeline.failures import Failure, guarded, log
-from unstencil.pipeline.grouper import Grouper, encode_with_digest
+from unstencil.pipeline.grouper import Grouper, encode_with_digests
 from unstencil.wrappers import Wrapper, induce
 
 
@@ -82,7 +82,8 @@ def _induce_in_time(sample: list[Page], kind: WrapperKind) -> Wrapper:
 def _mixed_templates(sample: Sequence[Page]) -> str | None:
     grouper = Grouper(BytesIO())
     # Without their URLs, so that one template on many hosts counts as one.
-    placed = grouper.place([encode_with_digest(replace(page, url=None)) for page in sample])
+    pages = [replace(page, url=None) for page in sample]
+    placed = grouper.place(list(zip(pages, encode_with_digests(pages), strict=True)))
     grouper.settle()
     sizes = Counter(grouper.resolve(one) for one in placed if isinstance(one, str))
     if len(sizes) < 2:

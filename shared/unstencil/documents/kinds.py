@@ -66,6 +66,7 @@ _PROLOG = re.compile(
 )
 _TAG = re.compile(rb"<([A-Za-z_\x80-\xff][^\s/<>]*+)[\s/>]")
 _WHOLE_PAGE = re.compile(rb"(?i)<(?:!doctype\s+html|html|head|body)[\s>]")
+_USUAL_START = re.compile(rb"(?i)(?:\xef\xbb\xbf)?\s*+<(?:!doctype\s+html|html)[\s>]")
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 _JSON_START = re.compile(rb'\{\s*["}]|\[\s*[\[{"\]]')
 _RECORD_AFTER_A_LOG = re.compile(rb'(?i)[^<]*\n\{[^<\n]*"(?:body|html|content)": ?"(?:\\[nrt]| )*<')
@@ -86,6 +87,8 @@ def expected_kind(name: str | None, content_type: str | None = None) -> str | No
 
 def kind_of(head: bytes, expected: str | None) -> str:
     """The kind of the uncompressed input that begins with `head`."""
+    if _USUAL_START.match(head):
+        return PAGE
     if magic := _SIGNATURES.match(head):
         return list(_MAGIC)[(magic.lastindex or 1) - 1]
     if encoding := wide_encoding(head):

@@ -5,8 +5,8 @@ from __future__ import annotations
 import signal
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TypeVar
 
@@ -22,6 +22,7 @@ class _TimeIsUp(BaseException):
 
 class _State(threading.local):
     is_timed = False
+    has_handler = False
 
 
 _state = _State()
@@ -36,10 +37,9 @@ def timed(action: Callable[[], T], name: str = "", *, pages: int = 1) -> T:
     if _state.is_timed:
         return action()
     seconds = configured_limits().seconds * max(1, pages)
-    has_signals = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
     try:
         _state.is_timed = True
-        return (_under_signal if has_signals else _under_timer)(action, min(seconds, 1e6))
+        return (_under_signal if _state.has_handler else _under_any)(action, min(seconds, 1e6))
     except _TimeIsUp:
         work = f"work on {pages} pages" if pages > 1 else "the page"
         reason = f"{work} took over {seconds:g} seconds; split what is largest, or raise UNSTENCIL_MAX_SECONDS"
@@ -48,19 +48,38 @@ def timed(action: Callable[[], T], name: str = "", *, pages: int = 1) -> T:
         _state.is_timed = False
 
 
+@contextmanager
+def kept_ready() -> Iterator[None]:
+    """Within this, `timed` is cheaper: setting a signal's handler for each page would cost a twentieth of its parse."""
+    has_signals = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
+    if _state.has_handler or not has_signals:
+        yield
+        return
+    previous = signal.signal(signal.SIGVTALRM, _stop)
+    try:
+        _state.has_handler = True
+        yield
+    finally:
+        _state.has_handler = False
+        signal.signal(signal.SIGVTALRM, previous or signal.SIG_DFL)
+
+
+def _stop(_number: int, _frame: object) -> None:
+    raise _TimeIsUp
+
+
+def _under_any(action: Callable[[], T], seconds: float) -> T:
+    with kept_ready():
+        return (_under_signal if _state.has_handler else _under_timer)(action, seconds)
+
+
 def _under_signal(action: Callable[[], T], seconds: float) -> T:
     """Counts processor time, so a busy machine fails no page. Only a signal stops a regular expression."""
-
-    def stop(_number: int, _frame: object) -> None:
-        raise _TimeIsUp
-
-    previous = signal.signal(signal.SIGVTALRM, stop)
     try:
         signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
         return action()
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, previous or signal.SIG_DFL)
 
 
 def _under_timer(action: Callable[[], T], seconds: float) -> T:

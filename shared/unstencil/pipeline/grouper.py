@@ -10,9 +10,9 @@ from functools import partial
 from typing import IO, NamedTuple
 
 from unstencil.grouping import TemplateIndex, kinship
-from unstencil.model import MIN_PAGES_TO_LEARN, Page
+from unstencil.model import MIN_PAGES_TO_LEARN, Page, Unreadable
 from unstencil.pipeline import fitting
-from unstencil.pipeline.encode import encode_page
+from unstencil.pipeline.encode import encode_pages
 from unstencil.pipeline.failures import Failure
 from unstencil.pipeline.place import Arrival, by_partition, place
 from unstencil.store.blobs import compress, decompress, digest
@@ -23,12 +23,11 @@ from unstencil.store.signatures import Encoding
 class Encoded(NamedTuple):
     digest: bytes
     encoding: Encoding
-    page: Page
 
 
-def encode_with_digest(page: Page) -> Encoded | Failure:
-    outcome = encode_page(page)
-    return outcome if isinstance(outcome, Failure) else Encoded(digest(body_bytes(page)), outcome, page)
+def encode_with_digests(pages: Sequence[Page]) -> list[Encoded | Failure]:
+    outcomes = zip(pages, encode_pages(pages), strict=True)
+    return [one if isinstance(one, Failure) else Encoded(digest(body_bytes(page)), one) for page, one in outcomes]
 
 
 class Grouper:
@@ -44,9 +43,9 @@ class Grouper:
         self._ids: set[str] = set()
         self._merged_into: dict[str, str] = {}
 
-    def place(self, batch: Sequence[Encoded | Failure]) -> list[str | Failure]:
+    def place(self, batch: Sequence[tuple[Page | Unreadable, Encoded | Failure]]) -> list[str | Failure]:
         """Each page's template so far. Failures pass through."""
-        encoded = {n: one for n, one in enumerate(batch) if isinstance(one, Encoded)}
+        encoded = {n: one for n, (_, one) in enumerate(batch) if isinstance(one, Encoded)}
         arrivals = [Arrival(n, one.digest, one.encoding) for n, one in encoded.items()]
         template_of: dict[int, str] = {}
         for partition, members in by_partition(arrivals).items():
@@ -57,8 +56,9 @@ class Grouper:
             for absorbed, keeper in placed.merged_into.items():
                 self._samples.unite(absorbed, keeper)
         for n, one in encoded.items() if self._takes_in_strays else ():
-            self._samples.offer(template_of[n], one.digest, one.page)
-        return [one if isinstance(one, Failure) else template_of[n] for n, one in enumerate(batch)]
+            if isinstance(page := batch[n][0], Page):
+                self._samples.offer(template_of[n], one.digest, page)
+        return [one if isinstance(one, Failure) else template_of[n] for n, (_, one) in enumerate(batch)]
 
     def settle(self) -> None:
         """After the last batch: let strays join the templates that read them, as a job's end does."""

@@ -27,8 +27,9 @@ def scramble(codes: Codes) -> Codes:
     return product
 
 
-def fold(codes: Codes, values: Floats, size: int) -> Floats:
-    """Add each value at the place, and with the sign, that its code picks. Collisions cancel on average."""
-    places = (codes % np.uint64(size)).astype(np.intp)
+def fold(codes: Codes, values: Floats, rows: NDArray[np.intp], size: int) -> Floats:
+    """Add each value in its row, at the place and with the sign that its code picks. Collisions cancel on average."""
+    places = rows * size + (codes % np.uint64(size)).astype(np.intp)
     signed = np.where(codes.view(np.int64) < 0, -values, values)
-    return np.bincount(places, signed, size).astype(np.float64, copy=False)
+    sums = np.bincount(places.ravel(), signed.ravel(), (rows.max() + 1) * size)
+    return sums.astype(np.float64, copy=False).reshape(-1, size)

@@ -1,0 +1,26 @@
+"""All that a signature needs of a tree, so that the tree can go before the arithmetic begins."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from unstencil.documents import Document
+from unstencil.signatures.outline import Indices
+from unstencil.signatures.tokens import Tokens, tokens
+
+
+class Sketch(NamedTuple):
+    """A page's elements in document order."""
+
+    tokens: Tokens
+    children: Indices
+    """How many each element has."""
+    is_html: bool
+
+
+def sketch(document: Document) -> Sketch:
+    elements = list(document.root.iter())
+    children = np.fromiter(map(len, elements), np.intp, len(elements))
+    return Sketch(tokens(elements, document.is_html), children, document.is_html)
