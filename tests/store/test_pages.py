@@ -39,7 +39,8 @@ def test_one_body_under_two_urls_is_two_pages_and_one_compressed_blob(store):
     assert len(set(stored(store, job))) == 2
     with store.connect() as connection:
         (size,) = connection.scalars(select(func.length(schema.blobs.c.data))).all()
-    assert size < len(body) / 10
+        (original,) = connection.scalars(select(func.length(schema.dictionaries.c.data))).all()
+    assert size + original < len(body) / 10
 
 
 def test_a_fetch_given_twice_is_two_pages_and_a_rerun_finds_both(store):

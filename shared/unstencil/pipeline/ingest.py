@@ -12,6 +12,7 @@ from unstencil.model import Input, Skipped, Unreadable
 from unstencil.pipeline import settle
 from unstencil.pipeline.failures import PASSING_CODES
 from unstencil.store import blobs, collections, counts, jobs, pages, records, work
+from unstencil.store.blobs import Body, Packed
 from unstencil.store.database import Scope, Store
 from unstencil.store.fetches import Fetch
 from unstencil.store.jobs import Job
@@ -24,20 +25,20 @@ class Batch(NamedTuple):
 
     fetches: list[Fetch]
     skipped: Counter[str]
-    bodies: dict[bytes, bytes]
-    compressed: dict[bytes, bytes]
+    bodies: dict[bytes, Body]
+    packed: Packed
 
     @classmethod
-    def of(cls, store: Store, inputs: Sequence[Input]) -> Batch:
+    def of(cls, store: Store, collection: int, inputs: Sequence[Input]) -> Batch:
         fetches = [Fetch.of(input) for input in inputs if not isinstance(input, Skipped)]
         skipped = Counter(input.kind for input in inputs if isinstance(input, Skipped))
-        bodies = {fetch.digest: fetch.body for fetch in fetches if fetch.digest}
-        return cls(fetches, skipped, bodies, blobs.compress_new(store, bodies))
+        bodies = {one.digest: Body(one.body, one.family(collection)) for one in fetches if one.digest}
+        return cls(fetches, skipped, bodies, blobs.pack_new(store, bodies))
 
 
 def ingest(store: Store, job: Job, number: int, inputs: Sequence[Input]) -> list[Ticket]:
     """Add a job's next batch, counting from 0. A batch that it already has changes nothing."""
-    batch = Batch.of(store, inputs)
+    batch = Batch.of(store, job.collection, inputs)
     with store.write(job.collection) as scope:
         return add_batch(scope, jobs.get(scope, job.id), number, batch)
 
@@ -47,7 +48,7 @@ def add_batch(scope: Scope, job: Job, number: int, batch: Batch) -> list[Ticket]
         return []
     if number > job.batches or job.last_turn is not None:
         raise StoreError(f"Job {job.id} cannot take batch {number}: it is sealed, or lacks an earlier batch.")
-    blobs.put(scope, batch.bodies, batch.compressed)
+    blobs.put(scope, batch.bodies, batch.packed)
     added = pages.add(scope, job, batch.fetches)
     new = {page.id: fetch.input for page, fetch in zip(added, batch.fetches, strict=True) if page.is_new}
     known = [page.id for page in added if not page.is_new]

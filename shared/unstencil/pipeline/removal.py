@@ -6,13 +6,17 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 
 from unstencil.errors import NotFoundError
 from unstencil.store import (
+    blobs,
     catalog,
     collections,
+    contents,
     counts,
     deletions,
+    dictionaries,
     pages,
     records,
     signatures,
@@ -22,12 +26,14 @@ from unstencil.store import (
     work,
 )
 from unstencil.store.database import Scope, Store
+from unstencil.store.dictionaries import Retired
 from unstencil.store.engines import now
 
 DELETIONS_KEPT_DAYS = 30
 """A reader of the feed may stay away this long."""
 AT_ONCE = 500
 """Pages in one transaction, which keeps the lock short."""
+_RECOMPRESSED_AT_ONCE = 128
 _SECONDS_A_CALL = 2.0
 _DAY = 86400
 
@@ -38,6 +44,7 @@ def delete_page(store: Store, collection: str, page: str) -> None:
         id = pages.find(scope, page)
         deletions.note(scope, id)
         remove(scope, [id])
+    _for_a_while(_drop_dictionaries(store))
 
 
 def remove(scope: Scope, ids: Sequence[int]) -> None:
@@ -59,7 +66,7 @@ def delete_collection(store: Store, collection: str) -> None:
         collections.unname(scope)
         work.drop_all(scope)
         tallies.retire(scope)
-    _for_a_while(_clear_away(store, scope.collection))
+    _for_a_while(chain(_clear_away(store, scope.collection), _drop_dictionaries(store)))
 
 
 def expire(store: Store, *, at: float | None = None) -> bool:
@@ -86,6 +93,29 @@ def _expiring(store: Store, at: float | None) -> Iterator[None]:
             yield from _expire_bodies(store, collection, moment - settings.retention_days * _DAY)
     for collection in catalog.unnamed(store):
         yield from _clear_away(store, collection)
+    yield from _drop_dictionaries(store)
+
+
+def _drop_dictionaries(store: Store) -> Iterator[None]:
+    """Those that are copies of something deleted, each once nothing is compressed against it any more."""
+    while True:
+        with store.connect() as connection:
+            if not (retired := dictionaries.retired(connection, AT_ONCE)):
+                return
+        for old in retired:
+            while _move_off(store, old):
+                yield
+            yield
+
+
+def _move_off(store: Store, old: Retired) -> bool:
+    with store.transaction() as connection:
+        scope = Scope(connection, old.collection)
+        collections.lock(scope)
+        move_off = blobs.move_off if old.is_of_body else contents.move_off
+        if not (moved := move_off(scope, old, _RECOMPRESSED_AT_ONCE)):
+            dictionaries.drop(connection, old.id)
+        return moved
 
 
 def _expire_bodies(store: Store, collection: int, before: float) -> Iterator[None]:
@@ -101,7 +131,7 @@ def _clear_away(store: Store, collection: int) -> Iterator[None]:
     while True:
         with store.transaction() as connection:
             scope = Scope(connection, collection)
-            collections.lock_unnamed(scope)
+            collections.lock(scope)
             if not (some := pages.some(scope, AT_ONCE)):
                 catalog.erase(scope)
                 return

@@ -50,7 +50,7 @@ def run(store: Store, piece: Work) -> Iterator[Ticket]:
         elif time.monotonic() > shift_end and leases.due(store, 1, stages=["unpack"]):
             yield from _make_way(store, piece, left)
             return
-        batch, left = Batch.of(store, inputs), max(1, left - len(inputs))
+        batch, left = Batch.of(store, piece.collection, inputs), max(1, left - len(inputs))
         with store.write(piece.collection) as scope:
             if not work.advance(scope, piece, left):
                 return

@@ -63,8 +63,8 @@ def unname(scope: Scope) -> None:
     _set(scope, collections.c.name, None)
 
 
-def lock_unnamed(scope: Scope) -> None:
-    """Take the lock of a deleted collection, which `Store.write` refuses."""
+def lock(scope: Scope) -> None:
+    """Take the lock of a collection that may have been deleted, which `Store.write` refuses."""
     scope.execute(select(collections.c.id).where(collections.c.id == scope.collection).with_for_update()).all()
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -80,20 +81,27 @@ def _connect_sqlite(url: URL, durable: bool) -> Engine:
     except OSError as error:
         raise StoreError(f"The store {url.database} cannot be made: {error.strerror}.") from error
     engine = create_engine(url, connect_args={"timeout": _LOCK_WAIT_SECONDS}, hide_parameters=True)
+    engine.update_execution_options(unstencil_temporary=not durable)
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _record: object) -> None:
         connection.isolation_level = None  # Transactions are begun by `begin_writing` alone.
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}")
-        # For a new file only. A compressed body fills a few such pages, not dozens of the default 4 KB.
-        connection.execute("PRAGMA page_size = 8192")
+        # For a new file only. A body or a record takes a few KB, and about a sixth of a page is lost to each.
+        connection.execute(f"PRAGMA page_size = {1024 if durable else 4096}")
+        connection.execute("PRAGMA wal_autocheckpoint = 8000")
 
     return engine
 
 
 def is_sqlite(connection: Connection) -> bool:
     return connection.dialect.name == "sqlite"
+
+
+def is_temporary(connection: Connection) -> bool:
+    """Whether the store is about to be thrown away, so that time matters more than space."""
+    return bool(connection.get_execution_options().get("unstencil_temporary"))
 
 
 def may_pass(error: DBAPIError) -> bool:
@@ -125,16 +133,37 @@ def let_readers_in(connection: Connection) -> None:
 
 def upsert(connection: Connection, table: Table) -> Any:
     """An INSERT that offers `on_conflict_do_nothing` and `on_conflict_do_update`."""
-    if is_sqlite(connection):
+    return _upsert(connection.dialect.name, table)
+
+
+def inserting_new(connection: Connection, table: Table) -> Any:
+    """An INSERT that passes over rows which are there already."""
+    return _inserting_new(connection.dialect.name, table)
+
+
+def replacing(connection: Connection, table: Table) -> Any:
+    """An INSERT that overwrites the row with the same primary key."""
+    return _replacing(connection.dialect.name, table)
+
+
+# Building a statement costs several times as much as running it, so each is built once.
+@cache
+def _upsert(dialect: str, table: Table) -> Any:
+    if dialect == "sqlite":
         return sqlite.insert(table)
     from sqlalchemy.dialects import postgresql  # Slow to import, and most runs never need it.
 
     return postgresql.insert(table)
 
 
-def replacing(connection: Connection, table: Table) -> Any:
-    """An INSERT that overwrites the row with the same primary key."""
-    statement = upsert(connection, table)
+@cache
+def _inserting_new(dialect: str, table: Table) -> Any:
+    return _upsert(dialect, table).on_conflict_do_nothing()
+
+
+@cache
+def _replacing(dialect: str, table: Table) -> Any:
+    statement = _upsert(dialect, table)
     changes = {column.name: statement.excluded[column.name] for column in table.c if not column.primary_key}
     return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=changes)
 

@@ -8,10 +8,12 @@ import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 
 from unstencil.model import Page, Unreadable
 from unstencil.store import bodies
 
+_HOST = re.compile(r"[^:/]*://([^/?#]{1,300})")
 _POSITION = re.compile(r"\(page \d+\)|(stdin|upload)(:\d+(#\d+)?)?")
 """Names that only give a place in the input. Such a page is no newer fetch of the last run's namesake."""
 
@@ -37,6 +39,11 @@ class Fetch:
         is_address = name is not None and not _POSITION.fullmatch(name)
         return cls(input, key, short_hash(name) if is_address else key, digest, body)
 
+    def family(self, collection: int) -> bytes:
+        """Which bodies may share a compression dictionary with its own: the collection's from the same host."""
+        host = _HOST.match(self.input.url or "") if isinstance(self.input, Page) else None
+        return _family(collection, host[1] if host else None)
+
     def page_key(self, repeat: int) -> bytes:
         """The key of the page that this fetch is, after its job has had `repeat` others just like it."""
         return short_hash(self.key.hex(), repeat) if repeat else self.key
@@ -53,6 +60,11 @@ def time_of(fetched_at: str | None) -> float | None:
         except (ValueError, OverflowError):
             continue
     return None
+
+
+@lru_cache(256)
+def _family(collection: int, host: str | None) -> bytes:
+    return short_hash(collection, host)
 
 
 def body_bytes(page: Page) -> bytes:

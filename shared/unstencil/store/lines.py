@@ -10,11 +10,11 @@ import msgspec
 from sqlalchemy import ColumnElement, Select, and_, func, or_, select
 
 from unstencil.model import Page, PageLine
-from unstencil.store import ids
+from unstencil.store import contents, dictionaries, ids
 from unstencil.store.database import Store
 from unstencil.store.schema import job_pages, pages, placements, records, templates, urls
 
-_AT_ONCE = 256
+_AT_ONCE = 128
 
 
 @dataclass(frozen=True)
@@ -52,34 +52,49 @@ class LineReader:
         )
         return self._stream(query, placements.c.page_id)
 
-    def feed(self, after: int = 0, limit: int = _AT_ONCE) -> tuple[list[PageLine], int]:
+    def feed(self, after: int = 0, limit: int = 256) -> tuple[list[PageLine], int]:
         """New and revised lines after a position, and the position to ask for next."""
         query = self._select().where(records.c.collection_id == self.collection)
         rows = self._rows(query, records.c.position, after, limit)
-        return [self._line(row) for row in rows], rows[-1][-1] if rows else after
+        return [line for _, line in rows], rows[-1][0] if rows else after
 
     def by_position(self, after: int, up_to: int, limit: int) -> dict[int, PageLine]:
         """The first lines of a stretch of the feed."""
         position = records.c.position
         query = self._select().where(records.c.collection_id == self.collection, position <= up_to)
-        return {row[-1]: self._line(row) for row in self._rows(query, position, after, limit)}
+        return dict(self._rows(query, position, after, limit))
 
     def _select(self) -> Select[*tuple[Any, ...]]:
         r, p = records.c, pages.c
         content = func.coalesce(r.full_content, r.content) if self.all_fields else r.content
         outcome = (r.status, r.template_id, r.wrapper_version, r.code, r.reason)
-        return select(*outcome, content, p.url, p.path, p.fetched_at, p.key, r.revision).join_from(pages, records)
+        page = (p.url, p.path, p.fetched_at, p.key, r.revision)
+        return select(r.dictionary_id, content, *outcome, *page).join_from(pages, records)
 
     def _stream(self, query: Select[*tuple[Any, ...]], order: ColumnElement[int]) -> Iterator[PageLine]:
-        return map(self._line, self.store.scan(query, order, -1))
+        after = -1
+        while True:
+            rows = self._rows(query, order, after, _AT_ONCE)
+            yield from (line for _, line in rows)
+            if len(rows) < _AT_ONCE:
+                return
+            after = rows[-1][0]
 
-    def _rows(self, query: Select[*tuple[Any, ...]], order: ColumnElement[int], after: int, limit: int) -> list[Any]:
+    def _rows(
+        self, query: Select[*tuple[Any, ...]], order: ColumnElement[int], after: int, limit: int
+    ) -> list[tuple[int, PageLine]]:
         query = query.add_columns(order).where(order > after).order_by(order).limit(limit)
-        with self.store.connect() as connection:
-            return list(connection.execute(query))
 
-    def _line(self, row: Any) -> PageLine:
-        status, template, version, code, reason, content, url, path, fetched_at, key, revision, _order = row
+        def read() -> list[tuple[int, PageLine]]:
+            with self.store.connect() as connection:
+                rows = connection.execute(query).all()
+                values = contents.unpack(connection, [(row[0], row[1]) for row in rows])
+            return [(row[-1], self._line(row[2:-1], content)) for row, content in zip(rows, values, strict=True)]
+
+        return dictionaries.persistently(read)
+
+    def _line(self, row: Any, content: bytes) -> PageLine:
+        status, template, version, code, reason, url, path, fetched_at, key, revision = row
         stored: dict[str, Any] = {"id": ids.of_page(key), "revision": revision} if self.with_ids else {}
         name = Page(b"", url, path=path).name
         return PageLine(

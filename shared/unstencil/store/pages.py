@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, delete, exists, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
 
 from unstencil.errors import NotFoundError, StoreError
 from unstencil.model import Page
-from unstencil.store import blobs, ids, urls
+from unstencil.store import blobs, dictionaries, ids, urls
 from unstencil.store.database import Scope, Store
 from unstencil.store.engines import now
 from unstencil.store.fetches import Fetch
@@ -21,6 +21,19 @@ from unstencil.store.schema import job_pages, pages, records
 class Added(NamedTuple):
     id: int
     is_new: bool
+
+
+class _Stored(NamedTuple):
+    id: int
+    digest: bytes
+    is_text: bool
+    url: str | None
+    content_type: str | None
+    fetched_at: str | None
+    path: str | None
+
+
+_STORED = select(*(pages.c[name] for name in _Stored._fields)).where(pages.c.id.in_(bindparam("pages")))
 
 
 def add(scope: Scope, job: Job, fetches: Sequence[Fetch]) -> list[Added]:
@@ -46,11 +59,13 @@ def find(scope: Scope, page: str) -> int:
 
 def load(store: Store, wanted: Sequence[int]) -> dict[int, Page]:
     """These pages with their bodies, in the order asked for. Those that are deleted or expired are left out."""
-    rows = _with_bodies(store, wanted)
-    bodies = blobs.get(store, {row.digest for row in rows.values()})
-    # It takes a second look to tell damage from a deletion that came between the two reads.
-    if (lacking := [id for id, row in rows.items() if row.digest not in bodies]) and _with_bodies(store, lacking):
-        raise StoreError(f"The store {store.name} is damaged: a page's body is missing.")
+    with store.connect() as connection:
+        rows = _with_bodies(connection, wanted)
+        bodies = blobs.get(connection, {row.digest for row in rows.values()})
+        lacking = [id for id, row in rows.items() if row.digest not in bodies]
+        # It takes a second look to tell damage from a deletion that came between the two reads.
+        if lacking and _with_bodies(connection, lacking):
+            raise StoreError(f"The store {store.name} is damaged: a page's body is missing.")
     return {id: _page(row, bodies[row.digest]) for id in wanted if (row := rows.get(id)) and row.digest in bodies}
 
 
@@ -59,14 +74,16 @@ def existing(scope: Scope, among: Sequence[int]) -> set[int]:
 
 
 def some(scope: Scope, limit: int) -> list[int]:
-    query = select(pages.c.id).where(pages.c.collection_id == scope.collection).limit(limit)
-    return list(scope.execute(query).scalars())
+    """Those whose bodies came last, so that a dictionary's original goes after its users."""
+    query = select(pages.c.id).where(pages.c.collection_id == scope.collection).order_by(pages.c.stored_at.desc())
+    return list(scope.execute(query.limit(limit)).scalars())
 
 
 def erase(scope: Scope, gone: Sequence[int]) -> None:
     """Delete pages, with the rows that are theirs alone and the bodies that no other page has."""
     digests = set(scope.execute(delete(pages).where(pages.c.id.in_(gone)).returning(pages.c.digest)).scalars())
     scope.execute(delete(job_pages).where(job_pages.c.page_id.in_(gone)))
+    dictionaries.retire_of_records(scope.connection, gone)
     blobs.release(scope, digests - {None})
 
 
@@ -82,10 +99,9 @@ def expire_bodies(scope: Scope, before: float, limit: int) -> int:
     return len(found)
 
 
-def _with_bodies(store: Store, among: Sequence[int]) -> dict[int, Any]:
-    with store.connect() as connection:
-        rows = connection.execute(select(pages).where(pages.c.id.in_(among)))
-        return {row.id: row for row in rows if row.digest}
+def _with_bodies(connection: Connection, among: Sequence[int]) -> dict[int, _Stored]:
+    rows = map(_Stored._make, connection.execute(_STORED, {"pages": among}).all())
+    return {row.id: row for row in rows if row.digest}
 
 
 def _renew_bodies(scope: Scope, rows: dict[int, dict[str, Any]]) -> None:
@@ -94,7 +110,7 @@ def _renew_bodies(scope: Scope, rows: dict[int, dict[str, Any]]) -> None:
     scope.execute_many(update(pages).where(pages.c.id == bindparam("page")), changes)
 
 
-def _page(row: Any, body: bytes) -> Page:
+def _page(row: _Stored, body: bytes) -> Page:
     content = body.decode("utf-8", "surrogatepass") if row.is_text else body
     return Page(content, row.url, row.content_type, row.fetched_at, row.path)
 

@@ -9,7 +9,8 @@ import msgspec
 from sqlalchemy import bindparam, func, select, update
 
 from unstencil.model import Row, Status
-from unstencil.store import collections, counts
+from unstencil.store import collections, contents, counts
+from unstencil.store.contents import Plain
 from unstencil.store.counts import PENDING, Move
 from unstencil.store.database import Scope
 from unstencil.store.engines import replacing
@@ -47,11 +48,14 @@ class Retry(NamedTuple):
 
 
 _r = records.c
+_OUTCOME = Record._fields.index("content")
+"""So many of a record's fields come before its values."""
+_CONTENTS = select(_r.page_id, _r.dictionary_id, _r.content).where(_r.page_id.in_(bindparam("pages")))
 _ONE_PAGE = update(records).where(_r.page_id == bindparam("page"))
 # A page that was deleted and has come again carries on from the revision of its deletion.
 _AS_THEY_STAND = (
     select(pages.c.id, func.coalesce(_r.revision, deletions.c.revision, 0).label("revision"), _r.retrying)
-    .add_columns(*(_r[name] for name in Record._fields[:-1]))
+    .add_columns(*(_r[name] for name in Record._fields[:_OUTCOME]))
     .outerjoin_from(pages, records)
     .outerjoin(deletions, (deletions.c.collection_id == pages.c.collection_id) & (deletions.c.key == pages.c.key))
     .where(pages.c.id.in_(bindparam("pages")))
@@ -64,9 +68,9 @@ def save(scope: Scope, new: Mapping[int, Record]) -> None:
         return
     old = {row.id: row for row in scope.execute(_AS_THEY_STAND, pages=list(new))}
     new = {id: record for id, record in new.items() if id in old}
-    same = {id for id, row in old.items() if row[3:] == new[id][:-1]}
+    same = _unchanged(scope, {id: one for id, one in new.items() if old[id][3:] == one[:_OUTCOME]})
     _revise(scope, [(id, old[id].revision + 1, new[id]) for id in new if id not in same])
-    scope.execute_many(_ONE_PAGE, [{"page": id, "full_content": full} for id in same if (full := new[id].full_content)])
+    contents.replace(scope, {id: _plain(new[id]) for id in same if new[id].full_content})
     scope.execute_many(_ONE_PAGE, [{"page": id, "retrying": False} for id in same if old[id].retrying])
     counts.move(scope, {id: Move(_counted_as(old[id]), one.status, one.code) for id, one in new.items()})
 
@@ -75,13 +79,26 @@ def save_if_pending(scope: Scope, new: Mapping[int, Record]) -> None:
     save(scope, {id: new[id] for id, status in statuses(scope, list(new)).items() if status == PENDING})
 
 
+def _unchanged(scope: Scope, new: Mapping[int, Record]) -> set[int]:
+    """Those whose values are as they are stored."""
+    rows = scope.execute(_CONTENTS, pages=list(new)).all() if new else []
+    stored = contents.unpack(scope.connection, [(dictionary, data) for _, dictionary, data in rows])
+    return {row[0] for row, data in zip(rows, stored, strict=True) if data == new[row[0]].content.encode()}
+
+
+def _plain(record: Record) -> Plain:
+    wrapper = (record.template_id, record.wrapper_version) if record.status == "extracted" else None
+    return Plain(record.content.encode(), record.full_content.encode() if record.full_content else None, wrapper)
+
+
 def _revise(scope: Scope, revised: list[tuple[int, int, Record]]) -> None:
     if not revised:
         return
     positions = collections.next_feed_positions(scope, len(revised))
+    packed = contents.pack(scope, {id: _plain(record) for id, _, record in revised})
     rows = [
         {"page_id": id, "collection_id": scope.collection, "revision": revision, "position": position}
-        | {"retrying": False, **record._asdict()}
+        | {"retrying": False, **record._asdict(), **packed[id]}
         for (id, revision, record), position in zip(revised, positions, strict=True)
     ]
     scope.execute_many(replacing(scope.connection, records), rows)

@@ -99,11 +99,35 @@ uploads = Table(
     Column("data", LargeBinary, nullable=False),
 )
 
+# It may outlast its collection, since bodies are shared between collections.
+dictionaries = Table(
+    "dictionaries",
+    metadata,
+    # Drawn at random.
+    Column("id", Serial, primary_key=True, autoincrement=False),
+    Column("collection_id", BigInteger, nullable=False),
+    Column("family", LargeBinary, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("uses", Integer, nullable=False),
+    Column("used_at", Double, nullable=False),
+    # What it is a copy of: a body, or else a page's record.
+    Column("digest", LargeBinary),
+    Column("page_id", BigInteger),
+    Column("sketch", LargeBinary),
+    Column("data", LargeBinary, nullable=False),
+    Index("ix_dictionaries_family", "state", "family"),
+    Index("ix_dictionaries_digest", "digest"),
+    Index("ix_dictionaries_page", "page_id"),
+)
+
 blobs = Table(
     "blobs",
     metadata,
     Column("digest", LargeBinary, primary_key=True),
+    Column("dictionary_id", BigInteger),
+    # Empty if its dictionary is a copy of it.
     Column("data", LargeBinary, nullable=False),
+    Index("ix_blobs_dictionary", "dictionary_id"),
 )
 
 # One row for each fetch. An input that could not be read has no body, nor has a page whose body expired.
@@ -183,6 +207,10 @@ templates = Table(
     Column("wrapper_turn", BigInteger),
     # The last of its wrappers that are still being learnt, if any.
     Column("learning_turn", BigInteger),
+    # 64 bytes that stand for `total`, so that a process can find the nearest templates without reading every sum.
+    Column("sketch", LargeBinary),
+    # The hash of `site`.
+    Column("site_key", LargeBinary),
     Column("total", LargeBinary, nullable=False),
     # True while a user has pinned its wrapper, so that it is neither learnt again nor repaired.
     Column("pinned", Boolean),
@@ -190,7 +218,19 @@ templates = Table(
     Column("stands_in", Boolean),
     # What reviews remember: when it last grew, and which repair was last tried.
     Column("progress", Text),
-    Index("ix_templates_partition", "collection_id", "partition_key", "turn"),
+    # It holds all that a process reads to catch up with a partition.
+    Index(
+        "ix_templates_partition",
+        "collection_id",
+        "partition_key",
+        "turn",
+        "id",
+        "is_html",
+        "pages",
+        "merged_into",
+        "sketch",
+    ),
+    Index("ix_templates_site", "collection_id", "partition_key", "site_key", "pages", "id", "sampled"),
     Index("ix_templates_turn", "collection_id", "turn"),
     Index("ix_templates_alias", "collection_id", "merged_into"),
 )
@@ -205,6 +245,17 @@ placements = Table(
     Column("turn", BigInteger, nullable=False),
     Index("ix_placements_template", "collection_id", "template_id", "page_id"),
     Index("ix_placements_turn", "collection_id", "turn"),
+)
+
+# The index for similar pages, in parts that never change. It follows from the signatures, and can be built again.
+search_segments = Table(
+    "search_segments",
+    metadata,
+    _owner("collection", key=True),
+    # It has the pages that were placed up to this turn and are in no earlier segment.
+    Column("turn", BigInteger, primary_key=True),
+    Column("page_ids", LargeBinary, nullable=False),
+    Column("data", LargeBinary, nullable=False),
 )
 
 # Merges and splits by hand, in the order in which they took effect.
@@ -281,11 +332,14 @@ records = Table(
     Column("wrapper_version", Integer),
     Column("code", Text),
     Column("reason", AnyText),
-    Column("content", Text, nullable=False),
-    # The same with noise fields, once somebody has asked for them.
-    Column("full_content", Text),
     # A failed page that is being tried again counts as pending.
     Column("retrying", Boolean, nullable=False),
+    Column("dictionary_id", BigInteger),
+    # JSON, compressed unless it begins with a brace.
+    Column("content", LargeBinary, nullable=False),
+    # The same with noise fields, once somebody has asked for them.
+    Column("full_content", LargeBinary),
+    Index("ix_records_dictionary", "dictionary_id"),
     Index("ix_records_feed", "collection_id", "position", unique=True),
 )
 
@@ -335,6 +389,7 @@ work = Table(
 )
 
 # These are compressed already, so PostgreSQL need not try.
-_STORE_AS_IS = DDL("ALTER TABLE %(table)s ALTER COLUMN data SET STORAGE EXTERNAL")  # type: ignore[no-untyped-call]
-for _table in (blobs, uploads):
-    event.listen(_table, "after_create", _STORE_AS_IS.execute_if(dialect="postgresql"))
+_COMPRESSED = [table.c.data for table in (blobs, dictionaries, search_segments, uploads)]
+for _column in (*_COMPRESSED, records.c.content, records.c.full_content):
+    _as_it_is = DDL(f"ALTER TABLE %(table)s ALTER COLUMN {_column.name} SET STORAGE EXTERNAL")  # type: ignore[no-untyped-call]
+    event.listen(_column.table, "after_create", _as_it_is.execute_if(dialect="postgresql"))

@@ -9,9 +9,10 @@ from sqlalchemy import exists, select
 
 from unstencil.model import Page
 from unstencil.signatures import SIGNATURE_VERSION, Signature, from_bytes, to_bytes
-from unstencil.store.blobs import compress, decompress
+from unstencil.store import vectors
+from unstencil.store.bodies import compress, decompress
 from unstencil.store.database import Scope, Store
-from unstencil.store.engines import upsert
+from unstencil.store.engines import inserting_new
 from unstencil.store.ids import of_page
 from unstencil.store.schema import pages, placements, signatures
 
@@ -33,7 +34,8 @@ def pack(vector: Signature) -> bytes:
 
 
 def unpack(data: bytes) -> Signature:
-    return from_bytes(decompress(data))
+    """A template's sum, or a page's signature."""
+    return vectors.unpack_rounded(data) if vectors.is_rounded(data) else from_bytes(decompress(data))
 
 
 def save(scope: Scope, encodings: Mapping[int, Encoding]) -> None:
@@ -44,11 +46,11 @@ def save(scope: Scope, encodings: Mapping[int, Encoding]) -> None:
             "partition_key": one.partition,
             "site": one.site,
             "is_html": one.is_html,
-            "vector": pack(one.vector),
+            "vector": vectors.pack_rounded(one.vector),
         }
         for id, one in encodings.items()
     ]
-    scope.execute_many(upsert(scope.connection, signatures).on_conflict_do_nothing(), rows)
+    scope.execute_many(inserting_new(scope.connection, signatures), rows)
 
 
 def unplaced(scope: Scope, ids: Sequence[int]) -> dict[int, tuple[bytes, Encoding]]:

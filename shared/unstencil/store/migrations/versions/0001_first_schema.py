@@ -13,9 +13,28 @@ def upgrade() -> None:
     op.create_table(
         "blobs",
         sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("dictionary_id", sa.BigInteger(), nullable=True),
         sa.Column("data", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("digest", name="pk_blobs"),
     )
+    op.create_index("ix_blobs_dictionary", "blobs", ["dictionary_id"])
+    op.create_table(
+        "dictionaries",
+        sa.Column("id", _SERIAL, autoincrement=False, nullable=False),
+        sa.Column("collection_id", sa.BigInteger(), nullable=False),
+        sa.Column("family", sa.LargeBinary(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("uses", sa.Integer(), nullable=False),
+        sa.Column("used_at", sa.Double(), nullable=False),
+        sa.Column("digest", sa.LargeBinary(), nullable=True),
+        sa.Column("page_id", sa.BigInteger(), nullable=True),
+        sa.Column("sketch", sa.LargeBinary(), nullable=True),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_dictionaries"),
+    )
+    op.create_index("ix_dictionaries_family", "dictionaries", ["state", "family"])
+    op.create_index("ix_dictionaries_digest", "dictionaries", ["digest"])
+    op.create_index("ix_dictionaries_page", "dictionaries", ["page_id"])
     op.create_table(
         "collections",
         sa.Column("id", _SERIAL, nullable=False),
@@ -106,6 +125,8 @@ def upgrade() -> None:
         sa.Column("sampled", sa.Integer(), nullable=False),
         sa.Column("wrapper_turn", sa.BigInteger(), nullable=True),
         sa.Column("learning_turn", sa.BigInteger(), nullable=True),
+        sa.Column("sketch", sa.LargeBinary(), nullable=True),
+        sa.Column("site_key", sa.LargeBinary(), nullable=True),
         sa.Column("total", sa.LargeBinary(), nullable=False),
         sa.Column("pinned", sa.Boolean(), nullable=True),
         sa.Column("stands_in", sa.Boolean(), nullable=True),
@@ -116,7 +137,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("collection_id", "id", name="pk_templates"),
     )
     op.create_index("ix_templates_alias", "templates", ["collection_id", "merged_into"])
-    op.create_index("ix_templates_partition", "templates", ["collection_id", "partition_key", "turn"])
+    op.create_index(
+        "ix_templates_partition",
+        "templates",
+        ["collection_id", "partition_key", "turn", "id", "is_html", "pages", "merged_into", "sketch"],
+    )
+    op.create_index(
+        "ix_templates_site", "templates", ["collection_id", "partition_key", "site_key", "pages", "id", "sampled"]
+    )
     op.create_index("ix_templates_turn", "templates", ["collection_id", "turn"])
     op.create_table(
         "decisions",
@@ -216,12 +244,14 @@ def upgrade() -> None:
         sa.Column("wrapper_version", sa.Integer(), nullable=True),
         sa.Column("code", sa.Text(), nullable=True),
         sa.Column("reason", sa.Text(), nullable=True),
-        sa.Column("content", sa.Text(), nullable=False),
-        sa.Column("full_content", sa.Text(), nullable=True),
         sa.Column("retrying", sa.Boolean(), nullable=False),
+        sa.Column("dictionary_id", sa.BigInteger(), nullable=True),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.Column("full_content", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name="fk_records_page_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("page_id", name="pk_records"),
     )
+    op.create_index("ix_records_dictionary", "records", ["dictionary_id"])
     op.create_index("ix_records_feed", "records", ["collection_id", "position"], unique=True)
     op.create_table(
         "signatures",
@@ -286,6 +316,19 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_events_template", "events", ["collection_id", "template_id", "id"])
+    op.create_table(
+        "search_segments",
+        sa.Column("collection_id", _SERIAL, nullable=False),
+        sa.Column("turn", sa.BigInteger(), nullable=False),
+        sa.Column("page_ids", sa.LargeBinary(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["collection_id"], ["collections.id"], name="fk_search_segments_collection_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("collection_id", "turn", name="pk_search_segments"),
+    )
     if op.get_bind().dialect.name == "postgresql":
-        op.execute("ALTER TABLE blobs ALTER COLUMN data SET STORAGE EXTERNAL")
-        op.execute("ALTER TABLE uploads ALTER COLUMN data SET STORAGE EXTERNAL")
+        for table in ("blobs", "dictionaries", "search_segments", "uploads"):
+            op.execute(f"ALTER TABLE {table} ALTER COLUMN data SET STORAGE EXTERNAL")
+        for column in ("content", "full_content"):
+            op.execute(f"ALTER TABLE records ALTER COLUMN {column} SET STORAGE EXTERNAL")

@@ -1,0 +1,56 @@
+"""A page's signature in a quarter of its exact size: as multiples of 1/4096, which moves a similarity by about 1e-4."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unstencil.errors import StoreError
+from unstencil.signatures import Signature
+from unstencil.signatures.format import DIMENSIONS
+from unstencil.store.bodies import compress, decompress
+
+_STEPS = 4096
+_MARK = b"r"
+_BITMAP_BYTES = DIMENSIONS // 8
+
+
+def rounded(vector: Signature) -> Signature:
+    """Exactly what a store gives back for this unit vector."""
+    return _unit(_steps(vector))
+
+
+def pack_rounded(vector: Signature) -> bytes:
+    """A bit for each number, then the low bytes and the high bytes of those that are not zero."""
+    steps = _steps(vector)
+    present = steps != 0
+    values = steps[present]
+    unsigned = ((values << 1) ^ (values >> 15)).astype("<u2")
+    return _MARK + compress(np.packbits(present).tobytes() + unsigned.view(np.uint8).reshape(-1, 2).T.tobytes())
+
+
+def is_rounded(data: bytes) -> bool:
+    return data.startswith(_MARK)
+
+
+def unpack_rounded(data: bytes) -> Signature:
+    raw = np.frombuffer(decompress(data[len(_MARK) :]), np.uint8)
+    present = np.unpackbits(raw[:_BITMAP_BYTES]).view(bool)
+    if len(raw) != _BITMAP_BYTES + 2 * np.count_nonzero(present):
+        raise StoreError("A stored signature is damaged.")
+    low, high = raw[_BITMAP_BYTES:].astype(np.int16).reshape(2, -1)
+    unsigned = high << 8 | low
+    steps = np.zeros(DIMENSIONS, np.int16)
+    steps[present] = (unsigned >> 1) ^ -(unsigned & 1)
+    return _unit(steps)
+
+
+def _steps(vector: Signature) -> NDArray[np.int16]:
+    steps: NDArray[np.int16] = np.rint(vector * _STEPS).astype(np.int16)
+    return steps
+
+
+def _unit(steps: NDArray[np.int16]) -> Signature:
+    """The sum of squares is of whole numbers, so it is the same on every machine."""
+    exact = steps.astype(np.float64)
+    return (exact / (float(exact @ exact) ** 0.5 or 1)).astype(np.float32)
