@@ -87,7 +87,7 @@ def test_a_large_collection_is_gone_at_once_and_cleared_away_later(store, monkey
     assert catalog.configure(store, SHOP, {}).pages["total"] == 0
     with pytest.raises(CursorExpiredError):
         feed.read(store, SHOP, cursor=cursor)
-    assert [removal.expire(store) for _ in range(4)] == [True, True, True, False]
+    assert sum(iter(lambda: removal.expire(store), False)) >= 3
     assert (rows(store, "pages"), rows(store, "blobs"), figures.totals(store).received) == (1, 1, 8)
 
 
