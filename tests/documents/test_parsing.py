@@ -5,6 +5,7 @@ from lxml import etree
 
 from tests.documents.crawl_files import html, text_of
 from unstencil.documents import Limits, parse
+from unstencil.documents.addresses import site_of
 from unstencil.errors import PageError
 from unstencil.model import Page
 
@@ -213,7 +214,7 @@ def test_entities_cannot_multiply_without_end():
 )
 def test_base_and_site(url, head, base, site):
     document = parse(Page(f"<html><head>{head}</head><body>a", url))
-    assert (document.base, document.site) == (base, site)
+    assert (document.base, site_of(document)) == (base, site)
 
 
 def test_threads_do_not_see_each_others_errors():

@@ -13,7 +13,7 @@ from tests.pipeline.crawls import books, title
 from unstencil.documents.limits import configured_limits
 from unstencil.documents.stopwatch import timed
 from unstencil.errors import PageError, WrapperError
-from unstencil.pipeline import encode, similar
+from unstencil.pipeline import encoder, similar
 from unstencil.store.database import Store
 from unstencil.wrappers import Wrapper, induce
 
@@ -54,7 +54,7 @@ def _a_short_limit(monkeypatch):
 
 @pytest.mark.parametrize("stall", [spin, backtrack])
 def test_in_group_it_fails_alone(monkeypatch, stall):
-    monkeypatch.setattr(encode, "draft", stalling(encode.draft, stall))
+    monkeypatch.setattr(encoder, "draft", stalling(encoder.draft, stall))
     lines = list(unstencil.group(books(0, 6), workers=1))
     assert failures(lines) == {SLOW: "too_slow"}
     assert "over 0.3 seconds" in lines[3].reason

@@ -8,7 +8,7 @@ from contextlib import closing
 from functools import partial
 
 from unstencil.api.arguments import OnProgress, Sources, quietly, read
-from unstencil.api.results import Lines
+from unstencil.api.lines import Lines
 from unstencil.model import PageLine, Progress, Summary
 from unstencil.pipeline.applier import apply_to_page
 from unstencil.pipeline.failures import Failure

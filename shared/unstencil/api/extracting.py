@@ -21,6 +21,7 @@ def extract(
     sources: Sources,
     *,
     store: str | os.PathLike[str] | None = None,
+    collection: str = collections.DEFAULT,
     threshold: float | None = None,
     workers: int | None = None,
     all_fields: bool = False,
@@ -29,7 +30,8 @@ def extract(
     """Group pages by template, learn a wrapper for each, and extract every page.
 
     With `store`, a SQLite file's path or a PostgreSQL URL, the run adds to earlier ones and reuses their
-    wrappers. `workers` is by default the number of cores. `all_fields` adds the fields judged to be noise.
+    wrappers; each `collection` of a store has its own pages and templates. `workers` is by default the
+    number of cores. `all_fields` adds the fields judged to be noise.
     `threshold` is the similarity at which two templates are one; a store keeps it for later runs.
     """
     check_threshold(threshold)
@@ -38,14 +40,14 @@ def extract(
     small, batches = size_up(input_batches(read(sources)))
     with ExitStack() as resources:
         opened = resources.enter_context(_temporary_store(resources) if store is None else Store(store))
-        collection = collections.ensure(opened)
+        number = collections.ensure(opened, collection)
         if threshold is not None:
-            catalog.configure(opened, collections.DEFAULT, {"threshold": threshold})
-        with opened.read(collection) as scope:
+            catalog.configure(opened, collection, {"threshold": threshold})
+        with opened.read(number) as scope:
             feed_start = collections.feed_position(scope)
-        local = LocalJob(opened, collection, all_fields, on_progress or quietly)
+        local = LocalJob(opened, number, all_fields, on_progress or quietly)
         local.run(batches, workers, small=small)
-        reader = LineReader(opened, collection, all_fields, with_ids=store is not None)
+        reader = LineReader(opened, number, all_fields, with_ids=store is not None)
         return Result(reader, local.job.id, feed_start, resources.pop_all())
 
 

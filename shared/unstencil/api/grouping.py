@@ -11,7 +11,7 @@ from typing import IO
 from threadpoolctl import threadpool_limits
 
 from unstencil.api.arguments import OnProgress, Sources, check_threshold, quietly, read
-from unstencil.api.results import Lines
+from unstencil.api.lines import Lines
 from unstencil.model import GroupLine, Progress, Summary
 from unstencil.pipeline.failures import Failure
 from unstencil.pipeline.grouper import Grouper, encode_with_digests

@@ -22,7 +22,5 @@ class Document:
     url: str | None = None
     base: str | None = None
     """What relative links start from: the page's `<base>` or its URL, if either is absolute."""
-    site: str | None = None
-    """The host of the page's URL, else of its canonical link."""
     memo: dict[type, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
     """What has been worked out from the page and is costly to work out again, by its type."""

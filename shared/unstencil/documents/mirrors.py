@@ -5,6 +5,7 @@ A wrong URL would misname a page and all its links, so each needs two signs that
 
 from __future__ import annotations
 
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -34,6 +35,8 @@ class Mirrors:
     def __init__(self) -> None:
         self._schemes: dict[str, str] = {}
         self._wget_hosts: dict[Path, str | None] = {}
+        self._last_folder: tuple[str, str] | None = None
+        self._last_place: tuple[str, ...] = ()
 
     def by_comment(self, body: bytes, path: str) -> str | None:
         """The URL in HTTrack's comment, if the file still lies where HTTrack put it."""
@@ -52,13 +55,22 @@ class Mirrors:
         """The page with the URL that wget's layout gives, if a folder on the way from `walked` is a host's."""
         if page.url or page.path != names.printable(path) or not isinstance(page.body, bytes):
             return page
-        folder, parts = Path(walked).resolve(), Path(path).relative_to(walked).parts
-        for depth, part in enumerate(parts):
-            if host := self._wget_host(folder):
-                rest = _ADDED_EXTENSION.sub(r"\1", "/".join(parts[depth:]))
-                return replace(page, url=self._url(host, re.sub(r"(^|/)index\.html(?=\?|$)", r"\1", rest), page.body))
-            folder /= part
-        return page
+        inside, name = os.path.split(path)
+        if self._last_folder != (inside, walked):
+            self._last_folder, self._last_place = (inside, walked), self._place(inside, walked)
+        if not self._last_place:
+            return page
+        host, *folders = self._last_place
+        rest = _ADDED_EXTENSION.sub(r"\1", "/".join([*folders, name]))
+        return replace(page, url=self._url(host, re.sub(r"(^|/)index\.html(?=\?|$)", r"\1", rest), page.body))
+
+    def _place(self, inside: str, walked: str) -> tuple[str, ...]:
+        """The host whose mirror a folder is in, and the folders below the host's; or nothing."""
+        start, parts = Path(walked).resolve(), Path(inside).relative_to(walked).parts
+        for depth in range(len(parts) + 1):
+            if host := self._wget_host(start.joinpath(*parts[:depth])):
+                return host, *parts[depth:]
+        return ()
 
     def _wget_host(self, folder: Path) -> str | None:
         if not (name := _HOST_FOLDER.fullmatch(folder.name)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from unstencil.documents import faults, kinds
-from unstencil.documents.addresses import base_of, site_of
+from unstencil.documents.addresses import base_of
 from unstencil.documents.decoding import to_utf8
 from unstencil.documents.document import Document, Element
 from unstencil.documents.html_tree import html_tree
@@ -34,8 +34,7 @@ def parse(page: Page, *, limits: Limits | None = None) -> Document:
         _check_tree(root, is_html, limits)
     except faults.Fault as fault:
         raise PageError(page.name, fault.code, fault.reason) from None
-    base = base_of(root, is_html, page.url)
-    return Document(page.name, root, is_html, source, page.url, base, site_of(root, is_html, page.url, base))
+    return Document(page.name, root, is_html, source, page.url, base_of(root, is_html, page.url))
 
 
 def _source(page: Page, limits: Limits) -> bytes:

@@ -22,7 +22,6 @@ from unstencil.store.records import Record, Values
 from unstencil.store.work import Subject, Ticket, Work
 from unstencil.store.wrappers import Stored
 from unstencil.wrappers import Extraction, Wrapper
-from unstencil.wrappers.health import Tally
 
 
 class Extracted(NamedTuple):
@@ -118,7 +117,7 @@ def _read(
     found = wrapper.extract(document)
     if drifts is None:
         return _record(wrapper, document, found, all_fields), None
-    observation = Observation(health.finding(wrapper, found), Tally.of(wrapper, [found]).to_json())
+    observation = health.observe(wrapper, found)
     if doubt := health.doubt(wrapper, found, drifts):
         return Record("waiting", code="does_not_fit", reason=doubt, full_content="{}"), observation
     return _record(wrapper, document, found, all_fields), observation

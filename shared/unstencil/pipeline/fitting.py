@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from unstencil.documents import Document, parse
 from unstencil.grouping import kinship
 from unstencil.model import MIN_PAGES_TO_LEARN, Page
 from unstencil.pipeline.failures import guarded
-from unstencil.wrappers import induce
-from unstencil.wrappers.columns import Field, RecordList
+
+if TYPE_CHECKING:
+    from unstencil.wrappers.columns import Field, RecordList
 
 TRIAL_PAGES = 6
 """Enough to tell what all of a template's pages have, at a fraction of the cost of its real wrapper."""
@@ -22,6 +24,8 @@ class Trial:
     """A rough wrapper, learnt for the occasion. The stored one may not be there yet, and timing must not matter."""
 
     def __init__(self, sample: Sequence[Page]) -> None:
+        from unstencil.wrappers import induce  # A grouping with no strays has no need of it.
+
         documents = [parse(page) for page in sample]
         self._wrapper = induce(documents, kind="tree")
         self._in_body = {part.name for part in self._wrapper.parts if _is_in_body(part)}

@@ -75,4 +75,5 @@ def _vectors(channels: Channels, magnitudes: Floats, importance: Floats, weights
     parts = fold(codes, presence[:, None], pages, PARTS.stop)
     rhythm = fold(codes + _FREQUENCY_CODES, swings, pages, RHYTHM.stop - RHYTHM.start)
     vectors = np.concatenate((parts, rhythm), axis=1)
-    return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors.astype(np.float32)

@@ -13,6 +13,7 @@ from unstencil.wrappers.paths import Marker, Path, Step
 
 _START = -1
 _MAX_PREVIOUS = 1000
+_KEPT_VALUES, _KEPT_LENGTH = 1000, 200
 _Index: TypeAlias = dict[tuple[str, Marker | None], list[Element]]
 
 
@@ -37,10 +38,11 @@ class Matcher:
         reached: list[list[Element]] = []
         rows = _LabelledRows()
         for at, step in self._steps:
-            if at != _START and step.axis == "child" and step.label is not None and step.column is None:
-                found = [element for start in reached[at] for element in rows.follow(step, start, labels)]
-            elif at != _START:
-                found = [element for start in reached[at] for element in follow(step, start, labels)]
+            if at != _START:
+                is_row = step.label is not None and step.axis == "child" and step.column is None
+                found = []
+                for start in reached[at]:
+                    found += rows.follow(step, start, labels) if is_row else follow(step, start, labels)
             elif step.axis == "descendant" and step.tag != "*":
                 found = _narrow(step, index.get((step.tag, step.marker), []), labels)
             else:
@@ -72,8 +74,8 @@ def follow(step: Step, scope: Scope, labels: dict[Element, str]) -> list[Element
         earlier = (scope.anchor if isinstance(scope, Run) else scope).itersiblings(preceding=True)
         return list(islice((each for each in islice(earlier, _MAX_PREVIOUS) if passes(step, each)), 1))
     found = _along(step, scope)
-    if step.tag != "*":
-        found = [element for element in found if element.tag == step.tag or name_of(element) == step.tag]
+    if (tag := step.tag) != "*":
+        found = [each for each in found if (own := each.tag) == tag or ("{" in str(own) and name_of(each) == tag)]
     if step.marker:
         found = [element for element in found if bears(element, step.marker)]
     return _narrow(step, found, labels)
@@ -127,32 +129,43 @@ def _is_indexed(at: int, step: Step) -> bool:
 
 
 class _Scan:
-    """One walk over a scope that finds the elements for all the steps that search the whole of it."""
+    """Finds the elements for all the steps that search a whole scope, in one walk for each attribute that they test."""
 
     def __init__(self, steps: Iterable[Step]) -> None:
-        self._bare: set[str] = set()
-        self._markers: dict[str, dict[str, dict[str | None, Marker]]] = defaultdict(dict)
+        by_attribute: dict[str, list[Step]] = defaultdict(list)
         for step in steps:
-            attributes = self._markers[step.tag]
-            if step.marker:
-                attributes.setdefault(step.marker.attribute, {})[step.marker.value] = step.marker
-            else:
-                self._bare.add(step.tag)
-        # To lxml, a prefix is part of the name in HTML but not in XML.
-        names = {name for tag in self._markers for name in (tag, tag.rpartition(":")[2]) if name}
-        self._tags = ["{*}" + name for name in sorted(names)]
+            by_attribute[step.marker.attribute if step.marker else ""].append(step)
+        self._bare = _tag_filter(by_attribute.pop("", ()))
+        self._marked = [(_tag_filter(alike), _Markers(attribute, alike)) for attribute, alike in by_attribute.items()]
 
     def index(self, scope: Scope) -> _Index:
         index: _Index = defaultdict(list)
-        for element in descendants_of(scope, self._tags) if self._tags else ():
-            tag = name_of(element)
-            if tag in self._bare:
-                index[tag, None].append(element)
-            for attribute, markers in self._markers.get(tag, {}).items():
-                if (value := element.get(attribute)) is not None:
-                    for word in markers.keys() & (
-                        None,
-                        *(classes_in(value) if attribute == "class" else (value,)),
-                    ):
-                        index[tag, markers[word]].append(element)
+        for element in descendants_of(scope, self._bare) if self._bare else ():
+            index[name_of(element), None].append(element)
+        for tags, markers in self._marked:
+            attribute = markers.attribute
+            for element in descendants_of(scope, tags):
+                for marker in markers[element.get(attribute)]:
+                    index[name_of(element), marker].append(element)
         return index
+
+
+def _tag_filter(steps: Iterable[Step]) -> list[str]:
+    """To lxml, a prefix is part of the name in HTML but not in XML."""
+    return sorted({"{*}" + name for step in steps for name in (step.tag, step.tag.rpartition(":")[2]) if name})
+
+
+class _Markers(dict[str | None, tuple[Marker, ...]]):
+    """The markers that each value of one attribute makes an element bear. A template has few values, so they stay."""
+
+    def __init__(self, attribute: str, steps: Iterable[Step]) -> None:
+        self.attribute = attribute.encode() if attribute.isascii() else attribute  # Bytes spare lxml the encoding.
+        self._is_class = attribute == "class"
+        self._wanted = {step.marker.value: step.marker for step in steps if step.marker}
+
+    def __missing__(self, value: str | None) -> tuple[Marker, ...]:
+        words = () if value is None else {None, *(classes_in(value) if self._is_class else (value,))}
+        markers = tuple(self._wanted[word] for word in words if word in self._wanted)
+        if len(self) < _KEPT_VALUES and len(value or "") < _KEPT_LENGTH:
+            self[value] = markers
+        return markers
