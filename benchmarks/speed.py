@@ -1,121 +1,211 @@
 """CPU time of each command, as a multiple of lxml's bare parse of the same pages in the same run.
 
-    python benchmarks/speed.py CORPUS [--workers N] [--repeat N]
+    python -m benchmarks.speed CORPUS [PART ...] [--pages N] [--sets NAME ...]
 
-CORPUS is a folder of HTML files, at any depth. `group` and `extract` get all of it. `learn` and `apply` get
-the pages of its largest templates, one template a call. Times include start-up and all workers.
+The parts are `sets` (each `fields` set, varied to distinct bodies), `mixed` (all those sets as they are, as one
+crawl), `start` (start-up) and `workers` (two against one). `benchmarks/corpus.py` describes the corpus.
 """
 
 import argparse
-import json
+import importlib
+import itertools
+import multiprocessing
+import os
+import pkgutil
 import resource
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from lxml import etree
 
+import unstencil
+from benchmarks.corpus import PageSet, page_sets, shuffled
+from benchmarks.peers.readers import accuracy, readers
+from unstencil import cli
+from unstencil.wrappers import SAMPLE_SIZE
+
 COMMAND = Path(sys.executable).with_name("unstencil")
-TEMPLATES = 5
+PARTS = ("sets", "mixed", "start", "workers")
+YARDSTICK_PAGES = 300
+PEER_PAGES = 40
+STARTS = 10
+
+Call = Sequence[str | Path]
+_serials = itertools.count()
 
 
-@dataclass(frozen=True)
-class Job:
-    name: str
-    pages: list[Path]
-    calls: list[list[str | Path]]
+def varied(originals: Iterable[Path], count: int, folder: Path) -> Path:
+    """A folder of so many copies. Each ends in a comment of its own, so no cache of bodies can answer."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    for path in itertools.islice(itertools.cycle(originals), count):
+        serial = next(_serials)
+        (folder / f"{serial:07}.html").write_bytes(path.read_bytes() + b"<!-- %d -->" % serial)
+    return folder
 
 
-def parse_seconds(pages: list[Path]) -> float:
-    """Reading the files is left out, so the yardstick is the parser alone."""
-    parser, seconds = etree.HTMLParser(), 0.0
-    for page in pages:
-        body = page.read_bytes() or b" "
-        start = time.process_time()
-        etree.fromstring(body, parser)
-        seconds += time.process_time() - start
-    return seconds
+def seconds_a_byte(action: Callable[[bytes], object], bodies: Sequence[bytes]) -> float:
+    start = time.process_time()
+    for body in bodies:
+        action(body)
+    return (time.process_time() - start) / sum(map(len, bodies))
 
 
-def command_seconds(calls: list[list[str | Path]]) -> float:
+def parse_seconds_a_byte(bodies: Sequence[bytes]) -> float:
+    """The yardstick. Reading the files is left out of it, though not out of the commands."""
+    parser = etree.HTMLParser()
+    return seconds_a_byte(lambda body: etree.fromstring(body, parser), bodies)
+
+
+def cpu_seconds(run: Callable[[], object]) -> float:
+    """Of the processes that `run` starts and waits for."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    for arguments in calls:
-        run(arguments, subprocess.DEVNULL)
+    run()
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def run(arguments: list[str | Path], stdout: int) -> bytes:
-    done = subprocess.run([COMMAND, *arguments], stdout=stdout, stderr=subprocess.PIPE, check=False)
-    if done.returncode:
-        sys.exit(f"unstencil {arguments[0]} failed: {done.stderr.decode()}")
-    return done.stdout
+def run_after_imports(call: Call) -> None:
+    """In a fork of this process, which has imported everything and has run nothing: no cache is warm."""
+
+    def command() -> None:
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        cli.main(list(map(str, call)))
+
+    process = multiprocessing.get_context("fork").Process(target=command)
+    process.start()
+    process.join()
+    if process.exitcode:
+        sys.exit(f"This failed: unstencil {' '.join(map(str, call))}")
 
 
-def stage(pages: list[Path], folder: Path) -> Path:
-    """A folder of just these pages, so that the commands and the parser read exactly the same."""
-    folder.mkdir()
-    for number, page in enumerate(pages):
-        (folder / f"{number:07}.html").write_bytes(page.read_bytes())
-    return folder
+def run_afresh(*call: str | Path) -> None:
+    subprocess.run(call, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
 
 
-def largest_templates(crawl: Path) -> list[list[Path]]:
-    templates = defaultdict(list)
-    for line in map(json.loads, run(["group", crawl], subprocess.PIPE).splitlines()):
-        if line["template"]:
-            templates[line["template"]].append(Path(line["page"]))
-    return sorted(templates.values(), key=len, reverse=True)[:TEMPLATES]
+def times_parse(command: str, crawl: Path, *options: str | Path, wrapper: Sequence[Path] = ()) -> float:
+    """The yardstick is taken before and after, since the machine's speed drifts."""
+    paths = sorted(crawl.iterdir())
+    bodies = [path.read_bytes() for path in paths[:YARDSTICK_PAGES]]
+    before = parse_seconds_a_byte(bodies)
+    seconds = cpu_seconds(lambda: run_after_imports([command, *wrapper, crawl, *options]))
+    return (
+        seconds / sum(path.stat().st_size for path in paths) / statistics.mean([before, parse_seconds_a_byte(bodies)])
+    )
 
 
-def plan(pages: list[Path], scratch: Path, workers: list[str]) -> list[Job]:
-    crawl = stage(pages, scratch / "crawl")
-    templates = largest_templates(crawl)
-    folders = [stage(members, scratch / str(number)) for number, members in enumerate(templates)]
-    members = [page for template in templates for page in template]
-    return [
-        Job("group", pages, [["group", crawl, *workers]]),
-        Job("learn", members, [["learn", folder, "-o", f"{folder}.json"] for folder in folders]),
-        Job("apply", members, [["apply", f"{folder}.json", folder, *workers] for folder in folders]),
-        Job("extract", pages, [["extract", crawl, *workers]]),
-        Job("extract -o", pages, [["extract", crawl, "-o", scratch / "results", *workers]]),
-    ]
+def crawl_costs(originals: list[Path], count: int, scratch: Path) -> dict[str, float]:
+    """It leaves its last crawl in `scratch / "crawl"`."""
+    alone, store = ("--workers", "1"), scratch / f"{next(_serials)}.db"
+    crawl = varied(originals, count, scratch / "crawl")
+    costs = {"group": times_parse("group", crawl, *alone)}
+    costs["extract, first run"] = times_parse("extract", crawl, *alone, "--store", store)
+    crawl = varied(originals, count, crawl)
+    costs["extract, wrappers known"] = times_parse("extract", crawl, *alone, "--store", store)
+    return costs
 
 
-def measure(job: Job, repeat: int) -> str:
-    """The least of each time: whatever else the machine does can only add to it."""
-    rounds = [(parse_seconds(job.pages), command_seconds(job.calls)) for _ in range(repeat)]
-    parse, command = map(min, zip(*rounds, strict=True))
-    cells = [len(job.calls), len(job.pages), f"{parse:.2f}", f"{command:.2f}", f"{command / parse:.1f}"]
-    return " | ".join(map(str, [f"| `{job.name}`", *cells])) + " |"
+def set_costs(pages: PageSet, count: int, scratch: Path) -> dict[str, float]:
+    originals, wrapper = list(pages.truth), scratch / "wrapper.json"
+    costs = crawl_costs(originals, count, scratch)
+    sample = varied(originals, min(SAMPLE_SIZE, len(originals)), scratch / "sample")
+    costs["learn"] = times_parse("learn", sample, "-o", wrapper)
+    costs["apply"] = times_parse("apply", scratch / "crawl", "--workers", "1", wrapper=[wrapper])
+    return costs
 
 
-def start_up_seconds(scratch: Path) -> float:
-    """On a small corpus this is most of the time, and the multiples say little about a page's cost."""
-    page = scratch / "tiny.html"
-    page.write_text("<html><body><p>One page.</p></body></html>")
-    return min(command_seconds([["group", page]]) for _ in range(3))
+def peer_costs(pages: PageSet) -> Iterator[tuple[str, float]]:
+    tried = pages[-PEER_PAGES:]
+    bodies = [path.read_bytes() for path in tried.truth]
+    for name, read in readers(pages).items():
+        yield f"{name}, F1", accuracy(tried, read)
+        yield name, seconds_a_byte(read, bodies) / parse_seconds_a_byte(bodies)
+
+
+def report_sets(sets: list[PageSet], count: int, scratch: Path) -> None:
+    results = {}
+    for pages in sets:
+        results[pages.name] = costs = set_costs(pages, count, scratch) | dict(peer_costs(pages))
+        print(pages.name, *(f"{work} {cost:.2f}" for work, cost in costs.items()), sep="; ", file=sys.stderr)
+    print(f"\n| {count:,} pages a set, × parse | median set | highest |\n| --- | --- | --- |")
+    for work in dict.fromkeys(itertools.chain(*results.values())):
+        by_set = {name: costs[work] for name, costs in results.items() if work in costs}
+        worst = max(by_set, key=by_set.__getitem__)
+        print(f"| {work} | {statistics.median(by_set.values()):.2f} | {by_set[worst]:.2f} ({worst}) |")
+
+
+def report_mixed(originals: list[Path], scratch: Path) -> None:
+    costs = crawl_costs(originals, len(originals), scratch)
+    costs["extract -o, first run"] = times_parse("extract", scratch / "crawl", "--workers", "1", "-o", scratch / "out")
+    print(f"\n| {len(originals):,} pages of all sets | × parse |\n| --- | --- |")
+    print(*(f"| {work} | {cost:.2f} |" for work, cost in costs.items()), sep="\n")
+
+
+def report_start(originals: list[Path], scratch: Path) -> None:
+    crawl, wrapper = varied(originals, 3, scratch / "crawl"), scratch / "wrapper.json"
+    calls: dict[str, Call] = {
+        "the interpreter and click": [sys.executable, "-c", "import click"],
+        "--help": [COMMAND, "--help"],
+        "group, of 3 pages": [COMMAND, "group", crawl],
+        "learn": [COMMAND, "learn", crawl, "-o", wrapper],
+        "apply": [COMMAND, "apply", wrapper, crawl],
+        "extract": [COMMAND, "extract", crawl],
+    }
+    least = {name: min(cpu_seconds(lambda: run_afresh(*call)) for _ in range(STARTS)) for name, call in calls.items()}  # noqa: B023
+    floor = least["the interpreter and click"]
+    print("\n| start-up | CPU, s | × the first |\n| --- | --- | --- |")
+    print(*(f"| {name} | {seconds:.3f} | {seconds / floor:.1f} |" for name, seconds in least.items()), sep="\n")
+
+
+def report_workers(originals: list[Path], count: int, scratch: Path) -> None:
+    """Whole commands by the clock, start-up included. It needs an idle machine."""
+
+    def pages_a_second(command: str, workers: str) -> float:
+        start = time.monotonic()
+        run_afresh(COMMAND, command, crawl, "--workers", workers)
+        return count / (time.monotonic() - start)
+
+    crawl = varied(originals, count, scratch / "crawl")
+    print(f"\n| pages a second, on {count:,} | one worker | two | ratio |\n| --- | --- | --- | --- |")
+    for command in ("group", "extract"):
+        one, two = pages_a_second(command, "1"), pages_a_second(command, "2")
+        print(f"| {command} | {one:.0f} | {two:.0f} | {two / one:.2f} |")
+
+
+def import_everything() -> None:
+    for module in pkgutil.walk_packages(unstencil.__path__, "unstencil."):
+        if not any(part in module.name for part in ("migrations.", "scrapy", "pictures", "parquet", "frames", "__")):
+            importlib.import_module(module.name)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--workers", type=int, help="processes for each command (default: one a core)")
-    parser.add_argument("--repeat", type=int, default=1, help="rounds, of which the quickest counts")
+    parser.add_argument("parts", nargs="*", metavar="PART", help="by default, all")
+    parser.add_argument("--pages", type=int, default=2000, help="for each set; `workers` takes five times as many")
+    parser.add_argument("--sets", nargs="+", metavar="NAME", help="by default, all")
     options = parser.parse_args()
-    pages = sorted(path for path in options.corpus.rglob("*.htm*") if path.suffix in (".html", ".htm"))
-    if not pages:
-        parser.error(f"{options.corpus} holds no .html or .htm files")
-    workers = ["--workers", str(options.workers)] if options.workers else []
-    print("| command | calls | pages | parse, s | CPU, s | × parse |\n|" + " --- |" * 6)
-    with tempfile.TemporaryDirectory() as scratch:
-        for job in plan(pages, Path(scratch), workers):
-            print(measure(job, options.repeat), flush=True)
-        print(f"\nOf each call, start-up takes about {start_up_seconds(Path(scratch)):.2f} s.")
+    sets = [one for one in page_sets(options.corpus, "fields") if one.name in (options.sets or [one.name])]
+    if not sets or not {*options.parts} <= {*PARTS}:
+        parser.error(f"the parts are {', '.join(PARTS)}" if sets else f"{options.corpus} has no such `fields` sets")
+    mixed, parts = shuffled(path for one in sets for path in one.truth), options.parts or PARTS
+    import_everything()
+    with tempfile.TemporaryDirectory() as folder:
+        if "sets" in parts:
+            report_sets(sets, options.pages, Path(folder))
+        if "mixed" in parts:
+            report_mixed(mixed, Path(folder))
+        if "start" in parts:
+            report_start(list(sets[0].truth), Path(folder))
+        if "workers" in parts:
+            report_workers(mixed, 5 * options.pages, Path(folder))
 
 
 if __name__ == "__main__":
