@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from unstencil.pipeline.encoder import encode_pages
 from unstencil.pipeline.failures import Failure
-from unstencil.signatures.encoding import Encoding
 from unstencil.store import collections, pages, records, signatures, work
 from unstencil.store.database import Store
 from unstencil.store.records import Record
+from unstencil.store.signatures import Encoding
 from unstencil.store.work import Ticket, Work
 
 

@@ -11,8 +11,8 @@ from unstencil.documents.addresses import host_of, site_of
 from unstencil.model import Page, SchemeName
 from unstencil.pipeline.failures import Failure, guarded_each
 from unstencil.signatures.by_scheme import Draft, draft, finished
-from unstencil.signatures.encoding import Encoding
 from unstencil.store.fetches import short_hash
+from unstencil.store.signatures import Encoding
 
 
 class _Read(NamedTuple):
