@@ -9,7 +9,11 @@ PORT ?= 8000
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: help demo services test lint format accuracy constraints
+# Modules are compiled on first import. Where the result is not kept, as in many container images,
+# each of the hundreds of processes that the tests start would compile them again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: help demo services test programs lint format accuracy constraints
 
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "make %-12s %s\n", $$1, $$2 }'
@@ -18,12 +22,15 @@ demo: $(VENV)/.installed ## Extract the example crawl, or CRAWL=path, into demo-
 	$(BIN)/unstencil extract "$(call home,$(CRAWL))" -o "$(call home,$(OUT))"
 
 services: $(VENV)/.installed ## Run Redis, the gateway on PORT=8000 and the four workers, until Ctrl-C
-	@sh .ci/install-servers redis
+	@sh .ci/install-programs redis
 	@exec $(BIN)/python deploy/local.py --port $(PORT)
 
-test: lint ## Lint, check types and import rules, and run every test
-	sh .ci/install-servers
-	$(BIN)/pytest --numprocesses 3 --dist worksteal
+test: ## Lint, check types and import rules, and run every test
+	@$(MAKE) --no-print-directory --jobs 2 programs lint
+	$(BIN)/pytest --numprocesses 3 --dist worksteal --durations 15
+
+programs:
+	@sh .ci/install-programs
 
 lint: $(VENV)/.installed-dev ## Only the static checks
 	$(BIN)/ruff check .
@@ -62,7 +69,7 @@ $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
 
 $(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing unstencil and its test tools into $(VENV) ..."
-	@$(INSTALL) --editable '.[dev]'
+	@$(INSTALL) --no-compile --editable '.[dev]'
 	@touch $@ $(VENV)/.installed
 
 $(PEERS)/.installed-peers: benchmarks/peers/requirements.txt pyproject.toml constraints.txt
