@@ -7,7 +7,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -16,7 +15,7 @@ import redis
 
 import unstencil
 from tests.deploy.files import OURS, SECRETS, compose, each_string, objects
-from tests.services.servers import free_port, installed, wait_until
+from tests.services.servers import PostgreSQL, free_port, installed, wait_until
 
 
 class Stack:
@@ -25,9 +24,12 @@ class Stack:
     def __init__(self, folder, resources):
         self.folder, self.resources = folder, resources
         self.ports = {port: str(free_port()) for port in ("5432", "6379", "8000")}
-        initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
         installed(shutil.which("redis-server"), "Redis")
-        programs = [Path(sys.executable).parent, Path(installed(initdb, "PostgreSQL")).resolve().parent]
+        login = compose()["services"]["postgres"]["environment"]
+        self.database = PostgreSQL(login["POSTGRES_USER"], login["POSTGRES_PASSWORD"])
+        resources.callback(self.database.remove)
+        self.database.create_database(login["POSTGRES_DB"])
+        programs = [Path(sys.executable).parent, self.database.programs]
         self.path = os.pathsep.join(map(str, [*programs, os.environ["PATH"]]))
         self.started = []
 
@@ -44,7 +46,7 @@ class Stack:
         if name == "redis":
             service["command"] += ["--bind", "127.0.0.1", "--port", self.ports["6379"]]
         if name == "postgres":
-            options = self._create_database(service["environment"])
+            options = {"cwd": self.database.folder, "user": self.database.system_user}
             service["command"] += ["-D", "data", "-h", "127.0.0.1", "-p", self.ports["5432"], "-k", ""]
         log = self.folder / f"{name}-{len(self.started)}.log"
         with log.open("wb") as output:
@@ -53,19 +55,6 @@ class Stack:
         self.resources.callback(self._stop, name, service["process"], log)
         self.started.append(service)
         return service
-
-    def _create_database(self, environment):
-        folder = Path(self.resources.enter_context(tempfile.TemporaryDirectory(prefix="unstencil-pg-")))
-        options = {"cwd": folder, "user": "postgres" if os.geteuid() == 0 else None}  # It refuses to run as root.
-        (folder / "password").write_text(environment["POSTGRES_PASSWORD"])
-        if options["user"]:
-            shutil.chown(folder, options["user"])
-        login = ["--username", environment["POSTGRES_USER"], "--pwfile=password", "--auth=scram-sha-256"]
-        quietly = options | {"env": environment, "check": True, "capture_output": True, "text": True}
-        subprocess.run(["initdb", "data", "--no-sync", "--encoding=UTF8", *login], **quietly)
-        create = f"CREATE DATABASE {environment['POSTGRES_DB']}\n"
-        subprocess.run(["postgres", "--single", "-F", "-D", "data", "postgres"], input=create, **quietly)
-        return options
 
     @staticmethod
     def _stop(name, process, log):

@@ -90,25 +90,36 @@ class Redis:
 
 
 class PostgreSQL:
-    def __init__(self):
+    """With a `password`, it asks for that, as a container's does. It is `in_memory` only where there is room."""
+
+    def __init__(self, user="test", password=None, in_memory=False):
         found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-        self._programs = Path(installed(found, "PostgreSQL")).resolve().parent
-        self._user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
-        self._folder = Path(tempfile.mkdtemp(prefix="unstencil-pg-"))
-        self._pid_file = self._folder / "data" / "postmaster.pid"
-        if self._user:
-            shutil.chown(self._folder, self._user)
+        self.programs = Path(installed(found, "PostgreSQL")).resolve().parent
+        self.system_user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
+        memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 2**30 else None
+        self.folder = Path(tempfile.mkdtemp(prefix="unstencil-pg-", dir=memory if in_memory else None))
+        self._pid_file = self.folder / "data" / "postmaster.pid"
+        if self.system_user:
+            shutil.chown(self.folder, self.system_user)
         self.port = free_port()
-        self.url = f"postgresql://test@127.0.0.1:{self.port}/postgres"
-        self._run("initdb", "--no-sync", "--auth=trust", "--username=test", "--encoding=UTF8", "--locale=C")
+        self.url = f"postgresql://{user}@127.0.0.1:{self.port}/postgres"
+        login = ["--auth=trust"]
+        if password:
+            (self.folder / "password").write_text(password)
+            login = ["--auth=scram-sha-256", "--pwfile=password"]
+        self._run("initdb", "--no-sync", f"--username={user}", "--encoding=UTF8", "--locale=C", *login)
 
     @property
     def pid(self):
         return int(self._pid_file.read_text().split()[0])
 
+    def create_database(self, name):
+        """While it is stopped."""
+        self._run("postgres", "postgres", mode=["--single", "-F"], input=f"CREATE DATABASE {name}\n".encode())
+
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k {self._folder} -F"
-        self._run("pg_ctl", "start", "--wait", "-l", self._folder / "log", "-o", options)
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -F"
+        self._run("pg_ctl", "start", "--wait", "-l", self.folder / "log", "-o", options)
 
     def stop(self):
         """As in a crash: open transactions are cut off, and the next start recovers from the log."""
@@ -117,8 +128,8 @@ class PostgreSQL:
 
     def remove(self):
         self.stop()
-        shutil.rmtree(self._folder)
+        shutil.rmtree(self.folder)
 
-    def _run(self, program, *arguments):
-        command = [self._programs / program, "-D", self._folder / "data", *arguments]
-        subprocess.run(command, user=self._user, cwd=self._folder, check=True, capture_output=True)
+    def _run(self, program, *arguments, mode=(), input=None):
+        command = [self.programs / program, *mode, "-D", self.folder / "data", *arguments]
+        subprocess.run(command, user=self.system_user, cwd=self.folder, input=input, check=True, capture_output=True)
