@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
@@ -14,6 +15,8 @@ SchemeName: TypeAlias = Literal["signature", "trivial", "nested", "linear", "mul
 
 MIN_PAGES_TO_LEARN = 3
 """With fewer pages, what the template says cannot be told from what a page says."""
+
+COLLECTION_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9._-]{0,99}")
 
 
 @dataclass(frozen=True, slots=True)

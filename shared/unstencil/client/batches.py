@@ -26,7 +26,7 @@ def batches(inputs: Iterable[Page | Unreadable], most_pages: int, most_bytes: in
     batch: list[Encoded | Unreadable] = []
     size = 0
     for input in inputs:
-        entry = _encoded(input) if isinstance(input, Page) else input
+        entry = encoded(input) if isinstance(input, Page) else input
         more = len(entry.line) if isinstance(entry, Encoded) else 0
         if size and size + more > most_bytes:
             yield batch
@@ -45,7 +45,7 @@ def request_body(pages: Iterable[Encoded]) -> bytes:
     return gzip.compress(b"".join(page.line for page in pages), compresslevel=1, mtime=0)
 
 
-def _encoded(page: Page) -> Encoded:
+def encoded(page: Page) -> Encoded:
     # A path serves as the URL: it names the page as `extract` would, and has no host to be mistaken for its site.
     record = {"url": page.url or page.path, "content_type": page.content_type, "fetched_at": page.fetched_at}
     if isinstance(page.body, str):

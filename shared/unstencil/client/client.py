@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import time
+import uuid
 from collections.abc import Callable, Iterable, Iterator
 from typing import Self
 from urllib.parse import quote
@@ -12,7 +13,7 @@ from urllib.parse import quote
 from unstencil.client import answers
 from unstencil.client.answers import FeedBatch, Job
 from unstencil.client.batches import batches
-from unstencil.client.connection import Connection, GatewayError, log
+from unstencil.client.connection import GatewayError, PatientConnection, log
 from unstencil.client.uploads import Receipt, upload
 from unstencil.documents import Source, read_sources
 from unstencil.model import Page, PageLine, Skipped, Unreadable
@@ -29,7 +30,7 @@ class Client:
     def __init__(
         self, url: str, collection: str = "default", *, api_key: str | None = None, retry_seconds: float = 60
     ) -> None:
-        self._connection = Connection(url, api_key, retry_seconds)
+        self._connection = PatientConnection(url, api_key, retry_seconds)
         self._collection = f"/v1/collections/{_segment(collection)}"
 
     def submit(
@@ -93,7 +94,7 @@ class Client:
 
     def _send(self, inputs: Iterable[Page | Unreadable], batch_pages: int, batch_bytes: int) -> Iterator[Receipt]:
         for batch in batches(inputs, batch_pages, batch_bytes):
-            yield from upload(self._connection, f"{self._collection}/jobs", batch)
+            yield from upload(self._connection, f"{self._collection}/jobs", batch, uuid.uuid4().hex)
 
 
 def _path(job: Job | str) -> str:

@@ -6,7 +6,7 @@ import logging
 import math
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
@@ -30,13 +30,24 @@ _SECONDS_FOR_FIRST_CONTACT = 2.0
 class GatewayError(UnstencilError):
     """The gateway cannot be reached, or refuses. `status` is that of its answer, if it gave one."""
 
-    def __init__(self, message: str, status: int | None = None) -> None:
+    def __init__(self, message: str, status: int | None = None, retry_after: float | None = None) -> None:
         super().__init__(message)
         self.status = status
+        self.retry_after = retry_after
+
+
+class Busy(GatewayError):
+    """The gateway is well, and asks for a pause. That is no failure, however long it lasts."""
+
+
+class Down(GatewayError):
+    """The gateway, or something that it needs, does not answer."""
 
 
 class Connection:
-    def __init__(self, url: str, api_key: str | None, retry_seconds: float) -> None:
+    """It tries each request once."""
+
+    def __init__(self, url: str, api_key: str | None) -> None:
         base = _checked(url)
         key = (api_key or "").strip()  # One that was read from a file ends in a newline.
         if not key.isprintable():
@@ -44,29 +55,13 @@ class Connection:
         self.name = f"The gateway at {base.copy_with(username=None, password=None)}"
         headers = {b"Authorization": f"Bearer {key}".encode()} if key else {}
         self._http = httpx.Client(base_url=base, headers=headers, timeout=_TIMEOUT)
-        self._retry_seconds = retry_seconds
         self._has_answered = False
 
     def close(self) -> None:
         self._http.close()
 
     def call(self, method: str, path: str, read: Callable[[httpx.Response], T], **options: Any) -> T:
-        """What `read` makes of a good answer. The request must be safe to repeat, and so must `read`."""
-        outage, told = _Outage(), False
-        while True:
-            try:
-                return self._attempt(method, path, read, options)
-            except _Busy as busy:
-                if not told:
-                    log.warning("%s is busy; waiting until it takes more.", self.name)
-                outage, told = _Outage(), True
-                time.sleep(max(busy.retry_after or 1, _FIRST_PAUSE))
-            except _Down as down:
-                patience = min(self._retry_seconds, math.inf if self._has_answered else _SECONDS_FOR_FIRST_CONTACT)
-                if not outage.pause(patience, down):
-                    raise GatewayError(f"{self.name} {down}", down.status) from None
-
-    def _attempt(self, method: str, path: str, read: Callable[[httpx.Response], T], options: dict[str, Any]) -> T:
+        """What `read` makes of a good answer."""
         try:
             with self._http.stream(method, path, **options) as response:
                 self._has_answered = True
@@ -75,50 +70,65 @@ class Connection:
                 return read(response)
         except httpx.TransportError as error:
             cause = str(error).rpartition("] ")[2].rstrip(".") or type(error).__name__
-            raise _Down(f"cannot be reached ({cause}); check the URL, and that it is running.") from None
+            raise Down(f"{self.name} cannot be reached ({cause}); check the URL, and that it is running.") from None
         except (ValueError, LookupError, TypeError, httpx.DecodingError):
             raise GatewayError(f"{self.name} gave an answer that is not unstencil's; check the URL.") from None
 
-    def _refusal(self, response: httpx.Response) -> Exception:
+    def _refusal(self, response: httpx.Response) -> GatewayError:
         status = response.status_code
         if status == 429:
-            return _Busy("", status, _retry_after(response))
+            return Busy(f"{self.name} is busy.", status, _retry_after(response))
         if status in _PASSING:
-            return _Down(f"is not available: {_message(response)}", status, _retry_after(response))
+            return Down(f"{self.name} is not available: {_message(response)}", status, _retry_after(response))
         if status == 401:
             fault = "refused the API key" if "Authorization" in self._http.headers else "needs an API key"
             return GatewayError(f"{self.name} {fault}; give the one in its UNSTENCIL_API_KEY.", status)
         return GatewayError(f"{self.name} answered {status}: {_message(response)}", status)
 
 
-class _Passing(Exception):
-    def __init__(self, message: str, status: int | None = None, retry_after: float | None = None) -> None:
-        super().__init__(message)
-        self.status = status
-        self.retry_after = retry_after
+class PatientConnection(Connection):
+    """It waits while the gateway is busy, and for `retry_seconds` while it is down."""
+
+    def __init__(self, url: str, api_key: str | None, retry_seconds: float) -> None:
+        super().__init__(url, api_key)
+        self._retry_seconds = retry_seconds
+
+    def call(self, method: str, path: str, read: Callable[[httpx.Response], T], **options: Any) -> T:
+        """The request must be safe to repeat, and so must `read`."""
+        outage, told = _Outage(), False
+        while True:
+            try:
+                return super().call(method, path, read, **options)
+            except Busy as busy:
+                if not told:
+                    log.warning("%s is busy; waiting until it takes more.", self.name)
+                outage, told = _Outage(), True
+                time.sleep(max(busy.retry_after or 1, _FIRST_PAUSE))
+            except Down as down:
+                patience = min(self._retry_seconds, math.inf if self._has_answered else _SECONDS_FOR_FIRST_CONTACT)
+                if not outage.pause(patience, down):
+                    raise
 
 
-class _Busy(_Passing):
-    """The gateway is well, and asks for a pause. That is no failure, however long it lasts."""
-
-
-class _Down(_Passing):
-    """The gateway, or something that it needs, does not answer."""
+def pauses() -> Iterator[float]:
+    """Ever longer ones. Jitter keeps many crawlers from all coming back at the same moment."""
+    pause = _FIRST_PAUSE
+    while True:
+        yield pause * random.uniform(0.5, 1)
+        pause = min(2 * pause, _LONGEST_PAUSE)
 
 
 class _Outage:
     def __init__(self) -> None:
         self._began: float | None = None
-        self._pause = _FIRST_PAUSE
+        self._pauses = pauses()
 
-    def pause(self, patience: float, down: _Down) -> bool:
+    def pause(self, patience: float, down: Down) -> bool:
         """Sleep before the next try, or say that there is to be none."""
         self._began = self._began or time.monotonic()
         if time.monotonic() + (down.retry_after or 0) >= self._began + patience:
             return False
-        # Jitter keeps many crawlers from all coming back at the same moment.
-        time.sleep(down.retry_after or self._pause * random.uniform(0.5, 1))
-        self._pause = min(2 * self._pause, _LONGEST_PAUSE)
+        time.sleep(down.retry_after or next(self._pauses))
         return True
 
 

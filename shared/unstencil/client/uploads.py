@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import uuid
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -23,12 +22,15 @@ class Receipt(NamedTuple):
     """By their places among the inputs. The job's pages fill the other places, in order."""
 
 
-def upload(connection: Connection, path: str, batch: Batch) -> Iterator[Receipt]:
-    """One receipt, or more if the gateway takes the batch only in parts."""
+def upload(connection: Connection, path: str, batch: Batch, key: str) -> Iterator[Receipt]:
+    """One receipt, or more if the gateway takes the batch only in parts.
+
+    A batch that is sent again under its key makes no second job, as when an answer was lost on its way.
+    """
     pages = [one for one in batch if isinstance(one, Encoded)]
     unsent = {place: one for place, one in enumerate(batch) if isinstance(one, Unreadable)}
     try:
-        job = _post(connection, path, pages) if pages else None
+        job = _post(connection, path, pages, key) if pages else None
     except GatewayError as error:
         if error.status != 413:
             raise
@@ -38,11 +40,10 @@ def upload(connection: Connection, path: str, batch: Batch) -> Iterator[Receipt]
     if len(batch) == 1:
         yield Receipt(None, 1, {0: Unreadable(batch[0].name, "too_large", _TOO_LARGE)})
     else:
-        yield from upload(connection, path, batch[: len(batch) // 2])
-        yield from upload(connection, path, batch[len(batch) // 2 :])
+        yield from upload(connection, path, batch[: len(batch) // 2], f"{key}-0")
+        yield from upload(connection, path, batch[len(batch) // 2 :], f"{key}-1")
 
 
-def _post(connection: Connection, path: str, pages: list[Encoded]) -> Job:
-    # Every try carries the same key, so an answer that is lost on its way makes no second job.
-    headers = {"Content-Type": "application/x-ndjson", "Content-Encoding": "gzip", "Idempotency-Key": uuid.uuid4().hex}
+def _post(connection: Connection, path: str, pages: list[Encoded], key: str) -> Job:
+    headers = {"Content-Type": "application/x-ndjson", "Content-Encoding": "gzip", "Idempotency-Key": key}
     return connection.call("POST", path, answers.job, content=request_body(pages), headers=headers)

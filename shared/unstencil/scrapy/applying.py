@@ -1,0 +1,116 @@
+"""The spider middleware that applies saved wrappers, and adds an item to what each callback yields."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Any, Self
+
+from scrapy import Field, Item
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from unstencil.documents import Document, parse
+from unstencil.documents.limits import configured_limits
+from unstencil.errors import InvalidError, WrapperError
+from unstencil.model import Page, Unreadable
+from unstencil.pipeline.failures import Failure, guarded
+from unstencil.scrapy.responses import input_of
+from unstencil.scrapy.tally import Tally, log
+from unstencil.wrappers import Extraction, Wrapper
+from unstencil.wrappers.reading import is_expected
+
+_OWN_KEYS = ("page", "template", "fetched_at", "typed")
+
+
+class ApplyWrappers:
+    def __init__(self, crawler: Crawler) -> None:
+        configured_limits()  # A bad limit is one error now, and not one for each page.
+        self._wrappers = _loaded(crawler.settings["UNSTENCIL_WRAPPERS"])
+        names = (part.name for wrapper in self._wrappers.values() for part in wrapper.parts if not part.noise)
+        self._item_class = _item_class(["page", "template", "fetched_at", *map(_key, names), "typed"])
+        self._tally = Tally(crawler, "apply")
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        page = input_of(response)
+        if not isinstance(page, Page):
+            self._tally.pass_over(page)
+        elif item := self._read(page):
+            yield item
+        async for output in result:
+            yield output
+
+    def _read(self, page: Page) -> Item | None:
+        found = guarded(lambda: _best_fit(self._wrappers, parse(page)))
+        if isinstance(found, Failure):
+            self._tally.pass_over(Unreadable(page.name, *found))
+            return None
+        if found is None:
+            self._tally.add("unmatched")
+            log.debug("%r fits no wrapper.", page.name)
+            return None
+        template, extraction = found
+        self._tally.add("extracted", template)
+        own = {"page": page.name, "template": template, "fetched_at": page.fetched_at}
+        return self._item_class(own | _values(extraction))
+
+
+def _best_fit(wrappers: dict[str, Wrapper], document: Document) -> tuple[str, Extraction] | None:
+    """A page often fits the wrappers of its site's other templates too, but less well."""
+    readings = ((name, wrapper.extract(document)) for name, wrapper in wrappers.items())
+    fitting = ((name, found) for name, found in readings if not found.misfit and (found.fields or found.lists))
+    return max(fitting, key=lambda reading: _merit(wrappers[reading[0]], reading[1]), default=None)
+
+
+def _merit(wrapper: Wrapper, extraction: Extraction) -> int:
+    """Each part that was found counts for a wrapper, and each usual one that was not counts twice against it."""
+    found = {*extraction.fields, *extraction.lists}
+    usual = {part.name for part in wrapper.layouts[extraction.layout].parts if is_expected(part) and not part.noise}
+    return len(found) - 2 * len(usual - found)
+
+
+def _values(extraction: Extraction) -> dict[str, Any]:
+    values = {_key(name): value for name, value in (extraction.fields | extraction.lists).items()}
+    typed = {_key(name): value for name, value in extraction.typed.items()}
+    return values | {"typed": typed} if typed else values
+
+
+def _key(name: str) -> str:
+    return f"{name}_" if name.rstrip("_") in _OWN_KEYS else name
+
+
+def _item_class(keys: list[str]) -> type[Item]:
+    """A CSV feed takes its columns from its first item's class, so that declares those of every wrapper."""
+
+    class Record(Item):
+        def __setitem__(self, key: str, value: Any) -> None:
+            self.fields.setdefault(key, Field())  # Pipelines may add keys of their own.
+            super().__setitem__(key, value)
+
+    Record.fields = {key: Field() for key in keys}
+    return Record
+
+
+def _loaded(setting: object) -> dict[str, Wrapper]:
+    """By the names of their files."""
+    if not isinstance(setting, str | os.PathLike):
+        raise InvalidError(f"UNSTENCIL_WRAPPERS must be the path of a wrapper file or of a folder, not {setting!r}.")
+    try:
+        wrappers = {file.stem: Wrapper.load(file) for file in _files(Path(setting).expanduser())}
+    except WrapperError as error:
+        raise InvalidError(f"UNSTENCIL_WRAPPERS cannot be used. {error}") from None
+    if not wrappers:
+        raise InvalidError(f"UNSTENCIL_WRAPPERS names {setting}, which holds no wrapper; see `unstencil learn --help`.")
+    return wrappers
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    folder = path / "wrappers" if (path / "wrappers").is_dir() else path
+    return sorted(file for file in folder.glob("*.json") if not file.name.startswith("."))

@@ -1,0 +1,125 @@
+"""The middlewares on single responses. No crawl is started."""
+
+import asyncio
+import shutil
+
+import pytest
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
+from scrapy.http import Response
+from scrapy.settings import Settings
+from scrapy.statscollectors import MemoryStatsCollector
+
+import unstencil
+from tests.pipeline.crawls import book, books, phrase, title, vacancy
+from tests.services.servers import free_port
+from unstencil.scrapy import Addon
+from unstencil.scrapy.applying import ApplyWrappers
+from unstencil.scrapy.responses import input_of
+from unstencil.scrapy.sending import SendPages
+
+URL = f"http://127.0.0.1:{free_port()}"
+
+
+def crawler(**settings):
+    made = Crawler(Spider, settings)
+    made.stats = MemoryStatsCollector(made)
+    return made
+
+
+def response(page, meta=None, method="GET", **options):
+    request = Request(page.url, meta=meta, method=method)
+    return Response(page.url, body=page.body, headers={"Content-Type": "text/html"}, request=request, **options)
+
+
+def output(middleware, page):
+    async def callback():
+        yield "the callback's own"
+
+    async def collect():
+        return [one async for one in middleware.process_spider_output(response(page), callback())]
+
+    *items, last = asyncio.run(collect())
+    assert last == "the callback's own"
+    return items
+
+
+@pytest.mark.parametrize(
+    ("settings", "used"),
+    [
+        ({}, ["SendPages"]),
+        ({"UNSTENCIL_WRAPPERS": "out"}, ["ApplyWrappers"]),
+        ({"UNSTENCIL_WRAPPERS": "out", "UNSTENCIL_URL": URL}, ["ApplyWrappers", "SendPages"]),
+    ],
+)
+def test_the_settings_choose_the_job(settings, used):
+    Addon().update_settings(settings := Settings(settings))
+    assert [name.rpartition(".")[2] for name in settings["SPIDER_MIDDLEWARES"]] == used
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [
+        ("UNSTENCIL_URL", "127.0.0.1", "must be such as"),
+        ("UNSTENCIL_API_KEY", "two\nlines", "control characters"),
+        ("UNSTENCIL_COLLECTION", "../up", "a name is up to 100"),
+        ("UNSTENCIL_SPOOL", "text.json", "Not a directory"),
+        ("UNSTENCIL_WRAPPERS", "text.json", "text.json"),
+        ("UNSTENCIL_WRAPPERS", "empty", "holds no wrapper"),
+        ("UNSTENCIL_WRAPPERS", ["a.json"], "must be the path"),
+    ],
+)
+def test_a_bad_setting_is_named(tmp_path, monkeypatch, name, value, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "text.json").write_text("No wrapper.")
+    (tmp_path / "empty").mkdir()
+    middleware = ApplyWrappers if name == "UNSTENCIL_WRAPPERS" else SendPages
+    with pytest.raises(unstencil.UnstencilError, match=f"{name}.*{message}"):
+        middleware(crawler(**{"UNSTENCIL_URL": URL, name: value}))
+
+
+def test_only_whole_pages_that_the_spider_wants_are_taken():
+    assert input_of(response(book(0), {"unstencil": False})).kind == "left out by the spider"
+    assert input_of(response(unstencil.Page(b"", book(0).url), method="HEAD")).kind == "response with no content"
+    assert input_of(response(unstencil.Page(b"", book(0).url))).code == "empty"
+    assert input_of(response(book(0), status=500)).code == "http_error"
+    assert input_of(response(book(0), flags=["dataloss"])).code == "truncated"
+
+
+def test_a_cached_page_keeps_the_time_of_its_fetch():
+    assert (
+        input_of(response(book(0), {"cache_timestamp": 86_400}, flags=["cached"])).fetched_at == "1970-01-02T00:00:00Z"
+    )
+
+
+def test_a_spool_that_cannot_be_written_stops_the_crawl(tmp_path, caplog):
+    middleware = SendPages(crawler(UNSTENCIL_URL=URL, UNSTENCIL_SPOOL=tmp_path / "spool"))
+    shutil.rmtree(tmp_path / "spool")
+    (tmp_path / "spool").touch()
+    with pytest.raises(CloseSpider):
+        middleware.process_spider_input(response(book(0)))
+    assert book(0).url in caplog.text
+
+
+def test_of_two_wrappers_that_fit_the_better_is_used(tmp_path):
+    signed = [book(n, f'<p class="signer">{phrase(n + 50)}</p><p class="venue">{phrase(n + 70)}</p>') for n in range(7)]
+    wrappers = {"plain": unstencil.learn(books(0, 6)), "signed": unstencil.learn(signed[:6])}
+    for name, wrapper in wrappers.items():
+        wrapper.save(tmp_path / f"{name}.json")
+        assert [wrapper.apply(page).status for page in (book(6), signed[6])] == ["extracted"] * 2
+    middleware = ApplyWrappers(crawler(UNSTENCIL_WRAPPERS=tmp_path))
+    assert [output(middleware, page)[0]["template"] for page in (book(6), signed[6])] == ["plain", "signed"]
+
+
+def test_a_field_does_not_replace_a_key_of_the_item_and_pages_that_give_none_are_counted(tmp_path):
+    file = tmp_path / "book.json"
+    file.write_text(unstencil.learn(books(0, 6)).to_json().replace('"name": "title"', '"name": "page"'))
+    middleware = ApplyWrappers(made := crawler(UNSTENCIL_WRAPPERS=str(file)))
+    [item] = output(middleware, book(7))
+    assert (item["page"], item["page_"]) == (book(7).url, title(7))
+
+    assert output(middleware, unstencil.Page(b"<html>" + b"<div>" * 3000, book(8).url)) == []
+    assert made.stats.get_value("unstencil/apply/failed/too_deep") == 1
+    assert output(middleware, vacancy(0)) == []
+    assert made.stats.get_value("unstencil/apply/unmatched") == 1
