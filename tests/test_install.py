@@ -4,77 +4,69 @@ import json
 import shutil
 import subprocess
 import sys
-import sysconfig
+import tomllib
 import venv
+from importlib.metadata import distribution
 from pathlib import Path
 
-import pytest
+from packaging.requirements import Requirement
+
+PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
 
 
-def run(*command, cwd):
+def run(*command, cwd, status=0):
     done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stderr if status else done.stdout
 
 
-@pytest.fixture(scope="module")
-def repository(checkout, tmp_path_factory):
+def snapshot(checkout, copy):
     """The working tree as a new git repository, without what .gitignore would keep out of a commit."""
-    copy = tmp_path_factory.mktemp("repository")
     for name in ("shared", "services"):
-        shutil.copytree(checkout / name, copy / name)
+        shutil.copytree(checkout / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(checkout / name, copy)
-    git = [
-        "git",
-        "-c",
-        "user.name=Test",
-        "-c",
-        "user.email=test@unstencil.example",
-        "-c",
-        "commit.gpgsign=false",
-    ]
+    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@unstencil.example", "-c", "commit.gpgsign=false"]
     for step in (["init"], ["add", "."], ["commit", "--no-verify", "-m", "Snapshot"]):
         run(*git, *step, cwd=copy)
     return copy
 
 
-def new_environment(folder):
+def needed(requirements, extras=()):
+    """The installed distributions that meet these requirements, and those that they need in turn."""
+    for one in map(Requirement, requirements or ()):
+        if not one.marker or any(one.marker.evaluate({"extra": extra}) for extra in ("", *extras)):
+            found = distribution(one.name)
+            yield found
+            yield from needed(found.requires, one.extras)
+
+
+def environment_with(requirements, folder):
+    """They are linked from this environment, which takes a moment where installing them takes a minute."""
     venv.create(folder, symlinks=True)
+    [site_packages] = folder.glob("lib/*/site-packages")
+    for one in {one.name: one for one in needed(requirements)}.values():
+        for name in {file.parts[0] for file in one.files} - {"..", "__pycache__"}:
+            if not (site_packages / name).exists():
+                (site_packages / name).symlink_to(one.locate_file(name))
     return folder / "bin"
 
 
-def install(scripts, *arguments):
-    pip = [sys.executable, "-m", "pip", "--python", scripts / "python", "--disable-pip-version-check"]
-    run(*pip, "install", "--no-compile", *arguments, cwd=scripts)
+def test_a_wheel_from_a_git_url_needs_only_its_declared_dependencies(checkout, example_crawl, tmp_path):
+    repository = snapshot(checkout, tmp_path / "repository")
+    run(*PIP, "wheel", "--no-deps", f"git+{repository.as_uri()}", cwd=tmp_path)
+    declared = tomllib.loads((checkout / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    scripts = environment_with(declared, tmp_path / "venv")
+    install = ["--python", scripts / "python", "--isolated", "install", "--no-index", "--no-compile"]
+    run(*PIP, *install, *tmp_path.glob("*.whl"), cwd=tmp_path)
 
-
-def assert_does_the_main_job(scripts, example_crawl, folder):
-    shutil.copytree(example_crawl, folder / "crawl")
-    run(scripts / "unstencil", "extract", "crawl", "-o", "out", cwd=folder)
-
-    first_line = json.loads((folder / "out/pages.jsonl").read_bytes().splitlines()[0])
+    shutil.copytree(example_crawl, tmp_path / "crawl")
+    run(scripts / "unstencil", "extract", "crawl", "-o", "out", cwd=tmp_path)
+    first_line = json.loads((tmp_path / "out/pages.jsonl").read_bytes().splitlines()[0])
     assert "Ferry Engineer" in first_line["fields"].values()
-    assert "Salt and Slate" in (folder / "out/report.html").read_text(encoding="utf-8")
-    where = run(scripts / "python", "-c", "import unstencil; print(unstencil.__file__)", cwd=folder)
-    assert Path(where.strip()).is_relative_to(scripts.parent)
-    assert Path(where.strip()).with_name("py.typed").exists()
+    assert "Salt and Slate" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
 
-
-def test_a_wheel_with_only_its_declared_dependencies(repository, checkout, example_crawl, tmp_path):
-    run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, repository, cwd=tmp_path)
-    scripts = new_environment(tmp_path / "venv")
-    install(scripts, "--constraint", checkout / "constraints.txt", *tmp_path.glob("*.whl"))
-
-    assert_does_the_main_job(scripts, example_crawl, tmp_path)
-
-
-def test_a_git_url(repository, example_crawl, tmp_path):
-    scripts = new_environment(tmp_path / "venv")
-    install(scripts, "--no-deps", f"git+{repository.as_uri()}")
-    # The wheel's test proves the dependencies, so this one borrows them. A folder named in a .pth file
-    # has its own .pth files ignored, which keeps the editable checkout out of reach.
-    [site_packages] = scripts.parent.glob("lib/*/site-packages")
-    (site_packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-
-    assert_does_the_main_job(scripts, example_crawl, tmp_path)
+    where = Path(run(scripts / "python", "-c", "import unstencil; print(unstencil.__file__)", cwd=tmp_path).strip())
+    assert where.is_relative_to(scripts.parent)
+    assert where.with_name("py.typed").exists()
+    assert '".[scrapy]"' in run(scripts / "python", "-c", "import unstencil.scrapy", cwd=tmp_path, status=1)
