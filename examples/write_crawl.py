@@ -24,9 +24,13 @@ def page(url: str, template: str, **values: object) -> dict[str, str]:
     return {"url": url, "content_type": "text/html; charset=utf-8", "body": re.sub(r"\n\s*", "\n", html)}
 
 
-def bookshop() -> Iterator[dict[str, str]]:
+def books(template: str) -> Iterator[dict[str, str]]:
     for book in DATA["books"]:
-        yield page(f"https://inkwell.example/books/{slug(book['title'])}", "book.html", book=book)
+        yield page(f"https://inkwell.example/books/{slug(book['title'])}", template, book=book)
+
+
+def bookshop() -> Iterator[dict[str, str]]:
+    yield from books("book.html")
     yield page("https://inkwell.example/bestsellers", "bestsellers.html", books=DATA["books"])
 
 
@@ -41,9 +45,14 @@ def recipe_site() -> Iterator[dict[str, str]]:
         yield page(f"https://onepot.example/recipes/{slug(recipe['name'])}", "recipe.html", recipe=recipe)
 
 
-def crawl() -> dict[str, str]:
-    """The text of each JSON Lines file, by name."""
-    sites = {"inkwell": bookshop(), "harbourjobs": job_board(), "onepot": recipe_site()}
+def files() -> dict[str, str]:
+    """The text of each JSON Lines file, by its path from this folder."""
+    sites = {
+        "crawl/inkwell": bookshop(),
+        "crawl/harbourjobs": job_board(),
+        "crawl/onepot": recipe_site(),
+        "redesign": books("book-redesigned.html"),
+    }
     return {
         f"{name}.jsonl": "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in pages)
         for name, pages in sites.items()
@@ -51,5 +60,5 @@ def crawl() -> dict[str, str]:
 
 
 if __name__ == "__main__":
-    for name, text in crawl().items():
-        (HERE / "crawl" / name).write_text(text, encoding="utf-8", newline="\n")
+    for name, text in files().items():
+        (HERE / name).write_text(text, encoding="utf-8", newline="\n")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 from click.core import ParameterSource
 
-from unstencil.cli.options import examples, not_empty
+from unstencil.cli.options import PATH, examples, not_empty
 
 DEFAULT_STORE = "unstencil.db"
 
@@ -27,6 +27,7 @@ _port = click.option(
     "--store",
     metavar="PATH_OR_URL",
     envvar="UNSTENCIL_STORE",
+    type=PATH,
     default=DEFAULT_STORE,
     callback=not_empty,
     help=f"Where pages and records are kept; by default UNSTENCIL_STORE, else {DEFAULT_STORE}.",
@@ -44,7 +45,7 @@ _port = click.option(
     help="Processes to use, with a broker for each queue; one a core by default.",
 )
 def serve(port: int, store: str, broker: str | None, workers: int | None) -> None:
-    """Run the gateway on loopback, and do its work on this machine.
+    """Run the gateway on loopback, and its work on this machine.
 
     It needs no other server, and runs until Ctrl-C. Send it pages with `unstencil submit`.
     """

@@ -20,7 +20,8 @@ class _Interrupts:
 
     def _note(self, number: int, frame: object) -> None:
         self.seen = True
-        sys.excepthook = sys.unraisablehook = lambda *_: None
+        sys.excepthook = lambda *_: None
+        sys.unraisablehook = lambda _: None
         raise KeyboardInterrupt
 
 

@@ -2,12 +2,19 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
 
+from unstencil import extract
 from unstencil.cli import main
+
+
+@pytest.fixture(autouse=True)
+def no_store_from_the_environment(monkeypatch):
+    for name in ("UNSTENCIL_STORE", "UNSTENCIL_COLLECTION"):
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture
@@ -26,11 +33,11 @@ def unstencil(tmp_path, monkeypatch):
 
 @pytest.fixture
 def start(tmp_path):
-    """Starts the installed command as a process of its own, for what only a process can show."""
+    """Starts the command as a process of its own, for what only a process can show."""
     started = []
 
     def run(*arguments, env=None, **options):
-        command = [Path(sys.executable).with_name("unstencil"), *arguments]
+        command = [sys.executable, "-m", "unstencil", *arguments]
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
         inherited = {name: value for name, value in os.environ.items() if "COLOR" not in name}
         started.append(subprocess.Popen(command, cwd=tmp_path, env=inherited | (env or {}), **options))
@@ -51,3 +58,12 @@ def books(example_crawl, tmp_path):
     for number, page in enumerate(page for page in pages if "/books/" in page["url"]):
         (folder / f"{number}.html").write_text(page["body"], encoding="utf-8")
     return folder
+
+
+@pytest.fixture(scope="session")
+def filled_store(example_crawl, tmp_path_factory):
+    """The example crawl in a store that tests only read, with each template's id under the last word of its name."""
+    path = tmp_path_factory.mktemp("filled") / "shop.db"
+    with extract(example_crawl, store=path) as result:
+        ids = {one.name.rstrip("/*").rpartition("/")[2]: one.id for one in result.templates}
+    return SimpleNamespace(path=str(path), **ids)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from examples.write_crawl import DATA, crawl
+from examples.write_crawl import DATA, files
 
 
 def read_tables(folder):
@@ -20,7 +20,8 @@ def columns(rows):
 
 
 def test_the_example_crawl_is_what_its_script_writes(example_crawl):
-    assert crawl() == {path.name: path.read_text(encoding="utf-8") for path in example_crawl.glob("*.jsonl")}
+    folder = example_crawl.parent
+    assert files() == {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in folder.rglob("*.jsonl")}
 
 
 def test_extract_prints_a_line_for_each_page_in_input_order(unstencil, example_crawl):

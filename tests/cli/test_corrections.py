@@ -25,15 +25,19 @@ def test_a_wrapper_file_is_corrected_in_place(unstencil, shelf):
     assert Path("book.json").read_bytes() == learnt
 
     unstencil(*lesson, "--others", "shelf")
-    listed = unstencil("fields", "book.json", "--rename", "title=book", "--pick", "pounds,book").stdout
-    assert listed == "pounds\t100%\tpicked taught\nbook\t100%\tpicked renamed\n"
+    listed = unstencil("fields", "book.json", "--rename", "title=book", "--pick", "pounds,book", "--json").lines()
+    assert [(one["name"], one["corrected"], one["samples"]) for one in listed] == [
+        ("pounds", ["picked", "taught"], ["6.50"]),
+        ("book", ["picked", "renamed"], []),
+    ]
     assert unstencil("apply", "book.json", "shelf/3.html").lines()[0]["fields"] == {"pounds": "8.50", "book": title(3)}
 
 
 def test_a_stores_template_is_corrected_and_written_out(unstencil, shelf):
     template = unstencil("extract", "shelf", "--store", "shop.db").lines()[0]["template"]
     unstencil("teach", template, "shelf/1.html", "pounds=6.50", "--store", "shop.db")
-    unstencil("fields", template, "--pick", "pounds", "--store", "shop.db", "-o", "out")
+    unstencil("fields", template, "--pick", "pounds", "--store", "shop.db")
+    unstencil("export", "--store", "shop.db", "-o", "out")
     (table,) = Path("out/tables").iterdir()
     assert table.read_text("utf-8-sig").splitlines()[:2] == ["page,pounds", "shelf/0.html,5.50"]
     unstencil("fields", template, "--store", "typo.db", status=1)

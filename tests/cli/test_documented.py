@@ -10,6 +10,7 @@ import pytest
 import unstencil as library
 from unstencil.cli import main
 from unstencil.cli.addons import ENTRY_POINT_GROUP
+from unstencil.cli.root import TOPICS
 
 COMMANDS = [*main.commands, *sorted(entry_points(group=ENTRY_POINT_GROUP).names)]
 
@@ -30,8 +31,8 @@ def sections(checkout):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_command_has_a_section_with_exactly_its_flags(sections, name):
-    option_cells = re.findall(r"^\| `-[^`]*`", sections[name], re.MULTILINE)
-    assert set(re.findall(r"--?[a-z][a-z-]*", " ".join(option_cells))) == flags(command_named(name))
+    listed = re.findall(r"^\| `-[^`]*`|^Also takes .*", sections[name], re.MULTILINE)
+    assert set(re.findall(r"(?<!\w)--?[a-z][a-z-]*", " ".join(listed))) == flags(command_named(name))
 
 
 def test_the_flags_of_the_root_are_documented(sections):
@@ -46,6 +47,13 @@ def test_a_command_has_examples_that_parse(unstencil, name):
     assert calls
     for call in calls:
         command_named(name).make_context(name, shlex.split(call))
+
+
+def test_the_root_help_gives_each_command_a_topic_and_its_own_summary(unstencil):
+    assert sorted(name for names in TOPICS.values() for name in names) == sorted(COMMANDS)
+    listing = " ".join(unstencil("--help").stdout.split())
+    for name in COMMANDS:
+        assert f"{name} {command_named(name).help.splitlines()[0]}" in listing
 
 
 def test_version(unstencil):

@@ -1,15 +1,18 @@
 import json
 
 
-def test_split_and_merge_print_the_template_and_write_the_store_out(unstencil, example_crawl, tmp_path):
-    store, out = tmp_path / "s.db", tmp_path / "out"
-    lines = unstencil("extract", example_crawl / "onepot.jsonl", "--store", store).stdout.splitlines()
-    first = json.loads(lines[0])
-    new = json.loads(unstencil("split", first["template"], first["page"], "--store", store).stdout)
-    assert (new["name"], new["pages"]) == (first["page"].removeprefix("https://"), 1)
-    whole = json.loads(unstencil("merge", first["template"], new["template"], "--store", store, "-o", out).stdout)
-    assert whole == {"template": first["template"], "name": "onepot.example/recipes/*", "pages": len(lines)}
-    assert (out / "tables" / f"onepot-example-recipes-{first['template']}.csv").exists()
+def test_split_and_merge_print_the_template_and_are_explained(unstencil, example_crawl):
+    where = ("--store", "s.db", "--collection", "recipes")
+    lines = unstencil("extract", example_crawl / "onepot.jsonl", *where).lines()
+    page, template = lines[0]["page"], lines[0]["template"]
+    (new,) = unstencil("split", template, page, *where, "--workers", 1).lines()
+    assert (new["name"], new["pages"]) == (page.removeprefix("https://"), 1)
+    assert f"which was split off {template} by hand" in unstencil("explain", page, *where).stdout
+
+    (whole,) = unstencil("merge", template, new["template"], *where, "--workers", 1).lines()
+    assert whole == {"template": template, "name": "onepot.example/recipes/*", "pages": len(lines)}
+    assert f"{new['template']}, which was merged" in unstencil("explain", page, *where).stdout
+    assert len(unstencil("export", new["template"], *where).lines()) == len(lines)
 
 
 def test_a_lower_threshold_gives_fewer_templates_and_the_same_ones_in_both_commands(unstencil, example_crawl):

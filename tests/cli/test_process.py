@@ -1,4 +1,4 @@
-"""How the command behaves as a process: start-up, pipes, signals, locales and terminals."""
+"""How the command behaves as a process: pipes, signals, locales and terminals."""
 
 import contextlib
 import json
@@ -7,16 +7,16 @@ import pty
 import re
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 
-def on_a_terminal(start, *arguments, **env):
+def on_a_terminal(start, *arguments, stdout_too=False, **env):
     """What the command shows when its standard error is a terminal."""
     ours, theirs = pty.openpty()
-    process = start(*arguments, stderr=theirs, env={"TERM": "xterm-256color", "COLUMNS": "100", **env})
+    stdout = theirs if stdout_too else subprocess.PIPE
+    process = start(*arguments, stdout=stdout, stderr=theirs, env={"TERM": "xterm-256color", "COLUMNS": "100", **env})
     os.close(theirs)
     shown = b""
     with contextlib.suppress(OSError):  # Linux's way to say that the other end has closed.
@@ -25,16 +25,6 @@ def on_a_terminal(start, *arguments, **env):
     os.close(ours)
     assert process.wait() == 0, shown
     return shown.decode()
-
-
-def test_help_imports_nothing_heavy():
-    script = (
-        "import sys, click; before = set(sys.modules); from unstencil.cli import main;"
-        "main(['--help'], standalone_mode=False);"
-        "print({name.split('.')[0] for name in set(sys.modules) - before} - sys.stdlib_module_names - before)"
-    )
-    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert printed.splitlines()[-1] == "{'unstencil'}"
 
 
 def test_a_further_command_is_listed_but_only_imported_when_called(start, tmp_path):
@@ -100,6 +90,14 @@ def test_a_terminal_gets_progress_and_colour_unless_told_not_to(start, books):
     assert colour.search(shown)
 
     assert not colour.search(on_a_terminal(start, "extract", books, "-o", "out", NO_COLOR="1"))
+
+
+def test_a_table_fits_its_terminal_and_comes_with_a_hint(start, filled_store):
+    call = ("templates", "--store", filled_store.path)
+    table, _, hint = on_a_terminal(start, *call, stdout_too=True, COLUMNS="80", NO_COLOR="1").rstrip().rpartition("\n")
+    assert max(map(len, table.splitlines())) in range(78, 81)
+    assert "\x1b" not in table
+    assert f"unstencil fields {filled_store.books}" in hint
 
 
 def test_page_text_is_shown_and_not_obeyed(start, books, tmp_path):

@@ -32,7 +32,7 @@ def test_the_summary_stays_short_with_a_thousand_templates_and_causes(books, cap
     with library.extract(books) as result:
         templates = [replace(result.templates[0], id=f"t-{number}") for number in range(1000)]
         huge = SimpleNamespace(summary=result.summary, templates=templates)
-        summaries.extracted(huge, problems, None, store=None)
+        summaries.extracted(huge, problems, None, None)
 
     summary = capsys.readouterr().err
     assert len(summary.splitlines()) < 75

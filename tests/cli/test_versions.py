@@ -28,7 +28,8 @@ def test_the_morning_after_a_redesign(unstencil):
     assert re.search(
         r"rule +price\n  - .*\n  \+ .*\n  sure: .*\n    was  £.*\n    now  £", unstencil(*shlex.split(review)).stdout
     )
-    unstencil(*shlex.split(accept), "-o", "out")
+    unstencil(*shlex.split(accept))
+    unstencil("export", *STORE, "-o", "out")
     (table,) = Path("out/tables").iterdir()
     assert all(title(n) in table.read_text("utf-8-sig") for n in range(18))
     assert unstencil("check", *STORE).output == ""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import partial
@@ -10,49 +9,53 @@ from functools import partial
 from unstencil.api import stores
 from unstencil.api.arguments import quietly
 from unstencil.api.results import Result
+from unstencil.api.stores import PathLike
+from unstencil.api.tables import Template
 from unstencil.pipeline import overview, rulings
 from unstencil.pipeline.local_job import LocalJob
 from unstencil.pipeline.pool import worker_count
 from unstencil.pipeline.rulings import Ruling
-from unstencil.store import Template, collections
+from unstencil.store import collections
 from unstencil.store.database import Store
 from unstencil.store.lines import LineReader
 
 
-def merge(templates: Iterable[str], *, store: str | os.PathLike[str], workers: int | None = None) -> Template:
+def merge(
+    templates: Iterable[str], *, store: PathLike, collection: str = collections.DEFAULT, workers: int | None = None
+) -> Template:
     """Make these templates of a store one, for its later pages too. The first keeps its id and is returned."""
-    ids = _several(templates)
-    return regroup(partial(rulings.merge, collection=collections.DEFAULT, ids=ids), store, workers)[0]
+    return _regroup(partial(rulings.merge, ids=_several(templates)), store, collection, workers)
 
 
 def split(
-    template: str, patterns: str | Iterable[str], *, store: str | os.PathLike[str], workers: int | None = None
+    template: str,
+    patterns: str | Iterable[str],
+    *,
+    store: PathLike,
+    collection: str = collections.DEFAULT,
+    workers: int | None = None,
 ) -> Template:
     """Move a template's pages that match a pattern, such as `shop.example/films/*`, to a new one, and return that.
 
     Its later pages that match go there too.
     """
-    rule = partial(rulings.split, collection=collections.DEFAULT, id=template, patterns=_several(patterns))
-    return regroup(rule, store, workers)[0]
+    return _regroup(partial(rulings.split, id=template, patterns=_several(patterns)), store, collection, workers)
 
 
-def regroup(
-    rule: Callable[[Store], Ruling], store: str | os.PathLike[str], workers: int | None
-) -> tuple[Template, Result]:
-    """Make a ruling and do all the work that follows. Gives the template that it is about, and the whole store."""
+def _regroup(
+    rule: Callable[[Store, str], Ruling], location: PathLike, collection: str, workers: int | None
+) -> Template:
+    """Make a ruling and do all the work that follows. Gives the template that it is about."""
     workers = worker_count(workers)
     with ExitStack() as resources:
-        opened = resources.enter_context(stores.existing(store))
-        collection = collections.ensure(opened)
-        with opened.read(collection) as scope:
-            feed_start = collections.feed_position(scope)
-        ruling = rule(opened)
-        local = LocalJob(opened, collection, False, quietly)
-        local.run([], workers, small=False)
-        with opened.read(collection) as scope:
+        store = resources.enter_context(stores.existing(location, collection))
+        number = collections.find(store, collection)
+        ruling = rule(store, collection)
+        LocalJob(store, number, False, quietly).run([], workers, small=False)
+        with store.read(number) as scope:
             live = overview.find(scope, ruling.template).id
-        result = Result(LineReader(opened, collection), local.job.id, feed_start, resources.pop_all())
-    return next(one for one in result.templates if one.id == live), result
+        result = Result(LineReader(store, number), None, 0, resources.pop_all())
+    return next(one for one in result.templates if one.id == live)
 
 
 def _several(given: str | Iterable[str]) -> list[str]:

@@ -8,22 +8,33 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from functools import reduce
+from importlib import import_module
+from typing import Any
 
 import click
 
 ENTRY_POINT_GROUP = "unstencil.commands"
 
+_ENTRY = re.compile(r"^([\w.-]+)\s*=\s*([\w.]+)\s*:\s*([\w.]+)", re.MULTILINE)
+
 
 def load(name: str) -> click.Command | None:
-    from importlib.metadata import entry_points
+    if (found := declared().get(name)) is None:
+        return None
+    module: Any = import_module(found[0])
+    command: click.Command = reduce(getattr, found[1].split("."), module)
+    return command
 
-    return next((point.load() for point in entry_points(group=ENTRY_POINT_GROUP, name=name)), None)
 
-
-def names() -> set[str]:
-    """Read straight from the installed metadata: importing `importlib.metadata` slows `--help` by half."""
-    sections = (text.partition(f"[{ENTRY_POINT_GROUP}]")[2].partition("\n[")[0] for text in _declarations())
-    return {name for section in sections for name in re.findall(r"^([\w.-]+)\s*=", section, re.MULTILINE)}
+def declared() -> dict[str, tuple[str, str]]:
+    """Each command's module and attribute, read by hand: importing `importlib.metadata` slows `--help` by half."""
+    found: dict[str, tuple[str, str]] = {}
+    for text in _declarations():
+        section = text.partition(f"[{ENTRY_POINT_GROUP}]")[2].partition("\n[")[0]
+        for name, module, attribute in _ENTRY.findall(section):
+            found.setdefault(name, (module, attribute))
+    return found
 
 
 def _declarations() -> Iterator[str]:

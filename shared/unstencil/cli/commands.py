@@ -6,9 +6,15 @@ from typing import TYPE_CHECKING
 
 import click
 
+from unstencil.cli.completion import script
 from unstencil.cli.options import (
+    FORMATS,
+    PATH,
+    Place,
     all_fields_option,
+    collection_option,
     examples,
+    is_given,
     not_empty,
     sources_argument,
     threshold_option,
@@ -24,7 +30,13 @@ if TYPE_CHECKING:
     "unstencil",
     cls=RootCommand,
     context_settings={"help_option_names": ["-h", "--help"]},
-    epilog=examples("unstencil extract crawl/ -o results", "unstencil extract --help", sources=False),
+    epilog=examples(
+        "unstencil extract crawl/ -o results",
+        "unstencil extract crawl/ --store shop.db > pages.jsonl",
+        "unstencil templates --store shop.db",
+        "unstencil extract --help",
+        sources=False,
+    ),
 )
 @click.version_option(package_name="unstencil", message="unstencil %(version)s")
 def main() -> None:
@@ -34,6 +46,7 @@ def main() -> None:
 @main.command(
     epilog=examples(
         "unstencil extract crawl/ -o results",
+        "unstencil extract crawl/ -o results --format xlsx --format sqlite",
         "unstencil extract monday.warc.gz --store shop.db > monday.jsonl",
         "cat pages.jsonl | unstencil extract - | jq .fields",
     )
@@ -43,23 +56,35 @@ def main() -> None:
     "-o",
     "--output",
     metavar="DIR",
-    type=click.Path(),
+    type=PATH,
     callback=not_empty,
     help="Write pages.jsonl, CSV tables, wrappers and report.html here, and nothing to standard output.",
 )
 @click.option(
+    "--format",
+    "formats",
+    metavar="FORMAT",
+    type=click.Choice(FORMATS),
+    multiple=True,
+    help="With -o, also write the tables as parquet, xlsx or sqlite. May be repeated.",
+)
+@click.option(
     "--store",
     metavar="PATH_OR_URL",
+    type=PATH,
     callback=not_empty,
     help="Add to this store, and reuse its templates and wrappers. With -o, the whole store is written out.",
 )
+@collection_option
 @threshold_option
 @workers_option
 @all_fields_option
 def extract(
     sources: tuple[str, ...],
     output: str | None,
+    formats: tuple[str, ...],
     store: str | None,
+    collection: str,
     threshold: float | None,
     workers: int | None,
     all_fields: bool,
@@ -69,9 +94,22 @@ def extract(
     Groups the pages by template, learns a wrapper for each template with no labels, and prints one JSON line
     for each page, in input order.
     """
+    if formats and output is None:
+        raise click.UsageError("--format goes with -o DIR.")
+    if store is None and is_given("collection"):
+        raise click.UsageError("--collection goes with --store.")
     from unstencil.cli import jobs
 
-    jobs.extract(sources, output=output, store=store, threshold=threshold, workers=workers, all_fields=all_fields)
+    place = None if store is None else Place(store, collection)
+    jobs.extract(
+        sources,
+        output=output,
+        formats=formats,
+        place=place,
+        threshold=threshold,
+        workers=workers,
+        all_fields=all_fields,
+    )
 
 
 @main.command(epilog=examples("unstencil group crawl/", "unstencil group crawl/ | jq -r .template | sort | uniq -c"))
@@ -89,14 +127,16 @@ def group(sources: tuple[str, ...], threshold: float | None, workers: int | None
 
 
 @main.command(
-    epilog=examples("unstencil learn books/ -o book.json", "unstencil learn a.html b.html c.html -o book.json")
+    epilog=examples(
+        "unstencil learn books/ -o book.json", "unstencil learn books/1.html books/2.html books/3.html -o book.json"
+    )
 )
 @sources_argument
 @click.option(
     "-o",
     "--output",
     metavar="WRAPPER.json",
-    type=click.Path(),
+    type=PATH,
     callback=not_empty,
     required=True,
     help="The file to write.",
@@ -120,10 +160,10 @@ def learn(sources: tuple[str, ...], output: str, kind: WrapperKind) -> None:
 @main.command(
     epilog=examples(
         "unstencil apply book.json new-books/ > books.jsonl",
-        "unstencil apply book.json page.html --all-fields | jq .fields",
+        "unstencil apply book.json books/7.html --all-fields | jq .fields",
     )
 )
-@click.argument("wrapper", metavar="WRAPPER.json", type=click.Path(readable=False))
+@click.argument("wrapper", metavar="WRAPPER.json", type=PATH)
 @sources_argument
 @workers_option
 @all_fields_option
@@ -152,14 +192,7 @@ def apply(wrapper: str, sources: tuple[str, ...], workers: int | None, all_field
     default="http://127.0.0.1:8000",
     help="The gateway; by default UNSTENCIL_URL, else http://127.0.0.1:8000.",
 )
-@click.option(
-    "--collection",
-    metavar="NAME",
-    envvar="UNSTENCIL_COLLECTION",
-    default="default",
-    callback=not_empty,
-    help="The collection to add to; by default UNSTENCIL_COLLECTION, else default.",
-)
+@collection_option
 @click.option(
     "--api-key",
     metavar="KEY",
@@ -176,3 +209,21 @@ def submit(sources: tuple[str, ...], url: str, collection: str, api_key: str | N
     from unstencil.cli import submitting
 
     submitting.submit(sources, url=url, collection=collection, api_key=api_key, wait=wait)
+
+
+@main.command(
+    epilog=examples(
+        "unstencil completion bash >> ~/.bashrc",
+        "unstencil completion zsh >> ~/.zshrc",
+        "unstencil completion fish > ~/.config/fish/completions/unstencil.fish",
+        sources=False,
+    )
+)
+@click.argument("shell", metavar="SHELL", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print the script for completion in bash, zsh or fish.
+
+    Tab then completes commands, options and paths, a store's templates and collections, and a wrapper's fields.
+    In zsh the script must come after compinit.
+    """
+    click.echo(script(shell, main))

@@ -1,32 +1,22 @@
 """What `merge` and `split` do."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from pathlib import Path
+from collections.abc import Sequence
 
-from unstencil.api.regrouping import regroup
+from unstencil.api import regrouping
 from unstencil.cli import summaries
+from unstencil.cli.options import Place
 from unstencil.cli.output import write_json
-from unstencil.pipeline import rulings
-from unstencil.pipeline.rulings import Ruling
-from unstencil.report import open_output, write_output
-from unstencil.store.collections import DEFAULT
-from unstencil.store.database import Store
+from unstencil.store import Template
 
 
-def merge(ids: Sequence[str], *, store: str, output: str | None, workers: int | None) -> None:
-    _run("Merged into", partial(rulings.merge, collection=DEFAULT, ids=ids), store, output, workers)
+def merge(place: Place, ids: Sequence[str], workers: int | None) -> None:
+    _tell("Merged into", regrouping.merge(ids, store=place.store, collection=place.collection, workers=workers))
 
 
-def split(id: str, patterns: Sequence[str], *, store: str, output: str | None, workers: int | None) -> None:
-    _run("Split off", partial(rulings.split, collection=DEFAULT, id=id, patterns=patterns), store, output, workers)
+def split(place: Place, id: str, patterns: Sequence[str], workers: int | None) -> None:
+    _tell("Split off", regrouping.split(id, patterns, store=place.store, collection=place.collection, workers=workers))
 
 
-def _run(deed: str, rule: Callable[[Store], Ruling], store: str, output: str | None, workers: int | None) -> None:
-    folder = None if output is None else open_output(Path(output))
-    template, result = regroup(rule, store, workers)
-    with result:
-        if folder:
-            write_output(folder, result.all_lines(), result.templates, result.summary.skipped)
-        write_json({"template": template.id, "name": template.name, "pages": template.pages})
-        summaries.regrouped(deed, template, len(result.templates), folder)
+def _tell(deed: str, template: Template) -> None:
+    write_json({"template": template.id, "name": template.name, "pages": template.pages})
+    summaries.regrouped(deed, template)

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import sys
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import unstencil
 from unstencil.cli import summaries
+from unstencil.cli.options import DEFAULT_COLLECTION, Place
 from unstencil.cli.output import print_lines, write
 from unstencil.cli.terminal import progress_bar
 from unstencil.model import WrapperKind
-from unstencil.report import OutputFolder, Problems, open_output, write_output
+from unstencil.report import OutputFolder, Problems, open_output
 
 __all__ = ["apply", "extract", "group", "learn", "write"]
 
@@ -21,19 +21,27 @@ def extract(
     sources: Sequence[str],
     *,
     output: str | None,
-    store: str | None,
+    formats: Sequence[str],
+    place: Place | None,
     threshold: float | None,
     workers: int | None,
     all_fields: bool,
 ) -> None:
-    folder = None if output is None else open_output(Path(output))
+    folder = None if output is None else open_output(Path(output), formats)
+    store, collection = place or (None, DEFAULT_COLLECTION)
     with progress_bar() as show:
         result = unstencil.extract(
-            sources, store=store, threshold=threshold, workers=workers, all_fields=all_fields, on_progress=show
+            sources,
+            store=store,
+            collection=collection,
+            threshold=threshold,
+            workers=workers,
+            all_fields=all_fields,
+            on_progress=show,
         )
     with result:
-        problems = _save(result, folder) if folder else print_lines(result)
-        summaries.extracted(result, problems, folder, store=store)
+        problems = _save(result, folder, formats) if folder else print_lines(result)
+        summaries.extracted(result, problems, folder, place)
 
 
 def group(sources: Sequence[str], *, threshold: float | None, workers: int | None) -> None:
@@ -65,20 +73,11 @@ def apply(wrapper: str, sources: Sequence[str], *, workers: int | None, all_fiel
     summaries.applied(lines.summary, problems)
 
 
-def _save(result: unstencil.Result, folder: OutputFolder) -> Problems:
+def _save(result: unstencil.Result, folder: OutputFolder, formats: Sequence[str]) -> Problems:
     """The folder gets the whole store, while the summary speaks of this run."""
-    write_output(folder, result.all_lines(), result.templates, result.summary.skipped)
+    result.write_folder(folder, formats)
     problems = Problems()
     if result.summary.statuses["extracted"] < result.summary.pages:
         for line in result:
             problems.add(line)
     return problems
-
-
-def write_store(folder: OutputFolder, store: str, collection: str) -> str:
-    """Write out all that a collection holds, and give a sentence that says so."""
-    from unstencil.api import stores
-
-    with stores.whole(store, collection) as result:
-        write_output(folder, result.all_lines(), result.templates, Counter())
-    return f"The results are in {folder.path}."

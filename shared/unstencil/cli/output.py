@@ -43,3 +43,13 @@ def write(data: bytes) -> None:
 
 def say(text: str) -> None:
     click.echo(printable(text), err=True)
+
+
+def hint(text: str) -> None:
+    """For whoever reads the output on a terminal. A script or a log gets none."""
+    if is_watched():
+        say(text)
+
+
+def is_watched() -> bool:
+    return sys.stdout.isatty() and sys.stderr.isatty()

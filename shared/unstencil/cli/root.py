@@ -19,6 +19,16 @@ _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 _TERMINATED = 143
 
+TOPICS = {
+    "Extract": ["extract", "group", "learn", "apply"],
+    "Look into a store": ["templates", "fields", "explain", "export"],
+    "Correct": ["teach", "merge", "split"],
+    "When a site changes": ["check", "diff", "versions", "replay"],
+    "Run as a service": ["serve", "service", "submit"],
+    "Study wrappers and structure": ["rules", "parts", "similarity", "signal", "generate"],
+    "Set up": ["completion"],
+}
+
 
 class RootCommand(click.Group):
     """A group that also finds commands through entry points, and imports one only when it is called."""
@@ -49,11 +59,20 @@ class RootCommand(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return super().get_command(ctx, cmd_name) or addons.load(cmd_name)
 
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted({*self.commands, *addons.declared()})
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        rows = [(name, command.get_short_help_str(70)) for name, command in self.commands.items()]
-        further = sorted(addons.names() - self.commands.keys())
-        with formatter.section("Commands"):
-            formatter.write_dl(rows + [(name, f"See `unstencil {name} --help`.") for name in further])
+        """Another package's command is named but not imported, so it cannot slow or break the help."""
+        names = self.list_commands(ctx)
+        width = max(map(len, names))
+        for topic, its in TOPICS.items():
+            commands = ((name, self.get_command(ctx, name)) for name in its)
+            with formatter.section(topic):
+                formatter.write_dl([(name.ljust(width), one.get_short_help_str(70)) for name, one in commands if one])
+        if further := [name for name in names if not any(name in its for its in TOPICS.values())]:
+            with formatter.section("From other packages"):
+                formatter.write_dl([(name.ljust(width), f"See `unstencil {name} --help`.") for name in further])
 
 
 def abandon(*streams: TextIO) -> None:

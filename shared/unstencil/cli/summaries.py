@@ -12,6 +12,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from unstencil.cli import advice
+from unstencil.cli.options import Place
+from unstencil.cli.output import is_watched
 from unstencil.cli.terminal import console
 from unstencil.cli.wording import printable
 from unstencil.model import MIN_PAGES_TO_LEARN, GroupLine, Summary
@@ -48,11 +50,11 @@ class Groups:
             yield line
 
 
-def extracted(result: Result, problems: Problems, folder: OutputFolder | None, *, store: str | None) -> None:
+def extracted(result: Result, problems: Problems, folder: OutputFolder | None, place: Place | None) -> None:
     templates = result.templates
-    found = "The store holds" if store else "Found"
-    earlier = _earlier_notes(result.earlier_pages_revised(), folder) if store else []
-    changes = _change_notes(result.events(), advice.Place(store)) if store else []
+    found = "The store holds" if place else "Found"
+    earlier = _earlier_notes(result.earlier_pages_revised(), folder, place) if place else []
+    changes = _change_notes(result.events(), place) if place else []
     _say(
         _headline(f"{_extracted_pages(result.summary)} {found} {counted(len(templates), 'template')}."),
         *map(_template, templates[:_TEMPLATES]),
@@ -74,12 +76,8 @@ def grouped(summary: Summary, groups: Groups, problems: Problems) -> None:
     )
 
 
-def regrouped(deed: str, template: Template, templates: int, folder: OutputFolder | None) -> None:
-    _say(
-        _headline(f"{deed} {template.id}. The store holds {counted(templates, 'template')}."),
-        _template(template),
-        _notes(_output_notes(folder)),
-    )
+def regrouped(deed: str, template: Template) -> None:
+    _say(_headline(f"{deed} {template.id}."), _template(template))
 
 
 def learnt(wrapper: Wrapper, path: str, problems: Problems, warning: str | None) -> None:
@@ -106,7 +104,7 @@ def applied(summary: Summary, problems: Problems) -> None:
 
 def submitted(summary: Summary, problems: Problems, *, accepted: int, collection: str, waited: bool) -> None:
     sent = f"Sent {counted(accepted, 'page')} to the collection {printable(collection)}."
-    tip = [] if waited else [(Text("Tip", "dim"), Text("Add --wait for the page lines.", "dim"))]
+    tip = [] if waited else _tip("Add --wait for the page lines.")
     _say(
         _headline(f"{sent} {_extracted_pages(summary)}" if waited else sent),
         _notes([*_problem_notes(problems, summary.skipped), *tip]),
@@ -177,7 +175,7 @@ def _problem_note(problem: Problem) -> tuple[Text, Text]:
     return Text(problem.status.capitalize(), _COLOURS[problem.status]), note
 
 
-def _change_notes(events: Sequence[Event], place: advice.Place) -> list[tuple[Text, Text]]:
+def _change_notes(events: Sequence[Event], place: Place) -> list[tuple[Text, Text]]:
     grouped = sorted(advice.by_template(events).items(), key=lambda one: not any(each.is_open for each in one[1]))
     notes = []
     for template, its in grouped[:_PROBLEMS]:
@@ -193,18 +191,21 @@ def _change_notes(events: Sequence[Event], place: advice.Place) -> list[tuple[Te
     return notes
 
 
-def _earlier_notes(pages: int, folder: OutputFolder | None) -> list[tuple[Text, Text]]:
+def _earlier_notes(pages: int, folder: OutputFolder | None, place: Place) -> list[tuple[Text, Text]]:
     note = f"New records for {counted(pages, 'page')} of earlier runs, which had been waiting or had an older wrapper."
-    return [(Text("Earlier", "green"), Text(note if folder else f"{note} -o DIR writes them out."))] if pages else []
+    advice = "" if folder else f"\nWrite them out: {printable(place.command('export'))} -o DIR"
+    return [(Text("Earlier", "green"), Text(note + advice))] if pages else []
 
 
 def _output_notes(folder: OutputFolder | None) -> list[tuple[Text, Text]]:
     if folder is None:
-        return [(Text("Tip", "dim"), Text("Add -o DIR for CSV tables, the wrappers and a report.", "dim"))]
+        return _tip("Add -o DIR for CSV tables, the wrappers and a report.")
     written = Counter(file.relative_to(folder.path).parts[0] for file in folder.own_files())
     places = {
         "Report": f"{folder.path / 'report.html'}",
-        "Tables": written["tables"] and f"{folder.path / 'tables'} ({counted(written['tables'], 'CSV file')})",
+        "Tables": written["tables"] and f"{folder.path / 'tables'} ({counted(written['tables'], 'file')})",
+        "Workbook": written["records.xlsx"] and f"{folder.path / 'records.xlsx'}",
+        "Database": written["records.sqlite"] and f"{folder.path / 'records.sqlite'}",
         "Records": f"{folder.path / 'pages.jsonl'}",
         "Wrappers": written["wrappers"] and f"{folder.path / 'wrappers'}",
     }
@@ -212,6 +213,10 @@ def _output_notes(folder: OutputFolder | None) -> list[tuple[Text, Text]]:
     if kept := [str(path) for path in folder.set_aside]:
         notes.append((Text("Kept", "yellow"), Text("what you had edited, as ") + _names(kept)))
     return notes
+
+
+def _tip(text: str) -> list[tuple[Text, Text]]:
+    return [(Text("Tip", "dim"), Text(text, "dim"))] if is_watched() else []
 
 
 def _notes(notes: Sequence[tuple[Text, Text]]) -> Table | None:

@@ -17,6 +17,10 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: " " if match[0] in "\t\r\n" else "\ufffd", text)
 
 
+def joined(value: Value) -> str:
+    return " | ".join(value) if isinstance(value, list) else value
+
+
 def short(value: Value, width: int = 60) -> str:
-    text = (" | ".join(value) if isinstance(value, list) else value) or "(nothing)"
+    text = joined(value) or "(nothing)"
     return text if len(text) <= width else text[: width - 1] + "…"

@@ -1,0 +1,150 @@
+"""Looking into a store or a wrapper file. Nothing here changes either."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, NamedTuple
+
+from unstencil.api import stores
+from unstencil.model import PageLine, Row, Value
+from unstencil.pipeline import overview
+from unstencil.store import collections, placements
+from unstencil.store import templates as stored_templates
+from unstencil.store.database import Store
+from unstencil.store.lines import LineReader
+from unstencil.wrappers import Extraction, Field, RecordList, Wrapper
+from unstencil.wrappers.teaching.names import Address, addressed
+
+_SAMPLES = 3
+_PAGES_PROFILED = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class FieldProfile:
+    """A field, a list, or a list's column, which is named `LIST.COLUMN`."""
+
+    name: str
+    is_list: bool
+    fill: float
+    """The share of the pages that have it, or for a column the share of the list's rows."""
+    samples: list[Value]
+    rule: str
+    corrected: list[str]
+    noise: bool
+    gone: bool
+
+
+class Fields(NamedTuple):
+    profiles: list[FieldProfile]
+    pages: int
+    """How many pages the fills were counted on."""
+
+
+def templates(location: str, collection: str) -> list[dict[str, Any]]:
+    """As the gateway describes them, the largest first."""
+    found: list[dict[str, Any]] = []
+    with stores.existing(location, collection) as store:
+        cursor = None
+        while cursor or not found:
+            some, cursor = overview.templates(store, collection, cursor=cursor)
+            if not some:
+                break
+            found += [one.to_dict() for one in some]
+    return sorted(found, key=lambda one: -one["pages"])
+
+
+def template_names(location: str, collection: str, prefix: str, limit: int) -> list[tuple[str, str]]:
+    """The ids that start so, with their templates' names, the largest first."""
+    with stores.existing(location) as store, store.read(collections.find(store, collection)) as scope:
+        ids = (one.id for one in stored_templates.largest_first(scope) if one.id.startswith(prefix))
+        return [(id, placements.home(scope, id).name) for id in islice(ids, limit)]
+
+
+def live_ids(location: str, collection: str, ids: Sequence[str]) -> set[str]:
+    """What these templates have become."""
+    with stores.existing(location, collection) as store, store.read(collections.find(store, collection)) as scope:
+        return {overview.find(scope, id).id for id in ids}
+
+
+def field_names(target: str, location: str | None, collection: str) -> list[str]:
+    """Of a wrapper file, or with a store of a template."""
+    if location is None:
+        return [str(address) for address, _ in addressed(Wrapper.load(target))]
+    with stores.existing(location) as store:
+        wrapper = Wrapper.from_json(overview.wrapper_file(store, collection, target))
+    return [str(address) for address, _ in addressed(wrapper)]
+
+
+def fields_of_file(wrapper: Wrapper, *, all_fields: bool) -> Fields:
+    """The fills are those of the pages that it was learnt from, and the only samples are the values taught."""
+    profiles = [
+        _profile(address, part, part.fill, [part.example.value] if isinstance(part, Field) and part.example else [])
+        for address, part in _shown(wrapper, all_fields)
+    ]
+    return Fields(profiles, wrapper.pages)
+
+
+def fields_in_store(
+    location: stores.PathLike, collection: str, template: str, wrapper: Wrapper, *, all_fields: bool
+) -> Fields:
+    with stores.existing(location) as store:
+        counts = _Counts(
+            _with_noise(store, collection, template, wrapper) if all_fields else _lines(store, collection, template)
+        )
+    profiles = [
+        _profile(address, part, counts.fill(address), counts.samples[address])
+        for address, part in _shown(wrapper, all_fields)
+    ]
+    return Fields(profiles, counts.rows[None])
+
+
+def _lines(store: Store, collection: str, template: str) -> Iterator[PageLine]:
+    lines = LineReader(store, collections.find(store, collection)).of_template(template)
+    return islice((one for one in lines if one.status == "extracted" or one.lists), _PAGES_PROFILED)
+
+
+def _with_noise(store: Store, collection: str, template: str, wrapper: Wrapper) -> Iterator[Extraction]:
+    """Records are kept without it, so some pages are read again."""
+    from unstencil.pipeline import corrections
+
+    found = (wrapper.extract(page, all_fields=True) for page in corrections.sample(store, collection, template))
+    return (one for one in found if not one.misfit)
+
+
+class _Counts:
+    def __init__(self, records: Iterable[PageLine | Extraction]) -> None:
+        self.rows: Counter[str | None] = Counter()
+        """Of each list, and under None the pages."""
+        self.samples: Mapping[Address, list[Value]] = defaultdict(list)
+        self._filled: Counter[Address] = Counter()
+        for record in records:
+            self._add(None, record.fields)
+            for name, rows in record.lists.items():
+                self._filled[Address(None, name)] += 1
+                for row in rows:
+                    self._add(name, row)
+
+    def fill(self, address: Address) -> float:
+        return self._filled[address] / max(1, self.rows[address.within])
+
+    def _add(self, within: str | None, row: Row) -> None:
+        self.rows[within] += 1
+        for name, value in row.items():
+            self._filled[address := Address(within, name)] += 1
+            if len(samples := self.samples[address]) < _SAMPLES and value not in samples:
+                samples.append(value)
+
+
+def _shown(wrapper: Wrapper, all_fields: bool) -> Iterator[tuple[Address, Field | RecordList]]:
+    unseen = {each.name for each in wrapper.lists if each.noise}
+    return (one for one in addressed(wrapper) if all_fields or not (one[1].noise or one[0].within in unseen))
+
+
+def _profile(address: Address, part: Field | RecordList, fill: float, samples: list[Value]) -> FieldProfile:
+    is_list, corrected = isinstance(part, RecordList), sorted(map(str, part.corrected))
+    return FieldProfile(
+        str(address), is_list, round(fill, 4), samples, str(part.rule), corrected, part.noise, part.gone
+    )
