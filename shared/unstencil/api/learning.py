@@ -4,26 +4,40 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from io import BytesIO
 from typing import NamedTuple, get_args
 
 from unstencil.api.arguments import OnProgress, Sources, quietly, read
-from unstencil.documents import parse
+from unstencil.documents import Document, parse
 from unstencil.documents.stopwatch import timed
 from unstencil.errors import PageError, WrapperError
 from unstencil.model import MIN_PAGES_TO_LEARN, Input, Page, Progress, Skipped, Unreadable, WrapperKind
 from unstencil.pipeline import sampling
-from unstencil.pipeline.failures import Failure, guarded, log
-from unstencil.pipeline.grouper import Grouper, encode_with_digests
-from unstencil.wrappers import Wrapper, induce
+from unstencil.pipeline.failures import Failure, guarded, guarded_each, log
+from unstencil.pipeline.grouper import Encoded, Grouper
+from unstencil.signatures.by_scheme import DEFAULT_SCHEME, Draft, draft, finished
+from unstencil.store.bodies import digest
+from unstencil.store.fetches import body_bytes
+from unstencil.store.signatures import Encoding
+from unstencil.wrappers import SAMPLE_SIZE, Wrapper, induce
+
+_LARGEST_KEPT = sampling.SAMPLE_BYTES // SAMPLE_SIZE
 
 
 class Learnt(NamedTuple):
     wrapper: Wrapper
     warning: str | None
     """Why the wrapper should not be trusted, if it should not."""
+
+
+class _Readable(NamedTuple):
+    page: Page
+    kept: Document | None
+    """The tree from when the page was checked, unless a sample of such trees would take too much memory."""
+
+    def document(self) -> Document:
+        return self.kept or parse(self.page)
 
 
 def learn(
@@ -48,11 +62,11 @@ def learn_and_check(
 ) -> Learnt:
     if kind not in get_args(WrapperKind):
         raise WrapperError(f"{kind!r} is no kind of wrapper: choose one of {', '.join(get_args(WrapperKind))}.")
-    sample = sampling.draw(readable(read(pages), on_unreadable, on_progress or quietly))
+    sample = sampling.draw_by(_checked(read(pages), on_unreadable, on_progress or quietly), lambda one: one.page)
     return Learnt(_induce(sample, kind), _mixed_templates(sample))
 
 
-def _induce(sample: list[Page], kind: WrapperKind) -> Wrapper:
+def _induce(sample: list[_Readable], kind: WrapperKind) -> Wrapper:
     if not sample:
         raise WrapperError("No wrapper can be learnt: none of the pages could be read.")
     wrapper = _induce_in_time(sample, kind)
@@ -66,9 +80,9 @@ def _induce(sample: list[Page], kind: WrapperKind) -> Wrapper:
     raise WrapperError("No wrapper can be learnt: no field or list varies between the pages. Do they share a template?")
 
 
-def _induce_in_time(sample: list[Page], kind: WrapperKind) -> Wrapper:
-    def attempt(part: list[Page]) -> Wrapper:
-        return induce([parse(page) for page in part], kind=kind)
+def _induce_in_time(sample: list[_Readable], kind: WrapperKind) -> Wrapper:
+    def attempt(part: list[_Readable]) -> Wrapper:
+        return induce([one.document() for one in part], kind=kind)
 
     for part in sampling.whole_then_halves(sample):
         try:
@@ -79,11 +93,9 @@ def _induce_in_time(sample: list[Page], kind: WrapperKind) -> Wrapper:
     raise WrapperError(f"No wrapper can be learnt: {reason}.")
 
 
-def _mixed_templates(sample: Sequence[Page]) -> str | None:
+def _mixed_templates(sample: Sequence[_Readable]) -> str | None:
     grouper = Grouper(BytesIO())
-    # Without their URLs, so that one template on many hosts counts as one.
-    pages = [replace(page, url=None) for page in sample]
-    placed = grouper.place(list(zip(pages, encode_with_digests(pages), strict=True)))
+    placed = grouper.place(list(_encoded(sample)))
     grouper.settle()
     sizes = Counter(grouper.resolve(one) for one in placed if isinstance(one, str))
     if len(sizes) < 2:
@@ -94,7 +106,23 @@ def _mixed_templates(sample: Sequence[Page]) -> str | None:
     )
 
 
+def _encoded(sample: Sequence[_Readable]) -> Iterator[tuple[Page, Encoded]]:
+    """All in one partition, so that one template on many hosts counts as one."""
+
+    def read(one: _Readable) -> tuple[Page, bool, Draft]:
+        document = one.document()
+        return one.page, document.is_html, draft(document, DEFAULT_SCHEME)
+
+    drafts = [one for one in guarded_each(read, sample) if not isinstance(one, Failure)]
+    for (page, is_html, _), signature in zip(drafts, finished([one for *_, one in drafts]), strict=True):
+        yield page, Encoded(digest(body_bytes(page)), Encoding(b"", None, is_html, signature))
+
+
 def readable(inputs: Iterable[Input], refuse: Callable[[Unreadable], None], report: OnProgress) -> Iterator[Page]:
+    return (one.page for one in _checked(inputs, refuse, report))
+
+
+def _checked(inputs: Iterable[Input], refuse: Callable[[Unreadable], None], report: OnProgress) -> Iterator[_Readable]:
     count = 0
     for count, input in enumerate((one for one in inputs if not isinstance(one, Skipped)), 1):
         if isinstance(input, Unreadable):
@@ -102,7 +130,7 @@ def readable(inputs: Iterable[Input], refuse: Callable[[Unreadable], None], repo
         elif isinstance(outcome := guarded(partial(parse, input)), Failure):
             refuse(Unreadable(input.name, *outcome))
         else:
-            yield input
+            yield _Readable(input, outcome if len(outcome.source) <= _LARGEST_KEPT else None)
         report(Progress("reading", count))
     report(Progress("reading", count, count))
 

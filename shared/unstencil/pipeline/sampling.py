@@ -11,7 +11,7 @@ from itertools import accumulate
 from typing import TypeVar
 
 from unstencil.model import MIN_PAGES_TO_LEARN, Page
-from unstencil.store.blobs import digest
+from unstencil.store.bodies import digest
 from unstencil.store.fetches import body_bytes
 from unstencil.wrappers import SAMPLE_SIZE
 
@@ -29,13 +29,17 @@ def bounded(by_digest: Sequence[T], size: Callable[[T], int]) -> list[T]:
 
 def draw(pages: Iterable[Page]) -> list[Page]:
     """The sample that a store would draw from these pages, without holding more than that many."""
-    kept: dict[bytes, tuple[Page, int]] = {}
-    for page in pages:
-        body = body_bytes(page)
-        kept.setdefault(digest(body), (page, len(body)))
+    return draw_by(pages, lambda page: page)
+
+
+def draw_by(items: Iterable[T], page_of: Callable[[T], Page]) -> list[T]:
+    kept: dict[bytes, tuple[T, int]] = {}
+    for item in items:
+        body = body_bytes(page_of(item))
+        kept.setdefault(digest(body), (item, len(body)))
         if len(kept) > SAMPLE_SIZE:
             del kept[max(kept)]
-    return [page for page, _ in bounded([kept[key] for key in sorted(kept)], lambda one: one[1])]
+    return [item for item, _ in bounded([kept[key] for key in sorted(kept)], lambda one: one[1])]
 
 
 def whole_then_halves(sample: list[T]) -> list[list[T]]:

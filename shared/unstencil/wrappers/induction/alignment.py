@@ -11,7 +11,7 @@ from itertools import islice
 
 from unstencil.documents import Element
 from unstencil.documents.text import UNSEEN_TAGS, text_of
-from unstencil.wrappers.elements import Scope, name_of
+from unstencil.wrappers.elements import Run, Scope, name_of
 from unstencil.wrappers.induction.census import Census, preference
 from unstencil.wrappers.induction.labelled import label_segments, labelled_rows
 from unstencil.wrappers.induction.labels import Label, Openings
@@ -57,20 +57,20 @@ class Aligner:
     def _all_branches(self) -> Iterator[Branch]:
         segments, covered = label_segments(self._children, self._openings, len(self._parents))
         yield from segments
-        free = Siblings(child for child in self._children.without(covered) if child.element.tag not in _IGNORED_TAGS)
+        ignored = [
+            child for tag, children in self._children.by_tag.items() if tag in _IGNORED_TAGS for child in children
+        ]
+        free = self._children.without(covered + ignored)
         if not self._prose and (runs := find_runs(free, self._census)):
             yield runs[0]
             free = free.without(runs[1])
-        by_tag: dict[str, list[Child]] = defaultdict(list)
-        for child in free:
-            by_tag[name_of(child.element)].append(child)
-        for tag, children in by_tag.items():
+        for tag, children in free.by_tag.items():
             if len(children) >= self._min_support:
-                yield from self._split(tag, Siblings(children))
+                yield from self._split(tag, free if len(children) == len(free) else Siblings(children))
 
     def _split(self, tag: str, group: Siblings) -> Iterator[Branch]:
         labels = labelled_rows(group, self._openings, len(self._parents))
-        unlabelled = Siblings(child for child in group if child.element not in labels)
+        unlabelled = Siblings(child for child in group if child.element not in labels) if labels else group
         while len(unlabelled) > 0.5 * len(labels) and (repeat := find_repeat(unlabelled, self._census)):
             if not self._prose or tag not in _PROSE_FLOW:
                 yield from self._repeated(tag, repeat)
@@ -80,6 +80,8 @@ class Aligner:
             yield branch
             taken += filter(None, [branch.steps[0].marker])
             group = group.without(branch.children)
+        if not group:
+            return
         yield from self._by_label(tag, group, labels)
         group = Siblings(child for child in group if child.element not in labels)
         if group and not (self._prose and group.repeating > _MAX_REPEATING_IN_PROSE):
@@ -201,5 +203,5 @@ class Aligner:
     def _agrees(self, step: Step, group: Siblings) -> bool:
         """Whether a step reaches the group and hardly anything else."""
         wanted = set(group.elements)
-        reached = [element for parent in self._parents for element in follow(step, parent, {})]
+        reached = follow(step, Run([child.element for child in self._children.by_tag[step.tag]]), {})
         return len(wanted.intersection(reached)) >= _MIN_AGREEMENT * max(len(reached), len(wanted))

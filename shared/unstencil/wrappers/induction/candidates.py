@@ -8,9 +8,8 @@ from enum import Flag, auto
 from functools import cached_property
 from statistics import median
 
-from unstencil.wrappers.elements import Scope
+from unstencil.wrappers.induction.sample import Reach
 from unstencil.wrappers.induction.slots import Slot
-from unstencil.wrappers.matching import Matcher
 from unstencil.wrappers.regions import Cut, cut_out, tidy
 from unstencil.wrappers.rules import ADDRESS_READS, RecordRule, Rule
 from unstencil.wrappers.shapes import Shape, usual_shape
@@ -118,27 +117,19 @@ class Candidate:
 
 
 def measure(
-    proposals: Sequence[Proposal],
-    units: Sequence[Scope],
-    bases: Sequence[str | None],
-    positions: Sequence[float],
+    proposals: Sequence[Proposal], reach: Reach, bases: Sequence[str | None], positions: Sequence[float]
 ) -> list[Candidate]:
     """Run the proposed rules just as a wrapper would, so that they are judged by what users will get."""
-    matcher = Matcher(proposal.rule.path for proposal in proposals)
-    reached = [matcher.match(unit) for unit in units]
+    everywhere = reach.of(proposal.rule.path for proposal in proposals)
     candidates = []
-    for number, (proposal, position) in enumerate(zip(proposals, positions, strict=True)):
+    for proposal, reached, position in zip(proposals, everywhere, positions, strict=True):
         rule = proposal.rule
-        texts = [
-            [
-                text
-                for element in found[number][: 1 if rule.take == "first" else None]
-                if (text := rule.text(element, base))
-            ]
-            for found, base in zip(reached, bases, strict=True)
-        ]
-        texts = [list(filter(tidy, each)) for each in texts] if rule.take == "all" else texts
-        is_single = max(len(found[number]) for found in reached) == 1
+        units = zip(reached, bases, strict=True)
+        if rule.take == "first":
+            texts = [[text] if found and (text := rule.text(found[0], base)) else [] for found, base in units]
+        else:
+            texts = [[text for each in found if tidy(text := rule.text(each, base))] for found, base in units]
+        is_single = max(map(len, reached)) == 1
         if rule.take == "all" and is_single and rule.path[-1].tag not in ("li", "a"):
             rule = rule._replace(take="first")
         if any(texts):

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from unstencil.documents import Element
 from unstencil.documents.text import UNSEEN_TAGS
 from unstencil.wrappers.elements import Scope, name_of, stem_of
+from unstencil.wrappers.induction.sample import Reach
 from unstencil.wrappers.induction.vocabulary import STATE_CLASS, is_generated, meaningful_words
 from unstencil.wrappers.matching import descendants_of
 from unstencil.wrappers.paths import Marker
@@ -32,11 +34,22 @@ _MIN_SHARE_WITH_DIGITS = 0.6
 _MAX_REPEATING = 0.04
 
 Key: TypeAlias = tuple[str, Marker | None]
+_Attributes: TypeAlias = tuple[tuple[str, str], ...]
 
 
 class Member(NamedTuple):
     unit: int
     element: Element
+
+
+@dataclass(slots=True)
+class _Look:
+    """Elements with the same tag and the same attributes for their role. A sample has few looks."""
+
+    markers: tuple[Marker, ...]
+    places: list[list[Member]]
+    """The census's lists to which each of them belongs."""
+    elements: list[Element] = field(default_factory=list)
 
 
 class Census:
@@ -46,6 +59,7 @@ class Census:
         self, units: Sequence[Scope], *, is_html: bool, within_records: bool = False, nested: Iterable[Element] = ()
     ) -> None:
         self.units = units
+        self.reach = Reach(units)
         self.nested = frozenset(nested)
         """Records that stand within other records, and are no part of them."""
         self.around_nested = {outer for each in self.nested for outer in each.iterancestors()}
@@ -57,21 +71,24 @@ class Census:
         self.is_small = self.size < SMALL_SAMPLE and not within_records
         """Whether the sample is too small to show the variants of a value."""
         self.position: dict[Element, int] = {}
-        self._markers: dict[Element, tuple[Marker, ...]] = {}
         self._places: dict[Key, list[Member]] = defaultdict(list)
-        for unit, scope in enumerate(units):
-            self._count(unit, scope)
+        self._looks: dict[tuple[str, _Attributes], _Look] = {}
+        self._count()
         self._stable = _stable_markers(self._places, self.size)
-        self._chosen: dict[tuple[Marker, ...], tuple[Marker, ...]] = {}
+        self._markers: dict[Element, tuple[Marker, ...]] = {}
+        for look in self._looks.values():
+            if stable := tuple(sorted(filter(self._stable.__contains__, look.markers), key=preference)):
+                self._markers |= dict.fromkeys(look.elements, stable)
         self.landmarks = {key: places for key, places in self._places.items() if self._is_landmark(key, places)}
         """Elements that no unit has twice, so that they can be found wherever they stand."""
 
     def markers(self, element: Element) -> tuple[Marker, ...]:
         """The markers of an element that belong to the template, the most telling first."""
-        found = self._markers.get(element, ())
-        if found not in self._chosen:
-            self._chosen[found] = tuple(sorted((m for m in found if m in self._stable), key=preference))
-        return self._chosen[found]
+        return self._markers.get(element, ())
+
+    def select(self, test: Callable[[Element], object]) -> list[Element]:
+        """The elements that pass a test of nothing but their tag, classes and id."""
+        return [element for look in self._looks.values() if test(look.elements[0]) for element in look.elements]
 
     def count(self, tag: str, marker: Marker) -> int:
         return len(self._places.get((tag, marker), ()))
@@ -80,17 +97,28 @@ class Census:
         """All the elements with a marker, if it is one by which they can be found anywhere."""
         return self._places.get((tag, marker), []) if self._may_lead(marker) else []
 
-    def _count(self, unit: int, scope: Scope) -> None:
-        for position, element in enumerate(descendants_of(scope)):
-            self.position[element] = position
-            tag = name_of(element)
-            if tag in _TELLING_TAGS:
-                self._places[tag, None].append(Member(unit, element))
-            if roles := tuple([item for item in element.items() if item[0] in _PREFERENCE]):
-                member = Member(unit, element)
-                self._markers[element] = markers = _markers_in(roles)
-                for marker in markers:
-                    self._places[tag, marker].append(member)
+    def _count(self) -> None:
+        by_start_tag: dict[tuple[object, ...], _Look] = {}
+        for unit, scope in enumerate(self.units):
+            elements = list(descendants_of(scope))
+            self.position.update(zip(elements, range(len(elements)), strict=True))
+            for element in elements:
+                start_tag = (element.tag, element.prefix, *element.items())
+                if (look := by_start_tag.get(start_tag)) is None:
+                    look = by_start_tag[start_tag] = self._look_of(element)
+                look.elements.append(element)
+                if look.places:
+                    member = Member(unit, element)
+                    for places in look.places:
+                        places.append(member)
+
+    def _look_of(self, element: Element) -> _Look:
+        key = tag, roles = name_of(element), tuple([item for item in element.items() if item[0] in _PREFERENCE])
+        if key not in self._looks:
+            markers = _markers_in(roles)
+            counted = (None, *markers) if tag in _TELLING_TAGS else markers
+            self._looks[key] = _Look(markers, [self._places[tag, marker] for marker in counted])
+        return self._looks[key]
 
     def _is_landmark(self, key: Key, places: list[Member]) -> bool:
         tag, marker = key
@@ -116,7 +144,7 @@ def preference(marker: Marker) -> tuple[bool, bool, int]:
 
 
 @lru_cache(maxsize=8192)
-def _markers_in(attributes: tuple[tuple[str, str], ...]) -> tuple[Marker, ...]:
+def _markers_in(attributes: _Attributes) -> tuple[Marker, ...]:
     markers: list[Marker] = []
     for attribute, value in attributes:
         if attribute == "class":

@@ -57,7 +57,7 @@ def choose_columns(
     """The distinct columns that the proposals give, the most useful first. Without `regions`, of whole nodes."""
     proposals = proposals if regions else [replace(each, rule=_whole_node(each.rule)) for each in proposals]
     positions = [median(census.position.get(each, 0) for each in proposal.slot.elements) for proposal in proposals]
-    measured = measure(proposals, census.units, bases, positions)
+    measured = measure(proposals, census.reach, bases, positions)
     if regions:
         measured = [region for each in measured for region in regions_of(each) if region.values]
     candidates = resolve_overlaps(merge_echoes(without_mixed_prices(measured)))

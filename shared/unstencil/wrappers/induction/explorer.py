@@ -17,7 +17,7 @@ from unstencil.wrappers.induction.candidates import ListProposal, Proposal, Trai
 from unstencil.wrappers.induction.census import Census, Key, Member
 from unstencil.wrappers.induction.labels import Emphasis, Label, Openings
 from unstencil.wrappers.induction.likeness import spread, text_count
-from unstencil.wrappers.induction.prices import sale_proposals
+from unstencil.wrappers.induction.prices import around_struck, sale_proposals
 from unstencil.wrappers.induction.prose import prose_proposals
 from unstencil.wrappers.induction.reads import attribute_proposals, text_proposals
 from unstencil.wrappers.induction.records import are_records, path_to_records, path_to_thread
@@ -43,6 +43,7 @@ class Explorer:
         self._census = census
         self._openings = Openings()
         self._zones = Zones()
+        self._around_struck = around_struck(census)
         self._pending: list[Slot] = []
         self._visited: set[Key] = set()
         self._seen: set[Element] = set()
@@ -99,7 +100,7 @@ class Explorer:
         prose = bool(texts)
         reads = texts or text_proposals(slot, self._census, cell=cell)
         self.proposals += (each for each in reads if not holds_records or each.rule.read == "own-text")
-        self.proposals += [] if slot.in_prose or prose else sale_proposals(slot)
+        self.proposals += [] if slot.in_prose or prose else sale_proposals(slot, self._around_struck)
         slot = replace(slot, in_prose=True) if prose else slot
         if any(map(len, slot.elements)) and len(slot.path) < _MAX_STEPS:
             aligner = Aligner(slot.members, self._census, self._openings, prose=prose, in_prose=slot.in_prose)

@@ -26,6 +26,8 @@ def labelled_rows(group: Siblings, openings: Openings, parents: int) -> dict[Ele
     rows = [(child, opening) for child in group if (opening := openings[child.element]).text]
     labels = recurring_labels([(child.parent, _as_row(opening)) for child, opening in rows], parents)
     labels = {text: label for text, label in labels.items() if label.emphasis > Emphasis.PLAIN}
+    if not labels:
+        return {}
     found = Siblings(child for child, opening in rows if opening.text in labels)
     pairs = {(child.parent, openings[child.element].text) for child in found}
     if len(pairs) < 0.7 * len(found):
@@ -82,7 +84,7 @@ def _standing_labels(children: Siblings, openings: Openings, parents: int) -> di
     """The children that are a label and nothing more."""
     kinds: dict[object, list[Child]] = defaultdict(list)
     if len(children) > len(children.counts) or any(map(_has_tail, children.elements)):
-        for child in children:
+        for child in (each for each in children if each.element.tag not in ("script", "style")):
             opening = openings[child.element]
             if opening.text and opening.alone and _may_stand(child.element, opening, openings):
                 kinds[kind_of(child.element)].append(child)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from unstencil.documents import Element
 from unstencil.wrappers.elements import BRACKETED_LABEL, as_label, label_of, opening_of
+from unstencil.wrappers.induction.likeness import plain_text
 from unstencil.wrappers.shapes import INLINE_LABEL, UNSPACED, word_gaps
 
 LABEL_BULLETS = "■□◆◇●○▼"
@@ -20,6 +21,8 @@ _EMPHASIS_TAGS = frozenset({"b", "strong", "h2", "h3", "h4", "h5", "h6", "captio
 _NO_LABEL_TAGS = frozenset({"a", "button", "option", "h1", "title"})
 _LABEL_CLASS = re.compile(r"(?i)label|key\b|term\b|caption|title|head")
 _MAX_WORDS = 5
+_MAX_PIECE = 400
+_CLOSERS = ":：-–— "
 _LETTER = re.compile(r"[^\W\d_]")
 _LABELLED_LINE = re.compile(
     rf"[^\W\d][^:：]{{0,30}}(?:：|:\s|:$)|{INLINE_LABEL.pattern}|[{LABEL_BULLETS}][{UNSPACED}]{{1,8}}[\s:：]"
@@ -59,15 +62,44 @@ class Label(NamedTuple):
 class Openings(dict[Element, Opening]):
     """The opening of each element, worked out when first asked for."""
 
+    def __init__(self) -> None:
+        self._starts: dict[Element, tuple[Element, str]] = {}
+        """The holder and the words of each opening. The elements between it and an outer one share them."""
+        self._rests: dict[tuple[Element, str], str] = {}
+
     def __missing__(self, element: Element) -> Opening:
-        holder, opening = opening_of(element)
-        text = as_label(opening)
-        rest = _text_after(element, text) if text else ""
+        holder, text = self._start(element)
+        rest = self._rest(element, text) if text else ""
         chain = _chain(holder, element)
-        alone = not rest.strip(":：-–— ")
-        is_own = alone or (not has_labelled_lines(element) and (holder is element or _opens_whole(chain[-2], text)))
-        self[element] = Opening(text, _emphasis(chain, text, rest) if is_own else Emphasis.NONE, alone)
-        return self[element]
+        alone = not rest.strip(_CLOSERS)
+        is_own = alone or (
+            (holder is element or self._opens_whole(chain[-2], text)) and not has_labelled_lines(element)
+        )
+        self[element] = opening = Opening(text, _emphasis(chain, text, rest) if is_own else Emphasis.NONE, alone)
+        return opening
+
+    def _start(self, element: Element) -> tuple[Element, str]:
+        if start := self._starts.get(element):
+            return start
+        holder, words = opening_of(element)
+        start = holder, as_label(words)
+        if holder is not element:
+            self._starts |= dict.fromkeys(_chain(holder, element)[1:-1], start)
+        return start
+
+    def _rest(self, element: Element, label: str) -> str:
+        if (rest := self._rests.get((element, label))) is None:
+            rest = self._rests[element, label] = _text_after(element, label)
+        return rest
+
+    def _opens_whole(self, first: Element, label: str) -> bool:
+        """A table's first label is not the table's: it has its value beside it, or fellow labels after it."""
+        if self._rest(first, label).strip(_CLOSERS):
+            return False
+        return not any(
+            fellow.tag in _LABEL_TAGS or plain_text(fellow).rstrip().endswith((":", "："))
+            for fellow in islice(first.itersiblings(str(first.tag)), 3)
+        )
 
 
 def recurring_labels(openings: Sequence[tuple[int, Opening]], parents: int) -> dict[str, Label]:
@@ -90,8 +122,8 @@ def recurring_labels(openings: Sequence[tuple[int, Opening]], parents: int) -> d
 def _text_after(element: Element, label: str) -> str:
     """The first few characters that follow the label."""
     text = ""
-    for piece in element.itertext():
-        text += "".join(piece.split())
+    for piece in element.itertext() if len(element) else (element.text or "",):
+        text += "".join(piece.lstrip()[:_MAX_PIECE].split())
         if len(text) > len(label) + 8:
             break
     return text.partition(label.replace(" ", ""))[2] if label.replace(" ", "") in text else text
@@ -107,22 +139,12 @@ def _chain(inner: Element, outer: Element) -> list[Element]:
 
 def has_labelled_lines(element: Element) -> bool:
     """Whether later lines begin with labels too, so that the first label is only the first line's."""
-    for line_break in element.iterchildren("br"):
+    for line_break in element.iterchildren("br") if len(element) else ():
         start = (line_break.tail or "").strip()
         following = line_break.getnext()
         if _LABELLED_LINE.match(start) or (not start and following is not None and following.tag in ("b", "strong")):
             return True
     return False
-
-
-def _opens_whole(first: Element, label: str) -> bool:
-    """A table's first label is not the table's: it has its value beside it, or fellow labels after it."""
-    if _text_after(first, label).strip(":：-–— "):
-        return False
-    return not any(
-        fellow.tag in _LABEL_TAGS or "".join(fellow.itertext()).rstrip().endswith((":", "："))
-        for fellow in islice(first.itersiblings(str(first.tag)), 3)
-    )
 
 
 def _has_bracketed_fellows(element: Element, label: str) -> bool:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import gc
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from unstencil.documents import Document
 from unstencil.model import MIN_PAGES_TO_LEARN, WrapperKind
+from unstencil.wrappers import SAMPLE_SIZE
 from unstencil.wrappers.columns import Field, noise_last
 from unstencil.wrappers.induction.census import Census
 from unstencil.wrappers.induction.columns import as_fields, choose_columns, in_reading_order
@@ -20,13 +23,11 @@ from unstencil.wrappers.induction.lists import learn_lists
 from unstencil.wrappers.induction.lr import delimited_table, hidden_fields
 from unstencil.wrappers.induction.naming import Namer
 from unstencil.wrappers.induction.notations import with_settled_types
+from unstencil.wrappers.induction.sample import Sample
 from unstencil.wrappers.induction.slots import Slot, Zone
 from unstencil.wrappers.induction.usual import with_habits
 from unstencil.wrappers.paths import Path
 from unstencil.wrappers.wrapper import Wrapper
-
-SAMPLE_SIZE = 30
-"""More pages than this make a wrapper slower to learn, and hardly better."""
 
 _MAX_LANDMARKS = 12
 
@@ -45,18 +46,37 @@ def induce(
     """
     if previous and previous.earlier:
         return _newest_again(previous, documents, kind, neighbours)
+    with _collector_paused():
+        return _induce(documents, kind, previous, neighbours)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Learning keeps an object for each element of the sample, and searching those for cycles finds next to none."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _induce(
+    documents: Sequence[Document], kind: WrapperKind, previous: Wrapper | None, neighbours: Sequence[Document]
+) -> Wrapper:
     distinct = list({document.source: document for document in documents}.values())
     census = Census([document.root for document in distinct], is_html=distinct[0].is_html)
-    namer = Namer(census)
-    wrapper = replace(_by_tree(distinct, census, namer, regions=kind != "tree"), pages=len(documents), kind=kind)
-    wrapper = with_settled_types(without_furniture(wrapper, distinct, neighbours), distinct)
+    sample, namer = Sample(distinct, census.reach), Namer(census)
+    wrapper = replace(_by_tree(sample, census, namer, regions=kind != "tree"), pages=len(documents), kind=kind)
+    wrapper = with_settled_types(without_furniture(wrapper, distinct, neighbours), sample)
     if kind == "auto":
-        wrapper = with_embedded(wrapper, distinct, namer)
+        wrapper = with_embedded(wrapper, sample, namer)
     if kind == "lr":
         wrapper = delimited_table(wrapper, distinct)
     if kind in ("lr", "auto") and len(distinct) >= MIN_PAGES_TO_LEARN:
-        wrapper = _with_fields(wrapper, hidden_fields(wrapper, distinct, namer))
-    wrapper = with_habits(wrapper, distinct)
+        wrapper = _with_fields(wrapper, hidden_fields(wrapper, sample, namer))
+    wrapper = with_habits(wrapper, sample)
     return succeed(previous, wrapper, distinct) if previous else wrapper
 
 
@@ -72,15 +92,16 @@ def _newest_again(
     return previous.with_layout(0, replace(again, signs=newest.signs))
 
 
-def _by_tree(documents: Sequence[Document], census: Census, namer: Namer, *, regions: bool) -> Wrapper:
-    explorer = Explorer(census)
+def _by_tree(sample: Sample, census: Census, namer: Namer, *, regions: bool) -> Wrapper:
+    documents, explorer = sample.documents, Explorer(census)
     explorer.explore()
     proposals = explorer.proposals if len(documents) >= MIN_PAGES_TO_LEARN else []
+    sample.reach.of([each.rule.path for each in proposals] + [each.rule.path for each in explorer.lists])  # One walk.
     titles = [essence([document.root.findtext("head/title") or ""]) for document in documents]
     columns = choose_columns(proposals, census, [document.base for document in documents], titles, regions=regions)
     shown = sum(not column.is_noise for column in columns)
     named = as_fields(columns[:shown], namer)
-    lists = tuple(learn_lists(explorer.lists, documents, namer, regions=regions))
+    lists = tuple(learn_lists(explorer.lists, sample, namer, regions=regions))
     named |= as_fields(columns[shown:], namer, shown + 1)  # Noise chooses its names last.
     fields = tuple(named[column.candidate] for column in in_reading_order(columns))
     return Wrapper(fields, lists, _landmarks(explorer.slots, census.size) if proposals else (), is_html=census.is_html)

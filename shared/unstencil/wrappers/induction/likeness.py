@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from statistics import fmean
 from typing import TypeVar
 
@@ -41,13 +41,14 @@ def kind_of(element: Element) -> tuple[object, str]:
 def build_of(element: Element) -> frozenset[object]:
     """The kinds of element inside an element."""
     inside = islice(element.iterdescendants(), _MAX_PARTS)
-    return frozenset([element.tag, *(kind_of(part) for part in inside if part.tag not in _FORMATTING)])
+    kinds = [(tag, _first_class(part.get("class", ""))) for part in inside if (tag := part.tag) not in _FORMATTING]
+    return frozenset([element.tag, *kinds])
 
 
 def likeness(elements: Sequence[Element]) -> float:
     """From 0 to 1: how well the elements agree with the build that most of them have."""
     builds = list(map(build_of, spread(elements, _MAX_COMPARED)))
-    counts = Counter(part for build in builds for part in build)
+    counts = Counter(chain.from_iterable(builds))
     usual = {part for part, count in counts.items() if count > 0.55 * len(builds)}
     return fmean(2 * len(build & usual) / (len(build) + len(usual)) for build in builds)
 
@@ -61,13 +62,22 @@ def is_entry(element: Element) -> bool:
 
 def text_count(element: Element, limit: int = 12) -> int:
     """How many separate texts an element holds, up to a limit."""
-    return sum(1 for _ in islice((text for text in element.itertext() if _has_word(text)), limit))
+    if limit == 1 or not len(element):  # Starting a walk costs more than all the rest.
+        has_own = _has_word(element.text or "") is not None
+        if has_own or not len(element):
+            return int(has_own)
+    return len(list(islice(filter(_has_word, element.itertext()), limit)))
+
+
+def plain_text(element: Element) -> str:
+    """All the characters within an element, as they stand."""
+    return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
 
 
 def text_length(element: Element) -> int:
     if next(element.iter("script", "style"), None) is not None:
         return len(text_of(element))
-    return len(" ".join(etree.tostring(element, method="text", encoding="unicode", with_tail=False).split()))
+    return len(" ".join(plain_text(element).split()))
 
 
 _has_word = re.compile(r"\w").search

@@ -19,8 +19,8 @@ from unstencil.wrappers.induction.context import group_headings
 from unstencil.wrappers.induction.explorer import Explorer
 from unstencil.wrappers.induction.likeness import spread
 from unstencil.wrappers.induction.naming import Namer
+from unstencil.wrappers.induction.sample import Sample
 from unstencil.wrappers.induction.slots import Zone
-from unstencil.wrappers.matching import Matcher
 
 _MAX_RECORDS = 100
 _MAX_LISTS = 20
@@ -41,15 +41,10 @@ class Learnt(NamedTuple):
     is_noise: bool
 
 
-def learn_lists(
-    proposals: Sequence[ListProposal], documents: Sequence[Document], namer: Namer, *, regions: bool
-) -> list[RecordList]:
-    matcher = Matcher(proposal.rule.path for proposal in proposals)
-    reached = [matcher.match(document.root) for document in documents]
+def learn_lists(proposals: Sequence[ListProposal], sample: Sample, namer: Namer, *, regions: bool) -> list[RecordList]:
     learnt: list[Learnt] = []
-    for number, proposal in enumerate(proposals):
-        pages = [proposal.rule.records(found[number]) for found in reached]
-        learnt += filter(None, [_learn(proposal, pages, documents, regions)])
+    for proposal, reached in zip(proposals, sample.reach.of(each.rule.path for each in proposals), strict=True):
+        learnt += filter(None, [_learn(proposal, list(map(proposal.rule.records, reached)), sample.documents, regions)])
     learnt.sort(key=lambda each: (each.is_noise, -each.worth))
     return [
         RecordList(

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
-from unstencil.documents import Document
 from unstencil.model import Row
 from unstencil.wrappers.columns import Field
 from unstencil.wrappers.induction.likeness import spread
+from unstencil.wrappers.induction.sample import Sample
 from unstencil.wrappers.rules import Rule
 from unstencil.wrappers.value_types import ValueType, possible_types
 from unstencil.wrappers.wrapper import Wrapper
@@ -16,46 +17,49 @@ from unstencil.wrappers.wrapper import Wrapper
 _MARKS, _ORDERS = frozenset(".,"), frozenset({"dmy", "mdy"})
 
 
-def with_settled_types(wrapper: Wrapper, documents: Sequence[Document]) -> Wrapper:
+def with_settled_types(wrapper: Wrapper, sample: Sample) -> Wrapper:
     parts = [wrapper.fields, *(records.fields for records in wrapper.lists if not records.noise)]
     written = [field for fields in parts for field in fields if _is_written(field)]
     shown = {field.type.notation for field in written if field.type}
-    languages = {document.root.get("lang", "").strip().replace("_", "-") for document in documents}
+    languages = {document.root.get("lang", "").strip().replace("_", "-") for document in sample.documents}
     if len(languages) > 1 or all(field.type for field in written):
         return wrapper
     language = languages.pop()
-    if not any(_has_doubtful_value(wrapper, document) for document in spread(documents, 3)):
+    if not _has_doubtful_value(wrapper, sample):
         return wrapper
-    pages = [wrapper.extract(document) for document in documents]
 
     def settled(fields: Iterable[Field], rows: Sequence[Row]) -> tuple[Field, ...]:
         return tuple(
             replace(field, type=_choice(possible_types(cells_of(rows, field.name)), shown, language))
-            if _is_written(field) and not field.type
+            if _is_unsettled(field)
             else field
             for field in fields
         )
 
-    lists = (
-        replace(each, fields=settled(each.fields, [row for page in pages for row in page.lists.get(each.name, ())]))
+    lists = tuple(
+        replace(each, fields=settled(each.fields, list(chain.from_iterable(sample.lists(each)))))
+        if any(map(_is_unsettled, each.fields))
+        else each
         for each in wrapper.lists
     )
-    return replace(wrapper, fields=settled(wrapper.fields, [page.fields for page in pages]), lists=tuple(lists))
+    return replace(wrapper, fields=settled(wrapper.fields, sample.rows(wrapper.fields)), lists=lists)
 
 
-def _has_doubtful_value(wrapper: Wrapper, document: Document) -> bool:
-    found = wrapper.extract(document)
-    tables = [
-        (wrapper.fields, [found.fields]),
-        *((each.fields, found.lists.get(each.name, [])) for each in wrapper.lists),
-    ]
-    untyped = ((field, rows) for fields, rows in tables for field in fields if _is_written(field) and not field.type)
+def _has_doubtful_value(wrapper: Wrapper, sample: Sample) -> bool:
+    pages, values = spread(range(len(sample.documents)), 3), sample.rows(wrapper.fields)
+    tables = [(wrapper.fields, [values[page]]) for page in pages]
+    tables += [(each.fields, rows) for each in wrapper.lists for rows in sample.lists(each, pages)]
+    untyped = ((field, rows) for fields, rows in tables for field in fields if _is_unsettled(field))
     return any(possible_types(cells) for field, rows in untyped if (cells := cells_of(rows, field.name)))
 
 
 def cells_of(rows: Iterable[Row], name: str) -> list[str]:
     values = (row.get(name, []) for row in rows)
     return [text for value in values for text in ([value] if isinstance(value, str) else value)]
+
+
+def _is_unsettled(field: Field) -> bool:
+    return _is_written(field) and not field.type
 
 
 def _is_written(field: Field) -> bool:

@@ -136,8 +136,11 @@ def _is_sentence(elements: Sequence[Element]) -> bool:
 
 
 def _own_runs(element: Element) -> int:
-    return sum(1 for text in (element.text, *(child.tail for child in element)) if text and tidy(text.strip()))
+    texts = [element.text, *[child.tail for child in element]]
+    return len([text for text in texts if text and not text.isspace() and tidy(text.strip())])
 
 
 def _says_something(element: Element) -> bool:
-    return element.tag not in UNSEEN_TAGS and any(not text.isspace() for text in element.itertext())
+    if element.tag in UNSEEN_TAGS:
+        return False
+    return bool((element.text or "").strip()) or (len(element) > 0 and any(map(str.strip, element.itertext())))

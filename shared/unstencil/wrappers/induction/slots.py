@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
+from operator import countOf
 from typing import NamedTuple
 
 from unstencil.documents import Element
-from unstencil.wrappers.elements import Scope, children_of
+from unstencil.wrappers.elements import Scope, children_of, name_of
 from unstencil.wrappers.induction.census import Member
 from unstencil.wrappers.induction.labels import Label
 from unstencil.wrappers.paths import Path
@@ -24,7 +26,7 @@ class Zone(Enum):
     FURNITURE = "the site"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Slot:
     path: Path
     members: list[Member]
@@ -38,7 +40,7 @@ class Slot:
     is_item: bool = False
     in_prose: bool = False
 
-    @property
+    @cached_property
     def elements(self) -> list[Element]:
         return [member.element for member in self.members]
 
@@ -60,7 +62,8 @@ class Siblings:
 
     def __init__(self, children: Iterable[Child]) -> None:
         self.children = list(children)
-        self.counts = Counter(child.parent for child in self.children)
+        self.elements = [child.element for child in self.children]
+        self.counts = Counter([child.parent for child in self.children])
         """How many each parent has, for the parents that have any."""
 
     @classmethod
@@ -79,17 +82,20 @@ class Siblings:
         return len(self.children)
 
     @property
-    def elements(self) -> list[Element]:
-        return [child.element for child in self.children]
-
-    @property
     def repeating(self) -> float:
         """The share of the parents that have more than one."""
-        return sum(count > 1 for count in self.counts.values()) / (len(self.counts) or 1)
+        return (len(self.counts) - countOf(self.counts.values(), 1)) / (len(self.counts) or 1)
 
     def without(self, others: Iterable[Child]) -> Siblings:
         taken = {child.element for child in others}
-        return Siblings(child for child in self.children if child.element not in taken)
+        return Siblings([child for child in self.children if child.element not in taken]) if taken else self
+
+    @cached_property
+    def by_tag(self) -> dict[str, list[Child]]:
+        groups: dict[str, list[Child]] = defaultdict(list)
+        for child in self.children:
+            groups[name_of(child.element)].append(child)
+        return groups
 
     def by_parent(self) -> list[list[Child]]:
         families: dict[int, list[Child]] = {}
