@@ -88,9 +88,9 @@ def _connect_sqlite(url: URL, durable: bool) -> Engine:
         connection.isolation_level = None  # Transactions are begun by `begin_writing` alone.
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}")
-        # For a new file only. A body or a record takes a few KB, and about a sixth of a page is lost to each.
-        connection.execute(f"PRAGMA page_size = {1024 if durable else 4096}")
-        connection.execute("PRAGMA wal_autocheckpoint = 8000")
+        # For a new file only. A body or a record takes a few KB, and larger pages waste up to a tenth more.
+        connection.execute(f"PRAGMA page_size = {512 if durable else 4096}")
+        connection.execute("PRAGMA wal_autocheckpoint = 16000")
 
     return engine
 

@@ -1,4 +1,4 @@
-"""A page's signature in a quarter of its exact size: as multiples of 1/4096, which moves a similarity by about 1e-4."""
+"""A page's signature in two fifths of its exact size: as multiples of 1/1024. A similarity moves by about 3e-4."""
 
 from __future__ import annotations
 
@@ -10,7 +10,8 @@ from unstencil.signatures import Signature
 from unstencil.signatures.format import DIMENSIONS
 from unstencil.store.bodies import compress, decompress
 
-_STEPS = 4096
+_STEPS = 1024
+_LARGE = 255
 _MARK = b"r"
 _BITMAP_BYTES = DIMENSIONS // 8
 
@@ -21,12 +22,13 @@ def rounded(vector: Signature) -> Signature:
 
 
 def pack_rounded(vector: Signature) -> bytes:
-    """A bit for each number, then the low bytes and the high bytes of those that are not zero."""
+    """A bit for each number, a byte for each that is not zero, and two more for each that a byte cannot hold."""
     steps = _steps(vector)
     present = steps != 0
     values = steps[present]
     unsigned = ((values << 1) ^ (values >> 15)).astype("<u2")
-    return _MARK + compress(np.packbits(present).tobytes() + unsigned.view(np.uint8).reshape(-1, 2).T.tobytes())
+    small = np.minimum(unsigned, _LARGE).astype(np.uint8)
+    return _MARK + compress(np.packbits(present).tobytes() + small.tobytes() + unsigned[small == _LARGE].tobytes())
 
 
 def is_rounded(data: bytes) -> bool:
@@ -36,10 +38,12 @@ def is_rounded(data: bytes) -> bool:
 def unpack_rounded(data: bytes) -> Signature:
     raw = np.frombuffer(decompress(data[len(_MARK) :]), np.uint8)
     present = np.unpackbits(raw[:_BITMAP_BYTES]).view(bool)
-    if len(raw) != _BITMAP_BYTES + 2 * np.count_nonzero(present):
+    end = _BITMAP_BYTES + np.count_nonzero(present)
+    unsigned = raw[_BITMAP_BYTES:end].astype(np.int16)
+    is_large = unsigned == _LARGE
+    if len(raw) != end + 2 * np.count_nonzero(is_large):
         raise StoreError("A stored signature is damaged.")
-    low, high = raw[_BITMAP_BYTES:].astype(np.int16).reshape(2, -1)
-    unsigned = high << 8 | low
+    unsigned[is_large] = raw[end:].view("<u2")
     steps = np.zeros(DIMENSIONS, np.int16)
     steps[present] = (unsigned >> 1) ^ -(unsigned & 1)
     return _unit(steps)
