@@ -5,11 +5,11 @@ def test_split_and_merge_print_the_template_and_are_explained(unstencil, example
     where = ("--store", "s.db", "--collection", "recipes")
     lines = unstencil("extract", example_crawl / "onepot.jsonl", *where).lines()
     page, template = lines[0]["page"], lines[0]["template"]
-    (new,) = unstencil("split", template, page, *where, "--workers", 1).lines()
+    (new,) = unstencil("split", template, page, *where).lines()
     assert (new["name"], new["pages"]) == (page.removeprefix("https://"), 1)
     assert f"which was split off {template} by hand" in unstencil("explain", page, *where).stdout
 
-    (whole,) = unstencil("merge", template, new["template"], *where, "--workers", 1).lines()
+    (whole,) = unstencil("merge", template, new["template"], *where).lines()
     assert whole == {"template": template, "name": "onepot.example/recipes/*", "pages": len(lines)}
     assert f"{new['template']}, which was merged" in unstencil("explain", page, *where).stdout
     assert len(unstencil("export", new["template"], *where).lines()) == len(lines)

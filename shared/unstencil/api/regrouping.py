@@ -51,7 +51,7 @@ def _regroup(
         store = resources.enter_context(stores.existing(location, collection))
         number = collections.find(store, collection)
         ruling = rule(store, collection)
-        LocalJob(store, number, False, quietly).run([], workers, small=False)
+        LocalJob(store, number, False, quietly).run([], workers, small=stores.is_small(store, collection))
         with store.read(number) as scope:
             live = overview.find(scope, ruling.template).id
         result = Result(LineReader(store, number), None, 0, resources.pop_all())
