@@ -186,6 +186,16 @@ signatures = Table(
     Column("vector", LargeBinary, nullable=False),
 )
 
+# What a page's likely wrapper made of it while it was parsed for its signature, until its record is written.
+readings = Table(
+    "readings",
+    metadata,
+    _owner("page", key=True),
+    Column("template_id", Text, nullable=False),
+    Column("wrapper_turn", BigInteger, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+)
+
 templates = Table(
     "templates",
     metadata,

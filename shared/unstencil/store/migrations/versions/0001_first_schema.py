@@ -327,6 +327,15 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("collection_id", "turn", name="pk_search_segments"),
     )
+    op.create_table(
+        "readings",
+        sa.Column("page_id", _SERIAL, nullable=False),
+        sa.Column("template_id", sa.Text(), nullable=False),
+        sa.Column("wrapper_turn", sa.BigInteger(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name="fk_readings_page_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("page_id", name="pk_readings"),
+    )
     if op.get_bind().dialect.name == "postgresql":
         for table in ("blobs", "dictionaries", "search_segments", "uploads"):
             op.execute(f"ALTER TABLE {table} ALTER COLUMN data SET STORAGE EXTERNAL")
