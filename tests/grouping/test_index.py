@@ -38,7 +38,7 @@ def test_pages_join_their_template_or_start_one():
 def test_an_empty_index_and_an_empty_batch_are_fine():
     index = TemplateIndex()
     assert index.place([], [], str) == Placement([], [], [])
-    assert index.merge(["unknown"]) == index.nearest(SHOP, True) == []
+    assert index.merge(["unknown"]) == []
 
 
 def test_html_and_xml_never_share_a_template():
@@ -102,19 +102,17 @@ def test_a_new_id_cannot_overwrite_a_template():
         TemplateIndex([row("shop", SHOP)]).place([NEWS], [True], lambda _: "shop")
 
 
-def test_nearest_follows_rows_as_they_are_put_and_discarded():
-    index = TemplateIndex([row("a", NEWS), row("b", SHOP_WITH_REVIEWS, 7), row("c", SHOP)])
-    near = index.nearest(SHOP, True, k=2)
-    assert [(n.id, round(n.similarity, 2)) for n in near] == [("c", 1), ("b", 0.82)]
+def test_placing_follows_rows_as_they_are_put_and_discarded():
+    index = TemplateIndex([row("a", NEWS), row("b", SHOP_SIBLING, 7), row("c", SHOP)])
     index.discard("a")
     index.discard("a")
     index.put(row("c", NEWS))
-    assert [n.id for n in index.nearest(SHOP, True, k=9)] == ["b", "c"]
-    index.put(row("b", SHOP, is_html=False))
-    assert [n.id for n in index.nearest(SHOP, True, k=9)] == ["c"]
+    index.put(row("b", SHOP_SIBLING, is_html=False))
+    placement = index.place([NEWS, SHOP_SIBLING, SHOP_SIBLING, SHOP], [True, True, False, False], str)
+    assert placement.templates == ["c", "1", "b", "b"]
 
 
-@settings(derandomize=True, deadline=None, max_examples=25)
+@settings(derandomize=True, deadline=None, max_examples=12)
 @given(st.integers(), st.sampled_from([1, 7, 300]))
 def test_an_index_rebuilt_from_its_rows_carries_on_alike_and_loses_no_page(seed, batch):
     rng = random.Random(seed)

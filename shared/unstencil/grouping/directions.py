@@ -32,7 +32,7 @@ class Directions(Generic[Id]):
                 self._grow()
             self.rows[id] = len(self.ids)
             self.ids.append(id)
-        self._buffer[self.rows[id]] = vector / np.linalg.norm(vector)
+        np.divide(vector, np.sqrt(vector @ vector), out=self._buffer[self.rows[id]])
 
     def remove(self, id: Id) -> None:
         """The last row fills the gap."""

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Generic
 
 import numpy as np
 from numpy.typing import NDArray
 
 from unstencil.grouping import kinship
-from unstencil.grouping.directions import Directions
-from unstencil.grouping.values import Centroid, Id, Merge, Neighbour, Placement
+from unstencil.grouping.shelf import Fingerprints
+from unstencil.grouping.stock import CANDIDATES, Archive, MemoryArchive, Stock
+from unstencil.grouping.values import Centroid, Id, Merge, Placement
 from unstencil.signatures import Signature
 
-_BLOCK = 128  # vectors compared with all templates in one product
+_BLOCK = 128  # vectors compared with all open templates in one product
+_STRAYS_A_HOST = 64  # how many old strays a host that has grown looks at, in a large index
 
 
 class TemplateIndex(Generic[Id]):
@@ -27,6 +30,9 @@ class TemplateIndex(Generic[Id]):
         merges = index.merge(placement.changed)
         rows = [index[id] for id in {*placement.changed, *(m.survivor for m in merges)} if id in index]
 
+    In a large index a batch meets only the templates with the nearest fingerprints. It holds them all until the
+    next batch, so keep batches small.
+
     Keep one index for each partition, and partition by the host of the page's own URL, with one more
     partition for all pages that have no URL. Do not partition by canonical link: it is optional, so one
     template has pages with and without it, and would be cut in two. Different sites are far apart anyway,
@@ -38,41 +44,58 @@ class TemplateIndex(Generic[Id]):
 
     def __init__(self, centroids: Iterable[Centroid[Id]] = (), *, threshold: float | None = None) -> None:
         self._thresholds = {html: kinship.threshold(html, threshold) for html in (True, False)}
-        self._centroids: dict[Id, Centroid[Id]] = {}
-        self._directions: dict[bool, Directions[Id]] = {True: Directions(), False: Directions()}
+        archive: Archive[Id] = MemoryArchive()
+        self._stocks: dict[bool, Stock[Id]] = {html: Stock(html, archive) for html in (True, False)}
+        self._is_in_batch = False
         for centroid in centroids:
             self.put(centroid)
 
     def __len__(self) -> int:
-        return len(self._centroids)
+        return sum(map(len, self._stocks.values()))
 
     def __iter__(self) -> Iterator[Centroid[Id]]:
-        return iter(self._centroids.values())
+        return chain(*self._stocks.values())
 
     def __contains__(self, id: Id) -> bool:
-        return id in self._centroids
+        return id in self._stocks[True] or id in self._stocks[False]
 
     def __getitem__(self, id: Id) -> Centroid[Id]:
-        return self._centroids[id]
+        if id not in self:
+            raise KeyError(id)
+        return self._stocks[self._is_html(id)][id]
+
+    @property
+    def is_large(self) -> bool:
+        return any(stock.is_large for stock in self._stocks.values())
+
+    def with_pages(self, least: int, most: float = np.inf) -> list[Id]:
+        """The templates that have so many pages, in no particular order."""
+        return [id for stock in self._stocks.values() for id in stock.with_pages(least, most)]
 
     def put(self, centroid: Centroid[Id]) -> None:
         """Add a stored row, or replace the one with its id."""
-        if centroid.id in self and self[centroid.id].is_html != centroid.is_html:
-            self.discard(centroid.id)
-        self._centroids[centroid.id] = centroid
-        self._directions[centroid.is_html].put(centroid.id, centroid.total)
+        self._stocks[not centroid.is_html].discard(centroid.id)
+        self._stocks[centroid.is_html].put(centroid)
 
     def discard(self, id: Id) -> None:
         """Forget a template, if it is here."""
-        if centroid := self._centroids.pop(id, None):
-            self._directions[centroid.is_html].remove(id)
+        for stock in self._stocks.values():
+            stock.discard(id)
 
-    def nearest(self, signature: Signature, is_html: bool, k: int = 1) -> list[Neighbour[Id]]:
-        """The `k` templates most like a page, nearest first."""
-        directions = self._directions[is_html]
-        similarities = directions.matrix @ signature
-        rows = np.argsort(-similarities, kind="stable")[:k]
-        return [Neighbour(directions.ids[row], float(similarities[row])) for row in rows]
+    def use(self, archive: Archive[Id]) -> None:
+        """From now on, read the sums of shelved templates there."""
+        for stock in self._stocks.values():
+            stock.archive = archive
+
+    def shelve(self, is_html: bool, ids: Sequence[Id], fingerprints: Fingerprints, pages: Sequence[int]) -> None:
+        """`put` for templates whose sums are in the archive. They are read only when they are needed."""
+        self._stocks[is_html].shelve(ids, fingerprints, pages)
+
+    def close(self) -> None:
+        """Shelve every template, to save memory until the next batch."""
+        for stock in self._stocks.values():
+            stock.close()
+        self._is_in_batch = False
 
     def place(
         self, signatures: Sequence[Signature], is_html: Sequence[bool], new_id: Callable[[int], Id]
@@ -83,6 +106,7 @@ class TemplateIndex(Generic[Id]):
         """
         if len(signatures) != len(is_html):
             raise ValueError("Each signature needs its own `is_html`.")
+        self._begin()
         found: dict[int, Id] = {}
         created: list[Id] = []
         for html, positions in _blocks(is_html):
@@ -98,6 +122,9 @@ class TemplateIndex(Generic[Id]):
         survivor, which is still in the index, so there are no chains to follow. Templates in `apart` always
         survive, and are never merged with each other.
         """
+        if not self._is_in_batch:
+            self._begin()
+        self._is_in_batch = False
         absorbed: dict[Id, list[Id]] = {}
         present = [id for id in dict.fromkeys(changed) if id in self]
         queue: list[tuple[float, Id, Id, int]] = sorted(self._proposals(present, apart))
@@ -116,23 +143,38 @@ class TemplateIndex(Generic[Id]):
 
     def hosts(self, strays: Sequence[Id], candidates: Sequence[Id]) -> Iterator[tuple[Id, Id]]:
         """Each stray that may be an odd page of one of the candidates, with the nearest such candidate."""
-        for is_html, directions in self._directions.items():
-            hosts = [id for id in candidates if self[id].is_html == is_html]
-            ours = [id for id in strays if hosts and self[id].is_html == is_html]
-            matrix = directions.matrix[[directions.rows[id] for id in hosts]]
-            for start in range(0, len(ours), _BLOCK):
-                block = directions.matrix[[directions.rows[id] for id in ours[start : start + _BLOCK]]]
-                for id, stray, similarities in zip(ours[start:], block, block @ matrix.T, strict=False):
-                    if len(near := kinship.possible_hosts(stray, matrix, similarities)):
-                        yield id, hosts[near[similarities[near].argmax()]]
+        for stock, ours, hosts in self._meetings(strays, candidates, CANDIDATES):
+            block, matrix = stock.matrix(ours), stock.matrix(hosts)
+            for id, stray, similarities in zip(ours, block, block @ matrix.T, strict=True):
+                if len(near := kinship.possible_hosts(stray, matrix, similarities)):
+                    yield id, hosts[near[similarities[near].argmax()]]
 
-    def _add(self, id: Id, total: Signature, pages: int) -> None:
-        old = self[id]
-        self.put(Centroid(id, old.total + total, old.pages + pages, old.is_html))
+    def strays_around(self, hosts: Sequence[Id], strays: Sequence[Id]) -> set[Id]:
+        """Those of the strays that are worth offering to these hosts."""
+        return {id for _, _, near in self._meetings(hosts, strays, _STRAYS_A_HOST) for id in near}
+
+    def _meetings(
+        self, ids: Sequence[Id], others: Sequence[Id], count: int
+    ) -> Iterator[tuple[Stock[Id], Sequence[Id], Sequence[Id]]]:
+        for stock in self._stocks.values():
+            if ours := stock.among(ids):
+                for some, near in stock.meetings(ours, stock.among(others), kinship.STRAY_SIMILARITY, count):
+                    yield stock, some, near
+
+    def _begin(self) -> None:
+        for stock in self._stocks.values():
+            stock.begin()
+        self._is_in_batch = True
+
+    def _is_html(self, id: Id) -> bool:
+        return id in self._stocks[True]
+
+    def _add(self, old: Centroid[Id], total: Signature, pages: int) -> None:
+        self._stocks[old.is_html].put(Centroid(old.id, old.total + total, old.pages + pages, old.is_html))
 
     def _unite(self, one: Id, other: Id, apart: Container[Id]) -> Merge[Id]:
         survivor, absorbed = sorted((self[one], self[other]), key=lambda row: (row.id not in apart, -row.pages, row.id))
-        self._add(survivor.id, absorbed.total, absorbed.pages)
+        self._add(survivor, absorbed.total, absorbed.pages)
         self.discard(absorbed.id)
         return Merge(absorbed.id, survivor.id)
 
@@ -145,28 +187,34 @@ class TemplateIndex(Generic[Id]):
         created: list[Id],
     ) -> Iterator[tuple[int, Id]]:
         """Place pages one by one, at the cost of one product: only the template that moved is redone."""
-        directions = self._directions[is_html]
-        similarities = np.pad(block @ directions.matrix.T, ((0, 0), (0, len(block))))
-        for position, signature, row in zip(positions, block, similarities, strict=True):
-            if row.max() >= self._thresholds[is_html]:
-                id = directions.ids[row.argmax()]
-                self._add(id, signature, 1)
+        stock, threshold = self._stocks[is_html], self._thresholds[is_html]
+        stock.open_near(block, kinship.least_for_kin(threshold))  # As far as `merge` looks, which saves it the search.
+        directions = stock.directions
+        similarities = np.zeros((len(block), len(directions.ids) + len(block)), np.float32)
+        similarities[:, : len(directions.ids)] = block @ directions.matrix.T
+        for done, (position, signature, row) in enumerate(zip(positions, block, similarities, strict=True), 1):
+            if row[best := row.argmax()] >= threshold:
+                id = directions.ids[best]
+                self._add(stock[id], signature, 1)
             else:
                 id = new_id(position)
                 if id in self:
                     raise ValueError(f"The new template id {id!r} is taken.")
-                self.put(Centroid(id, signature.copy(), 1, is_html))
+                stock.put(Centroid(id, signature.copy(), 1, is_html))
                 created.append(id)
-            similarities[:, directions.rows[id]] = block @ directions[id]
+            similarities[done:, directions.rows[id]] = block[done:] @ directions[id]
             yield position, id
 
     def _proposals(self, ids: list[Id], apart: Container[Id]) -> Iterator[tuple[float, Id, Id, int]]:
         """Each template's best merge, if it has one: minus their similarity, both ids, and their pages."""
-        for is_html, positions in _blocks([self[id].is_html for id in ids]):
-            directions = self._directions[is_html]
+        for is_html, positions in _blocks([self._is_html(id) for id in ids]):
+            stock, threshold = self._stocks[is_html], self._thresholds[is_html]
+            block = stock.matrix([ids[position] for position in positions])
+            stock.open_near(block, kinship.least_for_kin(threshold))
+            directions = stock.directions
             rows = [directions.rows[ids[position]] for position in positions]
-            for row, similarities in zip(rows, directions.matrix[rows] @ directions.matrix.T, strict=True):
-                kin = kinship.kin(row, directions.matrix, similarities, self._thresholds[is_html])
+            for row, similarities in zip(rows, block @ directions.matrix.T, strict=True):
+                kin = kinship.kin(row, directions.matrix, similarities, threshold)
                 if directions.ids[row] in apart:
                     kin = kin[[directions.ids[other] not in apart for other in kin]]
                 if len(kin):

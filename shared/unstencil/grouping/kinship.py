@@ -51,14 +51,21 @@ def threshold(is_html: bool, chosen: float | None) -> float:
     return chosen * (1 - _ROUNDING)
 
 
+def least_for_kin(threshold: float) -> float:
+    """Groups that are less similar than this are never one."""
+    return threshold * (1 - OPTIONAL_ALLOWANCE)
+
+
 def kin(
     row: int, directions: NDArray[np.float32], similarities: NDArray[np.float32], threshold: float
 ) -> NDArray[np.intp]:
     """The other rows of `directions` that are one template with `row`, given their similarities to it."""
-    near = np.flatnonzero(similarities >= threshold * (1 - OPTIONAL_ALLOWANCE))
-    near = near[near != row]
-    optional = _lesser_own_share(directions[row], directions[near]) < OWN_PARTS_LIMIT
-    return np.extract(optional | (similarities[near] >= threshold), near)
+    near = np.flatnonzero(similarities >= least_for_kin(threshold))
+    others: NDArray[np.intp] = near[near != row]
+    if not len(others):
+        return others
+    optional = _lesser_own_share(directions[row], directions[others]) < OWN_PARTS_LIMIT
+    return np.extract(optional | (similarities[others] >= threshold), others)
 
 
 def takes_in_strays(chosen: float | None) -> bool:

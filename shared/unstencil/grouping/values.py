@@ -38,9 +38,3 @@ class Merge(Generic[Id]):
 
     absorbed: Id
     survivor: Id
-
-
-@dataclass(frozen=True, slots=True)
-class Neighbour(Generic[Id]):
-    id: Id
-    similarity: float

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from unstencil.grouping import Centroid, TemplateIndex, scheme_threshold
+from unstencil.signatures import Signature
 from unstencil.store import collections, decisions, templates
 from unstencil.store.database import Scope, Store
 from unstencil.store.templates import Shape
 from unstencil.store.work import Work
 
-_PARTITIONS_KEPT = 256
+_PARTITIONS_KEPT = 224
+_FORGOTTEN_AT_ONCE = 32
+_LARGE_KEPT = 32
 
 
 class _Key(NamedTuple):
@@ -28,6 +31,18 @@ class _Copy(NamedTuple):
 
 
 _copies: WeakKeyDictionary[Store, dict[_Key, _Copy]] = WeakKeyDictionary()
+
+
+class _Stored(NamedTuple):
+    """The store as an index's archive."""
+
+    scope: Scope
+
+    def keep(self, id: str, total: Signature) -> None:
+        """The batch that changed it has saved it."""
+
+    def totals(self, ids: Sequence[str]) -> list[Signature]:
+        return templates.totals(self.scope, ids)
 
 
 class Indexes:
@@ -47,18 +62,20 @@ class Indexes:
         if key not in self.borrowed:
             copy = self._copies.pop(key, None)
             index, seen = copy or _Copy(TemplateIndex(threshold=self._threshold), 0)
+            index.use(_Stored(self.scope))
             # A template that a user has merged away still draws the pages that are like it, for its survivor.
-            for id, shape in templates.shapes_since(self.scope, partition, seen, self.decisions.pinned):
-                if shape:
-                    index.put(Centroid(id, shape.total, shape.pages, shape.is_html))
-                else:
-                    index.discard(id)
-            self.borrowed[key] = _Copy(index, self._turn)
+            changed, gone = templates.updates(self.scope, seen, partition, self.decisions.pinned)
+            for id in gone:
+                index.discard(id)
+            for is_html, update in changed.items():
+                index.shelve(is_html, *update)
+            # Decisions send pages elsewhere behind the index's back, so with any it reads this turn's counts again.
+            self.borrowed[key] = _Copy(index, self._turn - bool(self.decisions.pinned))
             _trim(self.borrowed)
         return self.borrowed[key].templates
 
     def save(self, partition: bytes, centroids: Iterable[Centroid[str]], sites: dict[str, str | None]) -> None:
-        shapes = (Shape(one.id, partition, one.total, one.pages, one.is_html, sites.get(one.id)) for one in centroids)
+        shapes = [Shape(one.id, partition, one.total, one.pages, one.is_html, sites.get(one.id)) for one in centroids]
         templates.save(self.scope, shapes, self._turn)
 
 
@@ -85,5 +102,9 @@ def reading_templates(store: Store, piece: Work) -> Iterator[Indexes]:
 
 
 def _trim(copies: dict[_Key, _Copy]) -> None:
-    for key in list(copies)[:-_PARTITIONS_KEPT]:
-        copies.pop(key, None)
+    """Forget those used longest ago. Large ones are slow to read again, so small ones do not push them out."""
+    if len(copies) > _PARTITIONS_KEPT + _FORGOTTEN_AT_ONCE:
+        held = list(copies.items())
+        large = [key for key, copy in held if copy.templates.is_large][-_LARGE_KEPT:]
+        for key in [key for key, _ in held if key not in large][: len(held) - _PARTITIONS_KEPT]:
+            copies.pop(key, None)

@@ -2,35 +2,19 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections import Counter
 from functools import partial
-from typing import NamedTuple
 
-from unstencil.grouping import Centroid, Merge, TemplateIndex
 from unstencil.pipeline import regrouping
 from unstencil.pipeline.failures import Failure
 from unstencil.pipeline.indexes import Indexes, changing_templates
-from unstencil.pipeline.naming import template_id
+from unstencil.pipeline.placing import Arrival as Arrival
+from unstencil.pipeline.placing import by_partition as by_partition
+from unstencil.pipeline.placing import place as place
 from unstencil.store import placements, records, signatures, templates, work
 from unstencil.store.database import Store
 from unstencil.store.records import Record
-from unstencil.store.signatures import Encoding
 from unstencil.store.work import Ticket, Work
-
-
-class Arrival(NamedTuple):
-    """A page to place. `id` is whatever number its caller knows it by."""
-
-    id: int
-    digest: bytes
-    encoding: Encoding
-
-
-class Placed(NamedTuple):
-    template_of: dict[int, str]
-    merged_into: dict[str, str]
-    """Templates from earlier batches that are now part of another."""
 
 
 def run(store: Store, piece: Work) -> list[Ticket]:
@@ -57,51 +41,6 @@ def give_up(store: Store, piece: Work, failure: Failure) -> list[Ticket]:
         return work.release_next_turn(scope)
 
 
-def by_partition(arrivals: Sequence[Arrival]) -> dict[bytes, list[Arrival]]:
-    partitions = defaultdict(list)
-    for arrival in arrivals:
-        partitions[arrival.encoding.partition].append(arrival)
-    return partitions
-
-
-def place(
-    index: TemplateIndex[str],
-    members: Sequence[Arrival],
-    taken: Callable[[str], bool],
-    seniority: Callable[[str], int] = lambda _id: 0,
-    pinned: Container[str] = (),
-) -> Placed:
-    """Place pages of one partition. A new template is named after the page that starts it."""
-    new: set[str] = set()
-
-    def new_id(position: int) -> str:
-        founder = members[position]
-        id = template_id(founder.encoding.partition + founder.digest, lambda id: id in new or taken(id))
-        new.add(id)
-        return id
-
-    placed = index.place([one.encoding.vector for one in members], [one.encoding.is_html for one in members], new_id)
-    into = dict(_keep_senior_ids(index, index.merge(placed.changed, pinned), lambda id: (id in pinned, seniority(id))))
-    template_of = {one.id: into.get(id, id) for one, id in zip(members, placed.templates, strict=True)}
-    # Nobody has seen a template that came and went within the batch, so it needs no alias.
-    return Placed(template_of, {id: keeper for id, keeper in into.items() if id not in new})
-
-
-def _keep_senior_ids(
-    index: TemplateIndex[str], merges: Iterable[Merge[str]], seniority: Callable[[str], tuple[bool, int]]
-) -> Iterator[tuple[str, str]]:
-    """Each template that is gone, with the id that it now goes by."""
-    united: dict[str, list[str]] = {}
-    for merge in merges:
-        united.setdefault(merge.survivor, [merge.survivor]).append(merge.absorbed)
-    for survivor, ids in united.items():
-        if (keeper := max(ids, key=seniority)) != survivor:
-            whole = index[survivor]
-            index.discard(survivor)
-            index.put(Centroid(keeper, whole.total, whole.pages, whole.is_html))
-        yield from ((id, keeper) for id in ids if id != keeper)
-
-
 def _place_stored(indexes: Indexes, partition: bytes, members: list[Arrival], turn: int) -> dict[int, str]:
     scope, index, pinned = indexes.scope, indexes.of(partition), indexes.decisions.pinned
     # Of merged templates, the one with the best wrapper keeps its id, since users rely on its names.
@@ -115,9 +54,9 @@ def _place_stored(indexes: Indexes, partition: bytes, members: list[Arrival], tu
     templates.reshape(scope, {id: index[id].total for id in sites if id in pinned}, turn)
     for absorbed, keeper in placed.merged_into.items():
         if keeper in pinned:
-            regrouping.hand_over(scope, absorbed, keeper, indexes.decisions, turn)
+            regrouping.hand_over(scope, absorbed, keeper, indexes.decisions, turn, "alike")
         else:
-            templates.absorb(scope, absorbed, keeper, turn)
+            templates.absorb(scope, absorbed, keeper, turn, "alike")
     return placed.template_of
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from unstencil.store import decisions, placements, templates
 from unstencil.store.database import Scope
 from unstencil.store.decisions import Decision, Decisions
+from unstencil.store.templates import MergeCause
 
 
 def carry_out(scope: Scope, asked: Iterable[Decision], turn: int) -> None:
@@ -22,21 +23,21 @@ def carry_out(scope: Scope, asked: Iterable[Decision], turn: int) -> None:
             _send_on(scope, source, source, Decisions([decision]), turn)
             templates.reconsider(scope, {source: 0}, turn)
         else:
-            merge(scope, decision, turn)
+            merge(scope, decision, turn, "hand")
         templates.reconsider(scope, {target: 0}, turn)
 
 
-def merge(scope: Scope, decision: Decision, turn: int) -> None:
+def merge(scope: Scope, decision: Decision, turn: int, cause: MergeCause) -> None:
     """The source's shape goes on drawing pages, for the target."""
     decisions.add(scope, decision)
     templates.recount(scope, {decision.target: templates.shape(scope, decision.source).pages}, turn)
-    templates.absorb(scope, decision.source, decision.target, turn)
+    templates.absorb(scope, decision.source, decision.target, turn, cause)
 
 
-def hand_over(scope: Scope, absorbed: str, keeper: str, made: Decisions, turn: int) -> None:
+def hand_over(scope: Scope, absorbed: str, keeper: str, made: Decisions, turn: int, cause: MergeCause) -> None:
     """Grouping has merged a template into one that a user has ruled on: its pages go where that one's went."""
     _send_on(scope, absorbed, keeper, made, turn)
-    templates.absorb(scope, absorbed, made.survivor(keeper), turn)
+    templates.absorb(scope, absorbed, made.survivor(keeper), turn, cause)
 
 
 def _send_on(scope: Scope, template: str, start: str, made: Decisions, turn: int) -> None:

@@ -14,7 +14,7 @@ from unstencil.pipeline import corrections, extract, regrouping, review, samplin
 from unstencil.pipeline.batches import batched
 from unstencil.pipeline.failures import Failure
 from unstencil.pipeline.fitting import LARGEST_PAGE
-from unstencil.store import collections, events, placements, records, templates, versions, work, wrappers
+from unstencil.store import collections, events, placements, records, templates, work, wrappers
 from unstencil.store.database import Scope, Store
 from unstencil.store.decisions import Decision
 from unstencil.store.jobs import Job
@@ -87,10 +87,10 @@ def _awaited(scope: Scope, piece: Work, has_leads: bool) -> tuple[Stage, ...]:
         return ("induce", "review")
     if not work.is_left_before(scope, piece.turn, ["review"]):
         return ()
-    partitions = templates.in_changed_partitions(scope, collections.settled_turn(scope))
-    changed = [one for _, members in partitions for one in members if one.has_changed]
+    changed = templates.changed_since(scope, collections.settled_turn(scope))
     due = [one.id for one in changed if sampling.is_due(one.sampled, one.pages)]
-    return ("review",) if piece.subject.decisions or piece.subject.templates or wrappers.in_use(scope, due) else ()
+    has_wrapper = (wrappers.in_use(scope, some) for some in batched(due, lambda _id: (1, 0)))
+    return ("review",) if piece.subject.decisions or piece.subject.templates or any(has_wrapper) else ()
 
 
 def _steps_back(store: Store, piece: Work, stages: tuple[Stage, ...]) -> bool:
@@ -108,7 +108,7 @@ def give_up(store: Store, piece: Work, _failure: Failure) -> list[Ticket]:
         if not work.finish(scope, piece):
             return []
         # By template, since a page that is being retried was placed before the last settling.
-        for template, _ in templates.changed_since(scope, collections.settled_turn(scope)):
+        for template, *_ in templates.changed_since(scope, collections.settled_turn(scope)):
             record = Record("failed", template, code="not_learnt", reason=reason)
             members = list(placements.joined_by(scope, [template], piece.turn))
             for batch in batched(members, lambda _page: (1, 0)):
@@ -120,8 +120,7 @@ def give_up(store: Store, piece: Work, _failure: Failure) -> list[Ticket]:
 def _plan_learning(scope: Scope, piece: Work, changed: Sequence[templates.Changed]) -> list[Ticket]:
     """Small templates share a piece of work, so that a crawl of lone pages costs few transactions."""
     tickets = []
-    pinned = versions.pinned(scope)
-    lessons = _lessons(scope, (one for one in changed if one.id not in pinned), set(piece.subject.templates))
+    lessons = _lessons(scope, (one for one in changed if not one.is_pinned), set(piece.subject.templates))
     for batch in batched(lessons, lambda lesson: (len(lesson.request.sample), lesson.size)):
         ids = tuple(lesson.request.template for lesson in batch)
         builds_on_another = bool(wrappers.being_learnt(scope, ids))
@@ -134,7 +133,7 @@ def _plan_learning(scope: Scope, piece: Work, changed: Sequence[templates.Change
 def _lessons(scope: Scope, changed: Iterable[templates.Changed], replayed: set[str]) -> Iterator[_Lesson]:
     for template in changed:
         needed = 1 if template.id in replayed else sampling.pages_to_learn_again(template.sampled)
-        if needed is None:
+        if needed is None or template.pages < needed:
             continue
         distinct = placements.distinct_by_digest(scope, template.id, max(needed, SAMPLE_SIZE))
         if len(distinct) >= needed:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
@@ -12,7 +13,7 @@ from unstencil.pipeline.indexes import Indexes, reading_templates
 from unstencil.signatures import DEFAULT_SCHEME
 from unstencil.store import collections, decisions, pages, placements, templates
 from unstencil.store.database import Scope, Store
-from unstencil.store.templates import Sized
+from unstencil.store.templates import Changed
 from unstencil.store.work import Work
 
 
@@ -23,21 +24,24 @@ def find_hosts(store: Store, piece: Work) -> dict[str, str]:
         settings = collections.settings(scope)
         if settings.scheme != DEFAULT_SCHEME or not kinship.takes_in_strays(settings.threshold):
             return {}
-        partitions = templates.in_changed_partitions(scope, collections.settled_turn(scope))
-        pairs = [pair for partition, members in partitions for pair in _pairs(indexes, partition, members)]
+        changed = defaultdict(list)
+        for one in templates.changed_since(scope, collections.settled_turn(scope)):
+            changed[one.partition].append(one)
+        pairs = [pair for partition in sorted(changed) for pair in _pairs(indexes, partition, changed[partition])]
     return fitting.adoptions(pairs, partial(_sample, store, piece.collection))
 
 
-def _pairs(indexes: Indexes, partition: bytes, members: Sequence[Sized]) -> Iterator[tuple[str, str]]:
+def _pairs(indexes: Indexes, partition: bytes, changed: Sequence[Changed]) -> Iterator[tuple[str, str]]:
     """A stray is tried when it changes, and again when its host has grown enough to be learnt again."""
-    hosts = {one.id: one for one in members if one.pages >= MIN_PAGES_TO_LEARN}
-    grown = {id for id, one in hosts.items() if one.has_changed and sampling.is_due(one.sampled, one.pages)}
-    small = (one for one in members if one.id not in hosts and one.id not in indexes.decisions.pinned)
-    strays = {one.id: one for one in small if one.has_changed or grown}
-    if hosts and strays:
-        index = indexes.of(partition)  # It is ahead of `members` if another process has done this work meanwhile.
-        pairs = index.hosts([id for id in strays if id in index], [id for id in hosts if id in index])
-        yield from ((stray, host) for stray, host in pairs if strays[stray].has_changed or host in grown)
+    grown = {one.id for one in changed if one.pages >= MIN_PAGES_TO_LEARN and sampling.is_due(one.sampled, one.pages)}
+    fresh = {one.id for one in changed if 0 < one.pages < MIN_PAGES_TO_LEARN}
+    if not grown and not fresh:
+        return
+    index = indexes.of(partition)  # It is ahead of `changed` if another process has done this work meanwhile.
+    old = index.strays_around(sorted(grown), index.with_pages(1, MIN_PAGES_TO_LEARN - 1)) if grown else set()
+    if strays := sorted((fresh | old) - indexes.decisions.pinned):
+        pairs = index.hosts(strays, index.with_pages(MIN_PAGES_TO_LEARN))
+        yield from ((stray, host) for stray, host in pairs if stray in fresh or host in grown)
 
 
 def _sample(store: Store, collection: int, template: str) -> list[Page]:
@@ -51,4 +55,4 @@ def adopt(scope: Scope, hosts: Mapping[str, str], turn: int) -> None:
     for id, host in hosts.items():
         stray = templates.shape(scope, id)
         templates.reshape(scope, {host: templates.shape(scope, host).total + stray.total}, turn)
-        regrouping.hand_over(scope, id, host, made, turn)
+        regrouping.hand_over(scope, id, host, made, turn, "adopted")

@@ -3,29 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from typing import TypeAlias
 
-from sqlalchemy import exists, select
+from sqlalchemy import bindparam, exists, select
 
 from unstencil.model import Page
 from unstencil.signatures import SIGNATURE_VERSION, Signature, from_bytes, to_bytes
+from unstencil.signatures.encoding import Encoding as Encoding
 from unstencil.store import vectors
 from unstencil.store.bodies import compress, decompress
 from unstencil.store.database import Scope, Store
 from unstencil.store.engines import inserting_new
 from unstencil.store.ids import of_page
 from unstencil.store.schema import pages, placements, signatures
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Encoding:
-    """All that placing needs to know of a page."""
-
-    partition: bytes
-    """Only pages of one partition can share a template."""
-    site: str | None
-    is_html: bool
-    vector: Signature = field(repr=False)
 
 
 def pack(vector: Signature) -> bytes:
@@ -76,12 +66,35 @@ def placed(scope: Scope, ids: Sequence[int]) -> list[tuple[str, Signature]]:
     return [(template, unpack(data)) for template, data in scope.execute(query.where(signatures.c.page_id.in_(ids)))]
 
 
-def scan(store: Store, collection: int, is_html: bool) -> Iterator[tuple[tuple[str, str, str], Signature]]:
-    """The id, name and template of each placed page of one kind, with its signature."""
-    query = (
-        select(pages.c.key, pages.c.url, pages.c.path, placements.c.template_id, signatures.c.vector)
-        .select_from(_PLACED.join(pages, pages.c.id == signatures.c.page_id))
-        .where(pages.c.collection_id == collection, signatures.c.is_html == is_html)
-    )
-    for key, url, path, template, data, _ in store.scan(query, pages.c.key, b""):
-        yield (of_page(key), Page(b"", url, path=path).name, template), unpack(data)
+_AMONG = signatures.c.page_id.in_(bindparam("ids", expanding=True))
+_VECTORS = select(signatures.c.page_id, signatures.c.is_html, signatures.c.vector).where(_AMONG)
+
+
+def of_pages(scope: Scope, ids: Sequence[int]) -> list[tuple[int, bool, Signature]]:
+    """The id, `is_html` and signature of those of these pages that have one."""
+    return [(id, is_html, unpack(data)) for id, is_html, data in scope.execute(_VECTORS, ids=ids)]
+
+
+Described: TypeAlias = tuple[str, str, str]
+"""A page's id as users know it, its name and its template."""
+
+_DESCRIBED = select(pages.c.key, pages.c.url, pages.c.path, placements.c.template_id, signatures.c.vector).select_from(
+    _PLACED.join(pages, pages.c.id == signatures.c.page_id)
+)
+
+
+def described(scope: Scope, ids: Sequence[int]) -> list[tuple[Described, Signature]]:
+    """Those of these pages that are still there, each with its signature."""
+    return [_described(*row) for row in scope.execute(_DESCRIBED.where(_AMONG).order_by(pages.c.key), ids=ids)]
+
+
+def scan(store: Store, collection: int, is_html: bool) -> Iterator[tuple[Described, Signature]]:
+    """Each placed page of one kind, with its signature."""
+    query = _DESCRIBED.where(pages.c.collection_id == collection, signatures.c.is_html == is_html)
+    return (_described(*row[:-1]) for row in store.scan(query, pages.c.key, b""))
+
+
+def _described(
+    key: bytes, url: str | None, path: str | None, template: str, data: bytes
+) -> tuple[Described, Signature]:
+    return (of_page(key), Page(b"", url, path=path).name, template), unpack(data)

@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
-from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from sqlalchemy import Select, Update, and_, bindparam, func, select, update
+from numpy.typing import NDArray
+from sqlalchemy import Select, bindparam, func, select, update
+from sqlalchemy.sql import Executable
 
 from unstencil.signatures import Signature
+from unstencil.signatures.projection import FINGERPRINT_BYTES, fingerprints
 from unstencil.store import decisions
 from unstencil.store.database import Scope, Store
 from unstencil.store.engines import upsert
+from unstencil.store.fetches import short_hash
 from unstencil.store.schema import placements, templates
 from unstencil.store.signatures import pack, unpack
 
+MergeCause: TypeAlias = Literal["alike", "adopted", "redesign", "hand"]
+
 _t = templates.c
+_HERE = _t.collection_id == bindparam("collection")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -41,62 +47,84 @@ class Listed(NamedTuple):
 
 class Changed(NamedTuple):
     id: str
-    sampled: int
-
-
-class Sized(NamedTuple):
-    id: str
+    partition: bytes
     pages: int
     sampled: int
-    has_changed: bool
+    is_pinned: bool
+    """Whether a user has pinned its wrapper."""
 
 
-def save(scope: Scope, shapes: Iterable[Shape], turn: int) -> None:
+class Update(NamedTuple):
+    """Templates of one kind that have changed, in columns, since there may be very many."""
+
+    ids: list[str]
+    fingerprints: NDArray[np.uint8]
+    pages: list[int]
+
+
+def _shaped(totals: Sequence[Signature]) -> list[dict[str, bytes]]:
+    """The columns that follow from each sum."""
+    pairs = zip(totals, fingerprints(totals), strict=True) if totals else ()
+    return [{"total": pack(total), "sketch": bits.tobytes()} for total, bits in pairs]
+
+
+def _sited(site: str | None) -> dict[str, Any]:
+    return {"site": site, "site_key": site and short_hash(site)}
+
+
+def save(scope: Scope, shapes: Sequence[Shape], turn: int) -> None:
     """Add or update templates. A template's site is the first that any of its pages had."""
-    statement = upsert(scope.connection, templates)
-    new = statement.excluded
-    statement = statement.on_conflict_do_update(
-        index_elements=[_t.collection_id, _t.id],
-        set_={
-            "turn": new.turn,
-            "pages": new.pages,
-            "total": new.total,
-            "site": func.coalesce(_t.site, new.site),
-        },
-    )
     shared = {"collection_id": scope.collection, "turn": turn, "sampled": 0}
     rows = [
         shared
-        | {"id": one.id, "partition_key": one.partition, "total": pack(one.total)}
-        | {"pages": one.pages, "is_html": one.is_html, "site": one.site}
-        for one in shapes
+        | shaped
+        | _sited(one.site)
+        | {"id": one.id, "partition_key": one.partition, "pages": one.pages, "is_html": one.is_html}
+        for one, shaped in zip(shapes, _shaped([one.total for one in shapes]), strict=True)
     ]
-    scope.execute_many(statement, rows)
+    if (dialect := scope.connection.dialect.name) not in _SAVE:
+        _SAVE[dialect] = _saving(upsert(scope.connection, templates))
+    scope.execute_many(_SAVE[dialect], rows)
+
+
+_SAVE: dict[str, Executable] = {}
+"""By dialect. The statement costs more to build than to run."""
+
+
+def _saving(statement: Any) -> Any:
+    new = statement.excluded
+    changes = {name: new[name] for name in ("turn", "pages", "total", "sketch")}
+    changes |= {name: func.coalesce(_t[name], new[name]) for name in ("site", "site_key")}
+    return statement.on_conflict_do_update(index_elements=[_t.collection_id, _t.id], set_=changes)
 
 
 def reshape(scope: Scope, totals: Mapping[str, Signature], turn: int) -> None:
     """Change templates' sums, but not their counts of pages."""
-    rows = [{"template": id, "total": pack(total), "turn": turn} for id, total in totals.items()]
-    scope.execute_many(_one(scope), rows)
+    pairs = zip(totals, _shaped(list(totals.values())), strict=True)
+    _change(scope, [shaped | {"template": id, "turn": turn} for id, shaped in pairs])
 
 
 def recount(scope: Scope, gained: Mapping[str, int], turn: int) -> None:
     """Change templates' counts of pages, but not their sums."""
-    statement = _one(scope).values(pages=_t.pages + bindparam("gained"), turn=turn)
-    scope.execute_many(statement, [{"template": id, "gained": pages} for id, pages in gained.items()])
+    _change(scope, [{"template": id, "gained": pages, "turn": turn} for id, pages in gained.items()], _RECOUNT)
 
 
-def _one(scope: Scope) -> Update:
-    return update(templates).where(_t.collection_id == scope.collection, _t.id == bindparam("template"))
+_CHANGE = update(templates).where(_HERE, _t.id == bindparam("template"))
+_RECOUNT = _CHANGE.values(pages=_t.pages + bindparam("gained"))
 
 
-def absorb(scope: Scope, absorbed: str, survivor: str, turn: int) -> None:
+def _change(scope: Scope, rows: list[dict[str, Any]], statement: Executable = _CHANGE) -> None:
+    scope.execute_many(statement, [row | {"collection": scope.collection} for row in rows])
+
+
+def absorb(scope: Scope, absorbed: str, survivor: str, turn: int, cause: MergeCause) -> None:
     """Move a template's pages to another. Every alias names a live template, so there are no chains."""
     here = _t.collection_id == scope.collection
-    site = scope.execute(select(_t.site).where(here, _t.id == absorbed)).scalar()
-    scope.execute(update(templates).where(here, _t.id == survivor, _t.site.is_(None)).values(site=site))
-    for gone in (_t.merged_into == absorbed, _t.id == absorbed):
-        scope.execute(update(templates).where(here, gone).values(merged_into=survivor, turn=turn, pages=0))
+    if site := scope.execute(select(_t.site).where(here, _t.id == absorbed)).scalar():
+        scope.execute(update(templates).where(here, _t.id == survivor, _t.site.is_(None)).values(_sited(site)))
+    alias = {"merged_into": survivor, "turn": turn, "pages": 0}
+    scope.execute(update(templates).where(here, _t.merged_into == absorbed).values(alias))
+    _change(scope, [alias | {"template": absorbed, "merge_cause": cause}])
     moved = (placements.c.collection_id == scope.collection, placements.c.template_id == absorbed)
     scope.execute(update(placements).where(*moved).values(template_id=survivor, turn=turn))
 
@@ -108,18 +136,15 @@ def subtract(scope: Scope, id: str, vectors: Sequence[Signature], turn: int) -> 
     total, left = unpack(row.total), row.pages - len(vectors)
     if id not in decisions.load(scope).pinned:  # Else its sum is not that of the pages which it holds.
         total = total - np.sum(vectors, axis=0) if left else total / np.linalg.norm(total)
-    scope.execute(update(templates).where(*this).values(total=pack(total), pages=left, turn=turn))
+    scope.execute(update(templates).where(*this).values(**_shaped([total])[0], pages=left, turn=turn))
 
 
 def reconsider(scope: Scope, sampled: Mapping[str, int], turn: int) -> None:
     """Have the next settling look at templates as if they had last been learnt from so many pages."""
-    rows = [{"template": id, "sampled": pages, "turn": turn} for id, pages in sampled.items()]
-    scope.execute_many(_one(scope), rows)
+    _change(scope, [{"template": id, "sampled": pages, "turn": turn} for id, pages in sampled.items()])
 
 
-_RESOLVE = select(func.coalesce(_t.merged_into, _t.id)).where(
-    _t.collection_id == bindparam("collection"), _t.id == bindparam("id")
-)
+_RESOLVE = select(func.coalesce(_t.merged_into, _t.id)).where(_HERE, _t.id == bindparam("id"))
 
 
 def resolve(scope: Scope, id: str) -> str | None:
@@ -128,50 +153,88 @@ def resolve(scope: Scope, id: str) -> str | None:
     return found
 
 
-def shapes_since(scope: Scope, partition: bytes, turn: int, kept: Container[str]) -> Iterator[tuple[str, Shape | None]]:
-    """A partition's templates that changed after a turn, with None for those merged away unless they are `kept`."""
-    query = select(templates).where(_t.collection_id == scope.collection, _t.partition_key == partition, _t.turn > turn)
-    for row in scope.execute(query):
-        yield row.id, _shape(row) if row.merged_into is None or row.id in kept else None
+_UPDATES = select(_t.id, _t.sketch, _t.pages, _t.is_html, _t.merged_into).where(_HERE, _t.turn > bindparam("turn"))
+_UPDATES_OF_PARTITION = _UPDATES.where(_t.partition_key == bindparam("partition"))
+
+
+def updates(
+    scope: Scope, turn: int, partition: bytes | None = None, kept: Container[str] = ()
+) -> tuple[dict[bool, Update], list[str]]:
+    """What changed after a turn: the templates by `is_html`, and those merged away unless they are `kept`."""
+    query = _UPDATES if partition is None else _UPDATES_OF_PARTITION
+    ids, pages, gone = defaultdict(list), defaultdict(list), []
+    bits = defaultdict[bool, bytearray](bytearray)
+    for rows in scope.execute(query, collection=scope.collection, turn=turn, partition=partition).partitions(512):
+        for id, fingerprint, count, is_html, merged_into in rows:
+            if merged_into is None or id in kept:
+                ids[is_html].append(id)
+                bits[is_html] += fingerprint or bytes(FINGERPRINT_BYTES)
+                pages[is_html].append(count)
+            else:
+                gone.append(id)
+    matrices = {kind: np.frombuffer(data, np.uint8).reshape(-1, FINGERPRINT_BYTES) for kind, data in bits.items()}
+    return {kind: Update(ids[kind], matrices[kind], pages[kind]) for kind in ids}, gone
+
+
+_AMONG = _t.id.in_(bindparam("ids", expanding=True))
+_TOTALS = select(_t.id, _t.total).where(_HERE, _AMONG)
+
+
+def totals(scope: Scope, ids: Sequence[str]) -> list[Signature]:
+    found = {id: total for id, total in scope.execute(_TOTALS, collection=scope.collection, ids=ids)}  # noqa: C416
+    return [unpack(found[id]) for id in ids]
 
 
 def shape(scope: Scope, id: str) -> Shape:
-    return _shape(scope.execute(select(templates).where(_t.collection_id == scope.collection, _t.id == id)).one())
-
-
-def _shape(row: Any) -> Shape:
+    row = scope.execute(select(templates).where(_t.collection_id == scope.collection, _t.id == id)).one()
     return Shape(row.id, row.partition_key, unpack(row.total), row.pages, row.is_html, row.site)
 
 
-def in_changed_partitions(scope: Scope, turn: int) -> Iterator[tuple[bytes, list[Sized]]]:
-    """The templates that have pages, by id, for each partition in which any changed after a turn."""
-    here = _t.collection_id == scope.collection
-    changed = select(_t.partition_key).where(here, _t.turn > turn)
-    query = select(_t.partition_key, _t.id, _t.pages, _t.sampled, _t.turn > turn)
-    rows = sorted(map(tuple, scope.execute(query.where(here, _t.pages > 0, _t.partition_key.in_(changed)))))
-    for partition, members in groupby(rows, itemgetter(0)):
-        yield partition, [Sized(*row[1:]) for row in members]
+_FACTS = select(_t.id, _t.partition_key, _t.pages, _t.sampled, _t.pinned.is_(True)).where(_HERE)
+# Unlike IS NULL, this does not tempt SQLite to walk all the live templates in the index of aliases.
+_CHANGED = _FACTS.where(_t.turn > bindparam("turn"), func.coalesce(_t.merged_into, "") == "")
+_ONE = _FACTS.where(_t.id == bindparam("id"))
 
 
 def changed_since(scope: Scope, turn: int) -> list[Changed]:
     """The live templates that gained pages after a turn, by id."""
-    query = select(_t.id, _t.sampled).where(
-        _t.collection_id == scope.collection, _t.turn > turn, _t.merged_into.is_(None)
-    )
-    return sorted(Changed(*row) for row in scope.execute(query))
+    return sorted(Changed(*row) for row in scope.execute(_CHANGED, collection=scope.collection, turn=turn))
+
+
+def facts(scope: Scope, id: str) -> Changed:
+    return Changed(*scope.execute(_ONE, collection=scope.collection, id=id).one())
+
+
+_OF_SITE = select(_t.id, _t.pages).where(
+    _HERE,
+    _t.partition_key == bindparam("partition"),
+    _t.site_key == bindparam("site"),
+    _t.pages > 0,
+    _t.sampled >= bindparam("sampled"),
+)
+_LARGEST = _OF_SITE.order_by(_t.pages.desc()).limit(bindparam("limit"))
+_OF_SIZE = _OF_SITE.where(_t.pages == bindparam("pages")).order_by(_t.id).limit(bindparam("limit"))
+
+
+def largest_of_site(scope: Scope, partition: bytes, site: str, limit: int, sampled: int = 0) -> list[str]:
+    """Of those that were learnt from at least so many pages. The largest come first, and then the lowest ids."""
+    values = {"collection": scope.collection, "partition": partition, "site": short_hash(site)}
+    values |= {"limit": limit, "sampled": sampled}
+    found = {(-pages, id) for id, pages in scope.execute(_LARGEST, **values)}
+    if len(found) == limit:  # One query would sort all that tie for the last place, which may be all there are.
+        found |= {(-pages, id) for id, pages in scope.execute(_OF_SIZE, pages=-max(found)[0], **values)}
+    return [id for _, id in sorted(found)[:limit]]
+
+
+_WHERE = select(_t.partition_key, _t.site).where(_HERE, _t.id == bindparam("id"))
 
 
 def largest_of_same_site(scope: Scope, id: str, limit: int) -> list[str]:
     """The site's other templates, the largest first. None if the site is not known."""
-    own = templates.alias("own")
-    query = (
-        select(_t.id)
-        .join_from(own, templates, and_(*(_t[key] == own.c[key] for key in ("collection_id", "partition_key", "site"))))
-        .where(own.c.collection_id == scope.collection, own.c.id == id, _t.id != id, _t.pages > 0)
-        .order_by(_t.pages.desc(), _t.id)
-        .limit(limit)
+    partition, site = scope.execute(_WHERE, collection=scope.collection, id=id).one()
+    return (
+        [other for other in largest_of_site(scope, partition, site, limit + 1) if other != id][:limit] if site else []
     )
-    return list(scope.execute(query).scalars())
 
 
 def sampled(scope: Scope, id: str) -> int:
@@ -197,6 +260,12 @@ def after(scope: Scope, id: str, limit: int) -> list[Listed]:
 def get(scope: Scope, id: str) -> Listed | None:
     query = select(_t.id, _t.site, _t.pages).where(_t.collection_id == scope.collection, _t.id == id)
     return Listed(*row) if (row := scope.execute(query).one_or_none()) else None
+
+
+def with_totals(scope: Scope, ids: Sequence[str]) -> list[tuple[Listed, Signature]]:
+    """Those of these templates that have pages, each with the sum of its signatures."""
+    query = _with_pages(scope.collection).add_columns(_t.total).where(_AMONG)
+    return [(Listed(*row[:3]), unpack(row[3])) for row in scope.execute(query, ids=ids)]
 
 
 def scan(store: Store, collection: int, is_html: bool) -> Iterator[tuple[Listed, Signature]]:

@@ -1,0 +1,181 @@
+"""Where the templates of one kind are kept: a few open for comparing, and the rest on a shelf."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Generic, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unstencil.grouping.directions import Directions
+from unstencil.grouping.shelf import Fingerprints, Shelf, nearest
+from unstencil.grouping.values import Centroid, Id
+from unstencil.signatures import Signature, from_bytes, to_bytes
+from unstencil.signatures.projection import FINGERPRINT_BYTES, bits_apart, fingerprints
+
+EXACT_UP_TO = 512
+"""So many templates are all compared in full. Beyond that, opening those with the nearest fingerprints is cheaper."""
+
+CANDIDATES = 12
+"""How many are opened for one vector, at most."""
+
+_DEVIATIONS = 5.0  # A fingerprint is this much further away than it should be less than once in a million times.
+_SAME_PLACE = 40  # bits: a similarity of 0.97, at which two vectors have the same neighbours
+_AT_ONCE = 256
+
+_Asked = TypeVar("_Asked", contravariant=True)
+
+
+class Archive(Protocol[_Asked]):
+    """Has the sums of the templates that are not open."""
+
+    def keep(self, id: _Asked, total: Signature) -> None: ...
+
+    def totals(self, ids: Sequence[_Asked]) -> Iterable[Signature]: ...
+
+
+class MemoryArchive(Generic[Id]):
+    def __init__(self) -> None:
+        self._packed: dict[Id, bytes] = {}
+
+    def keep(self, id: Id, total: Signature) -> None:
+        self._packed[id] = to_bytes(total)
+
+    def totals(self, ids: Sequence[Id]) -> Iterable[Signature]:
+        return (from_bytes(self._packed[id]) for id in ids)
+
+
+class Stock(Generic[Id]):
+    """Which templates a batch meets follows from the templates and the batch alone, whatever was open before it."""
+
+    def __init__(self, is_html: bool, archive: Archive[Id]) -> None:
+        self.archive: Archive[Id] = archive
+        self.directions: Directions[Id] = Directions()
+        """Of the open templates."""
+        self._is_html = is_html
+        self._open: dict[Id, Centroid[Id]] = {}
+        self._shelf: Shelf[Id] = Shelf()
+        self._unshelved: set[Id] = set()
+        """Those that are open and not on the shelf, since they are new or have changed."""
+        self._searched: Fingerprints | None = None
+        """Around which the templates are open, or None if all are."""
+
+    def __len__(self) -> int:
+        return len(self._shelf) + len(self._unshelved)
+
+    def __contains__(self, id: Id) -> bool:
+        return id in self._open or id in self._shelf
+
+    def __getitem__(self, id: Id) -> Centroid[Id]:
+        return self._open.get(id) or next(self._shelved([id]))
+
+    def __iter__(self) -> Iterator[Centroid[Id]]:
+        yield from self._open.values()
+        yield from self._shelved([id for id in self._shelf.with_pages() if id not in self._open])
+
+    @property
+    def is_large(self) -> bool:
+        return len(self) > EXACT_UP_TO
+
+    def with_pages(self, least: int, most: float) -> list[Id]:
+        changed: list[Id] = sorted(id for id in self._unshelved if least <= self._open[id].pages <= most)
+        return self._shelf.with_pages(least, most) + changed
+
+    def among(self, ids: Sequence[Id]) -> list[Id]:
+        """Those of these templates that are here."""
+        return list(filter(self.__contains__, ids)) if len(self) else []
+
+    def put(self, centroid: Centroid[Id]) -> None:
+        self._shelf.discard(centroid.id)
+        self._unshelved.add(centroid.id)
+        self._hold(centroid)
+
+    def shelve(self, ids: Sequence[Id], fingerprints: Fingerprints, pages: Sequence[int]) -> None:
+        """Add or replace templates whose sums the archive has."""
+        for id in self._open.keys() & ids if self._open else ():
+            self.discard(id)
+        self._shelf.put(ids, fingerprints, pages)
+
+    def discard(self, id: Id) -> None:
+        self._shelf.discard(id)
+        self._unshelved.discard(id)
+        if self._open.pop(id, None):
+            self.directions.remove(id)
+
+    def close(self) -> None:
+        """Put all on the shelf."""
+        changed = [self._open[id] for id in self._unshelved]
+        for part in _parts(len(changed)):
+            some = changed[part]
+            bits = fingerprints([one.total for one in some])
+            self._shelf.put([one.id for one in some], bits, [one.pages for one in some])
+        for one in changed:
+            self.archive.keep(one.id, one.total)
+        self._open, self._unshelved, self.directions = {}, set(), Directions()
+        self._searched = np.empty((0, FINGERPRINT_BYTES), np.uint8)
+
+    def begin(self) -> None:
+        """Get ready for a batch."""
+        if self.is_large:
+            self.close()
+            return
+        if len(self._open) < len(self):
+            self.open(self._shelf.with_pages())
+        self._searched = None
+
+    def open(self, ids: Iterable[Id]) -> None:
+        for centroid in self._shelved(sorted({id for id in ids if id not in self._open})):
+            self._hold(centroid)
+
+    def open_near(self, vectors: NDArray[np.float32], similarity: float) -> None:
+        """Open the templates that may be this similar to any of the vectors."""
+        if self._searched is None:
+            return
+        known = len(self._searched)
+        searched = np.concatenate((self._searched, fingerprints(vectors)))
+        words = searched.view(np.uint64)
+        end = known
+        for row in range(known, len(words)):
+            if not end or np.bitwise_count(words[:end] ^ words[row]).sum(axis=1).min() > _SAME_PLACE:
+                words[end] = words[row]
+                end += 1
+        self._searched = searched[:end]
+        found = self._shelf.near(searched[known:end], CANDIDATES, bits_apart(similarity, _DEVIATIONS))
+        self.open(id for ids in found for id in ids)
+
+    def meetings(
+        self, ids: Sequence[Id], others: Sequence[Id], similarity: float, count: int
+    ) -> Iterator[tuple[Sequence[Id], Sequence[Id]]]:
+        """Templates a few at a time, with those of the `others` that may be this similar to any of them."""
+        if not ids or not others:
+            return
+        if not self.is_large:
+            yield ids, sorted(others)
+            return
+        self.close()
+        among, bits = self._shelf.fingerprints(others), bits_apart(similarity, _DEVIATIONS)
+        for part in _parts(len(ids), 32):
+            found = nearest(self._shelf.fingerprints(ids[part]), among, count, bits)
+            if met := sorted({others[row] for rows in found for row in rows}):
+                yield [id for id, rows in zip(ids[part], found, strict=True) if rows], met
+                self.close()
+
+    def matrix(self, ids: Sequence[Id]) -> NDArray[np.float32]:
+        """The directions of these templates."""
+        self.open(ids)
+        rows: NDArray[np.float32] = self.directions.matrix[[self.directions.rows[id] for id in ids]]
+        return rows
+
+    def _hold(self, centroid: Centroid[Id]) -> None:
+        self._open[centroid.id] = centroid
+        self.directions.put(centroid.id, centroid.total)
+
+    def _shelved(self, ids: Sequence[Id]) -> Iterator[Centroid[Id]]:
+        for part in _parts(len(ids)):
+            for id, total in zip(ids[part], self.archive.totals(ids[part]), strict=True):
+                yield Centroid(id, total, self._shelf.pages(id), self._is_html)
+
+
+def _parts(length: int, size: int = _AT_ONCE) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, length, size))
