@@ -2,37 +2,55 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import lru_cache, partial
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
 
-from unstencil.documents import parse
+from unstencil.documents import Document, parse
 from unstencil.documents.addresses import host_of, site_of
+from unstencil.documents.stopwatch import kept_ready
 from unstencil.model import Page, SchemeName
-from unstencil.pipeline.failures import Failure, guarded_each
+from unstencil.pipeline.failures import Failure, guarded
 from unstencil.signatures.by_scheme import Draft, draft, finished
 from unstencil.store.fetches import short_hash
 from unstencil.store.signatures import Encoding
 
+Onlooker: TypeAlias = Callable[[int, Document, bytes, Draft], None]
+"""It is shown each tree before that is let go, with the page's place in the batch, its partition and its draft."""
 
-class _Read(NamedTuple):
+
+class _Drafted(NamedTuple):
     partition: bytes
     site: str | None
     is_html: bool
     draft: Draft
 
 
-def encode_pages(batch: Sequence[Page], scheme: SchemeName = "signature") -> list[Encoding | Failure]:
-    outcomes = guarded_each(partial(_read, scheme), batch)
-    vectors = iter(finished([one.draft for one in outcomes if isinstance(one, _Read)]))
+def encode_pages(
+    batch: Sequence[Page], scheme: SchemeName = "signature", onlooker: Onlooker | None = None
+) -> list[Encoding | Failure]:
+    with kept_ready():
+        outcomes = [_drafted(position, page, scheme, onlooker) for position, page in enumerate(batch)]
+    vectors = iter(finished([one.draft for one in outcomes if isinstance(one, _Drafted)]))
     return [one if isinstance(one, Failure) else Encoding(*one[:-1], next(vectors)) for one in outcomes]
 
 
-def _read(scheme: SchemeName, page: Page) -> _Read:
-    document = parse(page)
-    site = site_of(document)
-    # A site that is known only from a canonical link does not partition: some pages lack the link.
-    return _Read(_partition(host_of(page.url)), site, document.is_html, draft(document, scheme))
+def _drafted(position: int, page: Page, scheme: SchemeName, onlooker: Onlooker | None) -> _Drafted | Failure:
+    def read() -> tuple[Document, _Drafted]:
+        document = parse(page)
+        return document, _Drafted(partition_of(page), site_of(document), document.is_html, draft(document, scheme))
+
+    if isinstance(outcome := guarded(read), Failure):
+        return outcome
+    document, drafted = outcome
+    if onlooker:
+        onlooker(position, document, drafted.partition, drafted.draft)
+    return drafted
+
+
+def partition_of(page: Page) -> bytes:
+    """A site that is known only from a canonical link does not partition: some pages lack the link."""
+    return _partition(host_of(page.url))
 
 
 @lru_cache(maxsize=1024)

@@ -7,12 +7,14 @@ from itertools import groupby
 from typing import NamedTuple
 
 from unstencil.documents import Document, parse
+from unstencil.documents.stopwatch import kept_ready
 from unstencil.model import MIN_PAGES_TO_LEARN, Page
 from unstencil.pipeline import health
 from unstencil.pipeline.applier import load_wrapper
 from unstencil.pipeline.batches import batched
 from unstencil.pipeline.failures import Failure, guarded
-from unstencil.store import events, observations, pages, placements, records, work, wrappers
+from unstencil.pipeline.foresight import foreseen
+from unstencil.store import events, observations, pages, placements, readings, records, work, wrappers
 from unstencil.store.counts import PENDING
 from unstencil.store.database import Scope, Store
 from unstencil.store.events import Event
@@ -48,11 +50,17 @@ def run(store: Store, piece: Work) -> list[Ticket]:
         standings = placements.standings(scope, piece.subject.pages)
         in_use = wrappers.in_use(scope, list({one.template for one in standings.values()}))
         drifts = events.listing(scope, templates=list(in_use), is_open=True)
-    results = {}
-    for id, page in pages.load(store, piece.subject.pages).items():
-        # With no wrapper, the page has moved to a template that is being learnt, and will come again.
-        if (standing := standings.get(id)) and (stored := in_use.get(standing.template)):
-            results[id] = extract_page(stored, page, standing.joined_turn, piece.subject.all_fields, drifts)
+        read_ahead = {} if piece.subject.all_fields else readings.load(scope, piece.subject.pages)
+    # With no wrapper, a page has moved to a template that is being learnt, and will come again.
+    rightful = {id: in_use[one.template] for id, one in standings.items() if one.template in in_use}
+    sources: dict[int, Page | Extraction] = {**foreseen(read_ahead, rightful)}
+    sources |= pages.load(store, [id for id in rightful if id not in sources])
+    with kept_ready():
+        results = {
+            id: extract_page(rightful[id], sources[id], standings[id].joined_turn, piece.subject.all_fields, drifts)
+            for id in piece.subject.pages
+            if id in sources
+        }
     with store.write(piece.collection) as scope:
         if not work.finish(scope, piece):
             return []
@@ -71,6 +79,7 @@ def give_up(store: Store, piece: Work, failure: Failure) -> list[Ticket]:
 
 def save(scope: Scope, results: Mapping[int, Extracted]) -> None:
     """A page whose template or wrapper has changed meanwhile, or is about to, is left to the work that follows."""
+    readings.drop(scope, list(results))
     standings = placements.standings(scope, list(results))
     current = {
         id: one
@@ -94,15 +103,16 @@ def _held(scope: Scope, suspects: Mapping[int, Standing]) -> set[int]:
 
 
 def extract_page(
-    stored: Stored, page: Page | Document, joined_turn: int, all_fields: bool, drifts: Sequence[Event] = ()
+    stored: Stored, page: Page | Document | Extraction, joined_turn: int, all_fields: bool, drifts: Sequence[Event] = ()
 ) -> Extracted:
+    """The page may be parsed already, or without `all_fields` have been read by this very wrapper."""
     if stored.content is None:
         reason = f"no wrapper could be learnt for its template: {stored.failure}"
         return Extracted(Record("failed", stored.template, None, "not_learnt", reason), stored.turn)
     wrapper = load_wrapper(stored.content)
     # A page that was there when the wrapper was learnt is part of what the template is, however odd.
     its_drifts = None if joined_turn <= stored.trusted_turn else [e for e in drifts if e.template == stored.template]
-    outcome = guarded(lambda: _read(wrapper, parse(page) if isinstance(page, Page) else page, its_drifts, all_fields))
+    outcome = guarded(lambda: _read(wrapper, page, its_drifts, all_fields))
     if isinstance(outcome, Failure):
         return Extracted(Record("failed", stored.template, None, *outcome), stored.turn)
     record, observation = outcome
@@ -111,20 +121,23 @@ def extract_page(
 
 
 def _read(
-    wrapper: Wrapper, document: Document, drifts: Sequence[Event] | None, all_fields: bool
+    wrapper: Wrapper, page: Page | Document | Extraction, drifts: Sequence[Event] | None, all_fields: bool
 ) -> tuple[Record, Observation | None]:
     """With `drifts` None the page is trusted."""
-    found = wrapper.extract(document)
+    if isinstance(page, Extraction):
+        found, full = page, None
+    else:
+        document = parse(page) if isinstance(page, Page) else page
+        found, full = wrapper.extract(document), wrapper.extract(document, all_fields=True) if all_fields else None
     if drifts is None:
-        return _record(wrapper, document, found, all_fields), None
+        return _record(wrapper, found, full), None
     observation = health.observe(wrapper, found)
     if doubt := health.doubt(wrapper, found, drifts):
         return Record("waiting", code="does_not_fit", reason=doubt, full_content="{}"), observation
-    return _record(wrapper, document, found, all_fields), observation
+    return _record(wrapper, found, full), observation
 
 
-def _record(wrapper: Wrapper, document: Document, found: Extraction, all_fields: bool) -> Record:
-    full = wrapper.extract(document, all_fields=True) if all_fields else None
+def _record(wrapper: Wrapper, found: Extraction, full: Extraction | None) -> Record:
     record = Record(
         "extracted",
         content=Values(found.fields, found.lists, found.typed).to_json(),

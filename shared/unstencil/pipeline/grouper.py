@@ -6,6 +6,7 @@ import os
 import pickle
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import IO, NamedTuple
 
@@ -18,6 +19,7 @@ from unstencil.pipeline.place import Arrival, by_partition, place
 from unstencil.store.bodies import compress, decompress, digest
 from unstencil.store.fetches import body_bytes
 from unstencil.store.signatures import Encoding
+from unstencil.store.vectors import rounded
 
 
 class Encoded(NamedTuple):
@@ -27,7 +29,11 @@ class Encoded(NamedTuple):
 
 def encode_with_digests(pages: Sequence[Page]) -> list[Encoded | Failure]:
     outcomes = zip(pages, encode_pages(pages), strict=True)
-    return [one if isinstance(one, Failure) else Encoded(digest(body_bytes(page)), one) for page, one in outcomes]
+    return [one if isinstance(one, Failure) else _as_if_stored(page, one) for page, one in outcomes]
+
+
+def _as_if_stored(page: Page, encoding: Encoding) -> Encoded:
+    return Encoded(digest(body_bytes(page)), replace(encoding, vector=rounded(encoding.vector)))
 
 
 class Grouper:

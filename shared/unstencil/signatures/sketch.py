@@ -10,6 +10,8 @@ from unstencil.documents import Document
 from unstencil.signatures.outline import Indices
 from unstencil.signatures.tokens import Tokens, tokens
 
+_MARK_BITS = 2048
+
 
 class Sketch(NamedTuple):
     """A page's elements in document order."""
@@ -18,6 +20,13 @@ class Sketch(NamedTuple):
     children: Indices
     """How many each element has."""
     is_html: bool
+
+    @property
+    def marks(self) -> int:
+        """A bit for each kind of start tag that the page has: enough for a quick guess at which pages are alike."""
+        present = np.zeros(_MARK_BITS, np.bool_)
+        present[self.tokens["code"] % _MARK_BITS] = True
+        return int.from_bytes(np.packbits(present).tobytes())
 
 
 def sketch(document: Document) -> Sketch:
