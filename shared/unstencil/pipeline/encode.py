@@ -5,11 +5,11 @@ from __future__ import annotations
 from unstencil.pipeline.encoder import encode_pages, partition_of
 from unstencil.pipeline.failures import Failure
 from unstencil.pipeline.foresight import Foresight
+from unstencil.signatures.encoding import Encoding
 from unstencil.store import collections, pages, readings, records, signatures, work
 from unstencil.store.database import Store
 from unstencil.store.readings import Reading
 from unstencil.store.records import Record
-from unstencil.store.signatures import Encoding
 from unstencil.store.work import Ticket, Work
 
 

@@ -12,8 +12,8 @@ from unstencil.documents.stopwatch import kept_ready
 from unstencil.model import Page, SchemeName
 from unstencil.pipeline.failures import Failure, guarded
 from unstencil.signatures.by_scheme import Draft, draft, finished
+from unstencil.signatures.encoding import Encoding
 from unstencil.store.fetches import short_hash
-from unstencil.store.signatures import Encoding
 
 Onlooker: TypeAlias = Callable[[int, Document, bytes, Draft], None]
 """It is shown each tree before that is let go, with the page's place in the batch, its partition and its draft."""

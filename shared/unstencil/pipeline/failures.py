@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple, TypeVar
 
-from unstencil.documents.stopwatch import timed
+from unstencil.documents.stopwatch import kept_ready, timed
 from unstencil.errors import PageError
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 log = logging.getLogger("unstencil")
@@ -37,3 +39,8 @@ def guarded(action: Callable[[], T], *, pages: int | None = 1) -> T | Failure:
     except Exception as error:
         log.debug("A page raised an unexpected error.", exc_info=True)
         return Failure("internal_error", f"unstencil met an unexpected {type(error).__name__}: {error}"[:500])
+
+
+def guarded_each(action: Callable[[S], T], pages: Iterable[S]) -> list[T | Failure]:
+    with kept_ready():
+        return [guarded(partial(action, page)) for page in pages]

@@ -15,10 +15,10 @@ from unstencil.model import MIN_PAGES_TO_LEARN, Page, Unreadable
 from unstencil.pipeline import fitting
 from unstencil.pipeline.encoder import encode_pages
 from unstencil.pipeline.failures import Failure
-from unstencil.pipeline.place import Arrival, by_partition, place
+from unstencil.pipeline.placing import Arrival, by_partition, place
+from unstencil.signatures.encoding import Encoding
 from unstencil.store.bodies import compress, decompress, digest
 from unstencil.store.fetches import body_bytes
-from unstencil.store.signatures import Encoding
 from unstencil.store.vectors import rounded
 
 
