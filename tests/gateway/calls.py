@@ -38,10 +38,10 @@ class Gateway(httpx.Client):
             return
         if operation := _operations(self.app).get(endpoint.partition(".")[2]):
             described = operation["responses"][str(response.status_code)].get("content", {})
-            for media_type, content in described.items():
-                assert response.headers["Content-Type"].startswith(media_type)
+            media_type = response.headers.get("Content-Type", "").partition(";")[0]
+            if described and not (schema := described[media_type]["schema"]["$ref"]).endswith(("/Text", "/File")):
                 for text in response.read().splitlines() if media_type == JSON_LINES else [response.read()]:
-                    _validator(content["schema"]["$ref"]).validate(json.loads(text) if "json" in media_type else "")
+                    _validator(schema).validate(json.loads(text))
 
     def __exit__(self, *exception):
         super().__exit__(*exception)

@@ -12,13 +12,13 @@ from unstencil_services.runtime.settings import Settings
 def test_only_the_health_checks_and_the_shell_are_open(gateway):
     api = gateway(api_key="sesame")
     calls = [
-        (method, re.sub("<.*?>", "x", rule.rule.replace("<path:filename>", "home.js")))
+        (method, re.sub("<.*?>", "x", rule.rule.replace("<path:filename>", "live.js").replace("<name>", "dom.js")))
         for rule in api.app.url_map.iter_rules()
         for method in rule.methods - {"HEAD", "OPTIONS"}
     ]
     statuses = {call: api.request(*call).status_code for call in [*calls, ("GET", "/nothing")]}
     assert {path: status for (_, path), status in statuses.items() if status != 401} == dict.fromkeys(
-        ["/", "/healthz", "/readyz", "/static/home.js"], 200
+        ["/", "/healthz", "/readyz", "/static/live.js", "/static/views/dom.js"], 200
     )
 
 

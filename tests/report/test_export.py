@@ -18,7 +18,7 @@ import pytest
 import unstencil
 from unstencil.errors import UnstencilError
 from unstencil.model import PageLine
-from unstencil.report import download_records, frames, open_output, parquet, save_records, write_output, xlsx
+from unstencil.report import download_records, frames, open_output, parquet, save_records, xlsx
 from unstencil.store import Template
 from unstencil.store.homes import Home
 from unstencil.wrappers import Wrapper
@@ -242,7 +242,7 @@ def test_a_collection_with_no_records_can_be_downloaded(format):
 
 def test_an_output_folder_gets_further_formats_and_loses_them_again(result, tmp_path):
     def suffixes(*formats):
-        write_output(open_output(tmp_path, formats), result.all_lines(), result.templates, {}, formats)
+        result.write_folder(open_output(tmp_path, formats), formats)
         return {path.suffix for path in tmp_path.rglob("[!.]*.*")}
 
     usual = {".csv", ".json", ".jsonl", ".html"}

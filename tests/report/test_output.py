@@ -5,26 +5,21 @@ import csv
 import html
 import json
 import re
-from dataclasses import replace
 
 import lxml.html
 import pytest
 
 import unstencil
-from unstencil.model import PageLine
-from unstencil.report import open_output, write_output
+from unstencil.report import html as report_html
+from unstencil.report import open_output
 
 HOSTILE = '=HYPERLINK("x") <img src=x onerror=alert(1)> {{ 7 * 7 }}'
 
 
-def write(result, path, *, lines=None, templates=None):
-    lines, templates = lines or result.all_lines(), templates or result.templates
-    write_output(open_output(path), lines, templates, result.summary.skipped)
-    return lxml.html.parse(path / "report.html").getroot()
-
-
-def texts(element, path):
-    return [" ".join(found.text_content().split()) for found in element.xpath(path)]
+def write(result, path):
+    """Gives the report's data. How that is shown is tested in a browser."""
+    result.write_folder(open_output(path))
+    return json.loads(lxml.html.parse(path / "report.html").getroot().get_element_by_id("data").text)
 
 
 @pytest.fixture(scope="module")
@@ -56,35 +51,17 @@ def test_a_table_has_a_readable_name_and_opens_in_excel(result, tmp_path):
     assert "£12.50".encode() in data
 
 
-def test_the_report_gives_totals_previews_fields_and_reasons(result, tmp_path):
-    report = write(result, tmp_path)
-    books = report.get_element_by_id(result.templates[0].id)
+def test_the_report_links_every_file_of_its_folder(result, tmp_path):
+    links = {file for files in write(result, tmp_path)["files"].values() for file in files}
 
-    totals = dict(zip(texts(report, "//dt"), texts(report, "//dd"), strict=True))
-    assert (totals["Pages extracted"], totals["Pages waiting"], totals["Inputs skipped"]) == ("27", "2", "1")
-    assert {"Salt and Slate", "I could taste the sea."} <= set(texts(books, ".//*[@class='preview']//td"))
-    [translator] = books.xpath("div[1]//*[@class='fields']//tr[contains(., 'Hal Penrose')]")
-    [rule] = [field.rule for field in result.templates[0].wrapper.fields if field.name == translator[0].text]
-    assert {"30%", str(rule)} <= set(texts(translator, "td"))
-    waiting = next(line for line in result if line.status == "waiting")
-    assert {waiting.page, waiting.reason} <= set(texts(report, "//*[@id='left-out']//td"))
-
-
-def test_every_link_of_the_report_leads_into_its_folder(result, tmp_path):
-    report = write(result, tmp_path)
-    links = {link for _, _, link, _ in report.iterlinks()} - {"data:,"}
-    anchors = {link for link in links if link.startswith("#")}
-
-    assert {anchor[1:] for anchor in anchors} <= set(report.xpath("//@id"))
-    files = {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("[!.]*.*")}
-    assert links - anchors == files - {"report.html"}
+    assert links == {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("[!.]*.*")} - {"report.html"}
 
 
 def test_page_text_stays_text(hostile_result, tmp_path):
     report = write(hostile_result, tmp_path / "out")
 
-    assert HOSTILE in texts(report, "//td")
-    assert report.xpath("//img | //script | //@onerror") == []
+    assert any(HOSTILE in row for row in report["templates"][hostile_result.templates[0].id]["tables"][0]["rows"])
+    assert "<img" not in (tmp_path / "out" / "report.html").read_text("utf-8")
     cells = set()
     for path in tmp_path.rglob("*.csv"):
         assert re.fullmatch(r"out/tables/[a-z0-9-]{1,160}\.csv", path.relative_to(tmp_path).as_posix())
@@ -93,22 +70,20 @@ def test_page_text_stays_text(hostile_result, tmp_path):
     assert not any(cell.startswith("=") for cell in cells)
 
 
-def test_the_report_stops_growing_while_the_tables_are_all_written(result, tmp_path):
-    def size_with(count):
-        templates = [replace(result.templates[1], id=f"t-{number}") for number in range(count)]
-        lines = [PageLine(f"{number}.html", "failed", code="empty", reason="Empty.") for number in range(count)]
-        write(result, tmp_path, lines=lines, templates=templates)
-        return (tmp_path / "report.html").stat().st_size
+def test_a_full_report_lists_the_smaller_templates_and_their_files_without_their_details(result, tmp_path, monkeypatch):
+    monkeypatch.setattr(report_html, "_DETAIL_BYTES", 1)
+    report = write(result, tmp_path)
 
-    assert size_with(210) + 50 > size_with(300)
-    assert len(list(tmp_path.glob("tables/*.csv"))) == 300
+    assert list(report["templates"]) == [result.templates[0].id]
+    assert [one["id"] for one in report["overview"]["templates"]] == [one.id for one in result.templates]
+    assert report["files"][result.templates[2].id]
 
 
 def test_a_run_in_which_every_page_failed_still_gets_a_report(tmp_path):
     with unstencil.extract([unstencil.Page(b"", path="blank.html")]) as result:
         report = write(result, tmp_path)
 
-    assert "blank.html" in texts(report, "//*[@id='left-out']//td")
+    assert [case["page"] for cause in report["problems"]["causes"] for case in cause["cases"]] == ["blank.html"]
 
 
 def test_a_template_whose_pages_were_all_fetched_again_keeps_its_name(tmp_path):
@@ -122,4 +97,4 @@ def test_a_template_whose_pages_were_all_fetched_again_keeps_its_name(tmp_path):
     with unstencil.extract(fetches) as result:
         report = write(result, tmp_path)
 
-    assert sorted(texts(report, "//*[@id='templates']//tbody/tr/td[2]")) == ["shop.example/", "shop.example/"]
+    assert [one["name"] for one in report["overview"]["templates"]] == ["shop.example/", "shop.example/"]

@@ -12,7 +12,7 @@ from flask import request
 from unstencil_services.gateway.context import gateway
 from unstencil_services.gateway.errors import Refusal
 
-PUBLIC = frozenset({"health.healthz", "health.readyz", "home.index", "static"})
+PUBLIC = frozenset({"health.healthz", "health.readyz", "home.index", "home.view_file", "static"})
 """The endpoints that anyone may call. All others are closed, so a new route is safe by default."""
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from apiflask import Schema
 from marshmallow import fields, post_load, validate
 
+from unstencil.report import FORMATS
 from unstencil_services.gateway.polling import MAX_WAIT_SECONDS
 from unstencil_services.gateway.shapes import JOB_STATES
 
@@ -53,6 +54,16 @@ class OneVersion(Schema):
 class TwoVersions(Schema):
     old = _version("the one that `new` was made from")
     new = _version("the one that is proposed, or else the one in use")
+
+
+class Records(Schema):
+    format = fields.String(load_default="csv", validate=validate.OneOf(FORMATS))
+
+
+class TemplateRecords(Records):
+    table = fields.String(
+        metadata={"description": "One table alone: a list's name, or the template's id for its fields."}
+    )
 
 
 class FeedQuery(Paging, Waiting):

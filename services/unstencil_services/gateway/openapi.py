@@ -14,6 +14,7 @@ from unstencil_services.gateway.shapes import PATH_PARAMETERS, SCHEMAS, Json, re
 
 View = TypeVar("View", bound=Callable[..., Any])
 
+_JSON = ("application/json",)
 _MEANINGS = {
     200: "Done.",
     202: "It is durable, and the work will follow.",
@@ -50,12 +51,12 @@ def described(
     errors: tuple[int, ...] = (),
     body: Json | None = None,
     headers: tuple[str, ...] = (),
-    media_type: str = "application/json",
+    media_types: tuple[str, ...] = _JSON,
 ) -> Callable[[View], View]:
     """What a route answers. `errors` are those beyond what its address and its need of a key imply."""
 
     def describe(view: View) -> View:
-        responses = {str(status): _response(status, schema, headers, media_type)}
+        responses = {str(status): _response(status, schema, headers, media_types)}
         vars(view)["description"] = _Description(responses, errors, body)
         return view
 
@@ -104,10 +105,10 @@ def _complete(operation: Json, description: _Description, security: list[Json] |
     }
 
 
-def _response(status: int, schema: str | None, headers: tuple[str, ...], media_type: str = "application/json") -> Json:
+def _response(status: int, schema: str | None, headers: tuple[str, ...], media_types: tuple[str, ...] = _JSON) -> Json:
     response: Json = {"description": _MEANINGS[status]}
     if schema:
-        response["content"] = {media_type: {"schema": ref(schema)}}
+        response["content"] = {media_type: {"schema": ref(schema)} for media_type in media_types}
     if headers:
         response["headers"] = {name: _HEADERS[name] for name in headers}
     return response

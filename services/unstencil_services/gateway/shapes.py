@@ -245,6 +245,7 @@ SCHEMAS: Json = {
     "Similar": _SIMILAR,
     "Health": _object({"status": _typed("string", enum=["ok"])}),
     "Text": _TEXT,
+    "File": _FILE,
     "Error": _object(
         {
             "error": _object(

@@ -76,7 +76,7 @@ class Result:
 
     def write_folder(self, folder: OutputFolder, formats: Sequence[str] = ()) -> None:
         """For the commands: all that `-o` writes, which covers the whole store."""
-        write_output(folder, self.all_lines(), self.templates, self.summary.skipped, formats)
+        write_output(folder, self._reader, self.templates, self.summary.skipped, formats)
 
     def export(self, path: str | os.PathLike[str], format: str | None = None) -> list[Path]:
         """Write every template's records as `csv`, `jsonl`, `parquet`, `xlsx` or `sqlite`, and give the files.

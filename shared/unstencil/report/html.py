@@ -1,44 +1,99 @@
-"""report.html: one file that needs no network and no script, and is of bounded size for any crawl."""
+"""report.html: the web pages' views and their data in one file, which needs no network and is bounded for any crawl."""
 
-from collections import Counter
-from collections.abc import Mapping
+from __future__ import annotations
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+import base64
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
 
-from unstencil.report.naming import counted, shown
-from unstencil.report.problems import Problems
-from unstencil.report.tables import WrittenTemplate
+from unstencil.errors import NotFoundError, PageError
+from unstencil.report import views
+from unstencil.report.views.collection import View
+from unstencil.store.lines import LineReader
 
-# The CSV files hold whatever these leave out, and the report says so where it stops.
-_LIMITS = {"listed": 200, "previewed": 30, "tables": 5, "columns": 12, "fields": 60}
+WEB = Path(__file__).with_name("web")
+"""The views' scripts and styles, which the gateway serves as they are."""
+
+# Every template that is listed has its files. The largest have their tables too, and the very largest a page.
+_DETAILED = 100
+_WITH_PAGE = 25
+_DETAIL_BYTES = 4 << 20
+
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
+_EXPORT = re.compile(r"^export ", re.MULTILINE)
+
+_DOCUMENT = """<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<title>unstencil</title>
+<link rel="icon" href="data:image/svg+xml;base64,{icon}">
+<style>{style}</style>
+</head>
+<body>
+<noscript><p>This report needs JavaScript. The same results are in the files beside it.</p></noscript>
+<script type="application/json" id="data">{data}</script>
+<script type="module">{script}</script>
+</body>
+</html>
+"""
 
 
-class Report:
-    def __init__(self, statuses: Counter[str], problems: Problems, skipped: Mapping[str, int]) -> None:
-        self.statuses = statuses
-        self.problems = problems.ranked()
-        self.skipped = Counter(skipped)
-        self.listed: list[WrittenTemplate] = []
-        self.previewed: list[WrittenTemplate] = []
-        self.templates = 0
-        self.tables = 0
+def write_report(
+    path: Path, reader: LineReader, files: Mapping[str, Sequence[str]], skipped: Mapping[str, int]
+) -> None:
+    """`files` names what was written beside it for each template, and under "" for the run as a whole."""
+    overview = views.overview(reader)
+    ids = [one["id"] for one in overview["templates"]]
+    data = {
+        "overview": overview,
+        "problems": views.problems(reader, skipped),
+        "similarity": views.similarity(reader),
+        "files": {id: files[id] for id in ("", *ids) if files.get(id)},
+        "templates": _details(reader, ids[:_DETAILED]),
+    }
+    path.write_bytes(_document(views.encoded(data).decode()).encode())
 
-    def add(self, written: WrittenTemplate) -> None:
-        """Templates are added largest first."""
-        self.templates += 1
-        self.tables += len(written.tables)
-        if len(self.listed) < _LIMITS["listed"]:
-            self.listed.append(written)
-            if written.tables and len(self.previewed) < _LIMITS["previewed"]:
-                self.previewed.append(written)
 
-    def render(self) -> str:
-        environment = Environment(
-            loader=PackageLoader("unstencil.report"),
-            autoescape=True,
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-        environment.filters.update(counted=counted, shown=shown, number="{:,}".format)
-        return environment.get_template("report.html").render(report=self, limits=_LIMITS)
+def _details(reader: LineReader, ids: Sequence[str]) -> dict[str, View]:
+    details: dict[str, View] = {}
+    room = _DETAIL_BYTES
+    for number, id in enumerate(ids):
+        detail = views.template(reader, id)
+        detail["choices"] = []  # Only the gateway can show another page.
+        if number < _WITH_PAGE and detail["sample"]:
+            with suppress(NotFoundError, PageError):
+                detail["page"] = views.sample(reader, id, detail["sample"])
+        if (room := room - len(views.encoded(detail))) < 0 and details:
+            break
+        details[id] = detail
+    return details
+
+
+def _document(data: str) -> str:
+    script, style = _joined("report.js", set()), (WEB / "style.css").read_text("utf-8")
+    policy = (
+        f"default-src 'none'; script-src {_hashed(script)}; style-src {_hashed(style)}; img-src data:; "
+        "base-uri 'none'; form-action 'none'"
+    )
+    icon = base64.b64encode((WEB / "icon.svg").read_bytes()).decode()
+    return _DOCUMENT.format(policy=policy, icon=icon, style=style, data=data, script=script)
+
+
+def _joined(name: str, done: set[str]) -> str:
+    """A module after those that it imports, as one script. So no two of them may declare the same name."""
+    if name in done:
+        return ""
+    done.add(name)
+    source = (WEB / name).read_text("utf-8")
+    imported = "".join(_joined(other, done) for other in _IMPORT.findall(source))
+    return imported + _EXPORT.sub("", _IMPORT.sub("", source))
+
+
+def _hashed(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

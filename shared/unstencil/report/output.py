@@ -1,16 +1,19 @@
 """Everything that `extract -o` writes."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from __future__ import annotations
 
-from unstencil.model import PageLine
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from unstencil.report.export import FILE_FOR_EACH_TABLE, check_format, write_records
 from unstencil.report.folder import OutputFolder
 from unstencil.report.lines import json_line
-from unstencil.report.problems import Problems
-from unstencil.report.tables import write_template
+from unstencil.report.tables import write_wrapper
 from unstencil.store import Template
+
+if TYPE_CHECKING:
+    from unstencil.store.lines import LineReader
 
 PAGES = "pages.jsonl"
 REPORT = "report.html"
@@ -27,33 +30,30 @@ def open_output(path: Path, formats: Sequence[str] = ()) -> OutputFolder:
 
 def write_output(
     folder: OutputFolder,
-    lines: Iterable[PageLine],
+    reader: LineReader,
     templates: Sequence[Template],
     skipped: Mapping[str, int],
     formats: Sequence[str] = (),
 ) -> None:
-    """`templates` come largest first. CSV and JSON Lines are always written, and `formats` beside them."""
-    from unstencil.report.html import Report  # Only a command that writes a report pays for its templates.
+    """All of the reader's collection. CSV and JSON Lines are always written, and `formats` beside them."""
+    from unstencil.report.html import write_report  # Only a command that writes a report pays for its views.
 
     with folder.staging() as stage:
-        report = Report(*_write_lines(lines, stage / PAGES), skipped)
-        for template in templates:
-            report.add(write_template(template, stage))
-        for format in _further(formats):
-            write_records(templates, format, stage / "tables" if format in FILE_FOR_EACH_TABLE else stage)
-        (stage / REPORT).write_text(report.render(), encoding="utf-8", errors="replace", newline="\n")
+        with (stage / PAGES).open("wb") as file:
+            file.writelines(map(json_line, reader.of_collection()))
+        files = {template.id: _write_template(template, stage, formats) for template in templates}
+        whole = [one for one in _further(formats) if one not in FILE_FOR_EACH_TABLE]
+        files[""] = [stage / PAGES, *(path for format in whole for path in write_records(templates, format, stage))]
+        names = {id: [path.relative_to(stage).as_posix() for path in paths] for id, paths in files.items()}
+        write_report(stage / REPORT, reader, names, skipped)
+
+
+def _write_template(template: Template, stage: Path, formats: Sequence[str]) -> list[Path]:
+    if not (wrapper := write_wrapper(template, stage / "wrappers")):
+        return []
+    wanted = [one for one in FILE_FOR_EACH_TABLE if one in ("csv", *formats)]
+    return [path for format in wanted for path in write_records([template], format, stage / "tables")] + wrapper
 
 
 def _further(formats: Sequence[str]) -> list[str]:
     return sorted(set(formats) - {"csv", "jsonl"})
-
-
-def _write_lines(lines: Iterable[PageLine], path: Path) -> tuple[Counter[str], Problems]:
-    statuses: Counter[str] = Counter()
-    problems = Problems()
-    with path.open("wb") as file:
-        for line in lines:
-            file.write(json_line(line))
-            statuses[line.status] += 1
-            problems.add(line)
-    return statuses, problems

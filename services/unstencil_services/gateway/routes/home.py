@@ -1,17 +1,25 @@
-"""The web page. It is static and holds no data: its script asks the other routes, with the user's key."""
+"""The web pages' shell. It is static and holds no data: its scripts ask the other routes, with the user's key."""
 
 from __future__ import annotations
 
 from apiflask import APIBlueprint
-from flask import Response, current_app
+from flask import Response, current_app, send_from_directory
 
+from unstencil.report.html import WEB
 from unstencil_services.gateway.openapi import described
 
 routes = APIBlueprint("home", __name__)
 
 
 @routes.get("/")
-@described(200, "Text", media_type="text/html")
+@described(200, "Text", media_types=("text/html",))
 def index() -> Response:
-    """A web page of the collections and their recent jobs."""
+    """The web pages: see the results, correct them, and review drift."""
     return current_app.send_static_file("index.html")
+
+
+@routes.get("/static/views/<name>")
+@routes.doc(hide=True)
+def view_file(name: str) -> Response:
+    """A script or style sheet that the pages share with report.html."""
+    return send_from_directory(WEB, name)

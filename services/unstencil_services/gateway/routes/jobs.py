@@ -70,7 +70,7 @@ def get_job(job: str, query: dict[str, float]) -> Response:
 
 
 @routes.get("/jobs/<job>/pages")
-@described(200, "PageLine", errors=(429,), media_type=shapes.JSON_LINES, headers=("Retry-After",))
+@described(200, "PageLine", errors=(429,), media_types=(shapes.JSON_LINES,), headers=("Retry-After",))
 def get_job_pages(job: str) -> Response:
     """Stream a job's page lines, as they now stand.
 

@@ -1,0 +1,57 @@
+"""Records as files, for other tools."""
+
+from __future__ import annotations
+
+from apiflask import APIBlueprint
+from flask import Response, send_file
+
+from unstencil.api.tables import templates_of
+from unstencil.errors import OutputError
+from unstencil.pipeline import overview
+from unstencil.report import FORMATS, check_format, download_records
+from unstencil.store import collections
+from unstencil.store.lines import LineReader
+from unstencil_services.gateway import arguments
+from unstencil_services.gateway.context import gateway
+from unstencil_services.gateway.errors import Refusal
+from unstencil_services.gateway.openapi import described
+
+routes = APIBlueprint("downloads", __name__, url_prefix="/v1/collections/<collection>")
+
+_MEDIA_TYPES = (*(one.partition(";")[0] for one in FORMATS.values()), "application/zip")
+
+
+@routes.get("/records")
+@described(200, "File", errors=(409, 429), media_types=_MEDIA_TYPES)
+@routes.input(arguments.Records, location="query", arg_name="query")
+def download_collection(collection: str, query: dict[str, str]) -> Response:
+    """Download every template's records as one file.
+
+    Where the format needs a file for each table, they come in a zip archive.
+    """
+    return _download(collection, None, **query)
+
+
+@routes.get("/templates/<template>/records")
+@described(200, "File", errors=(409, 429), media_types=_MEDIA_TYPES)
+@routes.input(arguments.TemplateRecords, location="query", arg_name="query")
+def download_template(collection: str, template: str, query: dict[str, str]) -> Response:
+    """Download a template's records, or one of its tables."""
+    return _download(collection, template, **query)
+
+
+def _download(collection: str, template: str | None, format: str, table: str | None = None) -> Response:
+    try:
+        check_format(format)
+    except OutputError as error:
+        raise Refusal(409, "conflict", str(error)) from None
+    reader = LineReader(gateway().store, collections.find(gateway().store, collection))
+    with reader.store.read(reader.collection) as scope:
+        listed = None if template is None else [overview.find(scope, template)]
+    if listed and table == template:  # It may be the id of a template that was merged away.
+        table = listed[0].id
+    with gateway().searches.held():
+        download = download_records(templates_of(reader, listed), format, table=table)
+    response = send_file(download.file, as_attachment=True, download_name=download.name, conditional=False)
+    response.content_type, response.content_length = download.media_type, download.size
+    return response

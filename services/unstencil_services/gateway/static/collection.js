@@ -1,0 +1,50 @@
+// A collection on the gateway, as the views' source of data.
+import { get, path, pause } from "./api.js";
+import { tell } from "./dialogs.js";
+import { render } from "./views/shell.js";
+
+const PATIENCE_SECONDS = 15;
+
+export class Collection {
+  #stamp = null;
+  #overview = null;
+
+  constructor(name) {
+    this.name = name;
+  }
+
+  /** The address of one of its routes in the HTTP API. */
+  route = (...steps) => path("v1", "collections", this.name, ...steps);
+  #view = (...steps) => get(path("web", this.name, ...steps));
+
+  problems = () => this.#view("problems");
+  similarity = () => this.#view("similarity");
+  template = (id) => this.#view("templates", id);
+  allFields = (id) => this.#view("templates", id, "all-fields");
+  page = (template, id) => this.#view("templates", template.id, "pages", id);
+
+  /** Every view's side bar needs it, so it is kept until the collection changes. */
+  async overview() {
+    return (this.#overview ??= await this.#view("overview"));
+  }
+
+  async catchUp() {
+    const { stamp } = await this.#view("activity");
+    if (stamp !== this.#stamp) [this.#stamp, this.#overview] = [stamp, null];
+  }
+
+  async isOutdated() {
+    return (await this.#view("activity")).stamp !== this.#stamp;
+  }
+
+  /** After a change to a wrapper: wait for its pages to be extracted again, and then show them. */
+  async changed(what) {
+    tell(`${what} Extracting its pages again…`, "pending");
+    const deadline = Date.now() + 1000 * PATIENCE_SECONDS;
+    let isBusy;
+    while ((isBusy = (await this.#view("activity")).is_busy) && Date.now() < deadline) await pause(0.3);
+    this.#overview = null;
+    await render();
+    tell(isBusy ? `${what} Work is still going on, so some rows may be as they were.` : what);
+  }
+}

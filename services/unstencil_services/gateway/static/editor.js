@@ -1,0 +1,106 @@
+// The fields, to be renamed, hidden and reordered. Changes are gathered, and saved as one version of the wrapper.
+import { send } from "./api.js";
+import { acting, form } from "./dialogs.js";
+import { button, card, counted, fill, grid, h, note } from "./views/dom.js";
+import { FIELD_HEADERS, fieldCells, fieldTags, fieldsBasis, fieldsTab } from "./views/fields.js";
+import { render } from "./views/shell.js";
+import { tableTitle } from "./views/tables.js";
+
+export async function editorTab(app, { id }) {
+  const template = await app.source.allFields(id);
+  const tables = template.tables.filter((table) => table.fields.length).map(editable);
+  if (!tables.length) return fieldsTab(app, template);
+  const summary = h("span", { role: "status" });
+  const actions = h("div.actions", { hidden: true }, button("Discard", () => render()), h("button.primary", "Save"));
+  const hint = () => fill(summary, note("Type over a name, clear a box to hide a field, or move it with the arrows."));
+
+  function review() {
+    const { rename, hide, show, pick } = edits(tables);
+    const counts = Object.entries({ renamed: Object.keys(rename), hidden: hide, shown: show }).filter(([, names]) => names.length);
+    const said = [...counts.map(([verb, names]) => `${names.length} ${verb}`), ...(pick.length ? ["a new order"] : [])].join(", ");
+    actions.hidden = !said;
+    if (said) fill(summary, h("b", `Not saved: ${said}. `), pick.length > 0 && "With an order of your own, fields that are learnt later start hidden.");
+    else hint();
+  }
+
+  const save = async () => {
+    if (actions.hidden) return;
+    const saved = await send("PATCH", app.source.route("templates", id, "fields"), edits(tables));
+    await app.source.changed(`Saved as version ${saved.wrapper_version}.`);
+  };
+  hint();
+  const editor = form("stack", acting(save), h("div.changes", summary, actions), tables.map((table) => tableCard(template, table, review)));
+  editor.addEventListener("input", review);
+  return editor;
+}
+
+/** A field, column or list, with the controls that hold what the user wants of it. */
+function part(original) {
+  const { name, hidden } = original;
+  const input = h("input.naming", { value: name, required: true, maxlength: 100, spellcheck: "false", "aria-label": `Name of ${name}` });
+  const box = h("input", { type: "checkbox", checked: !hidden, "aria-label": `Show ${name}`, title: "Shown" });
+  return { original, input, box, name: () => input.value.trim() };
+}
+
+function editable(table) {
+  const fields = table.fields.map(part);
+  return { table, list: table.name === null ? null : part(table), fields, learnt: [...fields] };
+}
+
+function tableCard(template, { table, list, fields }, onMove) {
+  const move = (field, by) => (event) => {
+    const [from, others] = [fields.indexOf(field), fields.filter((one) => !rows.get(one).hidden)];
+    const neighbour = others[others.indexOf(field) + by];
+    if (!neighbour) return;
+    [fields[fields.indexOf(neighbour)], fields[from]] = [field, neighbour];
+    fill(body, fields.map((one) => rows.get(one)));
+    event.target.focus();
+    onMove();
+  };
+  const arrow = (field, text, word, by) => button(text, move(field, by), { class: "small", "aria-label": `Move ${field.original.name} ${word}` });
+  const row = (one) =>
+    h(
+      "tr",
+      { hidden: one.original.hidden || one.original.is_spare },
+      h("td", h("div.actions", one.box, arrow(one, "↑", "up", -1), arrow(one, "↓", "down", 1))),
+      h("th", { scope: "row" }, one.input, fieldTags(one.original)),
+      fieldCells(one.original),
+    );
+  const rows = new Map(fields.map((one) => [one, row(one)]));
+  const body = h("tbody", [...rows.values()]);
+  const scroller = grid(`Fields of ${table.name ?? "the pages"}`, ["Shown", ...FIELD_HEADERS], body, "fields.editable");
+  const title = list ? h("span.actions", list.box, tableTitle({ name: list.input })) : tableTitle(table);
+  scroller.hidden = table.hidden;
+  list?.box.addEventListener("input", () => (scroller.hidden = !list.box.checked));
+  return card(title, fieldsBasis(template, table), scroller, !table.hidden && unfolder([...rows.values()].filter((one) => one.hidden)));
+}
+
+function unfolder(rows) {
+  const unfold = () => {
+    rows.forEach((row) => (row.hidden = false));
+    rows[0].querySelector("input").focus();
+    footer.remove();
+  };
+  const footer = h("footer", button(`List ${counted(rows.length, "more field")}`, unfold, { class: "small" }), note("Judged to be noise, hidden by you, or on no page yet."));
+  return rows.length > 0 && footer;
+}
+
+/** As the route takes them: renaming goes by the old names, and the rest by the new. */
+function edits(tables) {
+  const wanted = { rename: {}, hide: [], show: [], pick: [] };
+  const shown = (parts) => parts.filter((one) => one.box.checked);
+  const lists = tables.map((one) => one.list).filter(Boolean);
+  const gather = (one, oldPrefix = "", prefix = "") => {
+    if (one.name() !== one.original.name) wanted.rename[oldPrefix + one.original.name] = prefix && one.name() ? oldPrefix + one.name() : one.name();
+    if (one.box.checked === Boolean(one.original.hidden)) wanted[one.box.checked ? "show" : "hide"].push(prefix + one.name());
+  };
+  lists.forEach((list) => gather(list));
+  for (const { list, fields, learnt } of tables.filter(({ list }) => !list || list.box.checked)) {
+    const prefixes = list ? [`${list.original.name}.`, `${list.name()}.`] : ["", ""];
+    fields.forEach((field) => gather(field, ...prefixes));
+    // Fields and lists are picked together, so a pick of fields must name the lists that stay.
+    const order = [...shown(fields), ...(list ? [] : shown(lists))].map((one) => prefixes[1] + one.name());
+    if (shown(learnt).some((one, place) => one !== shown(fields)[place])) wanted.pick.push(...order);
+  }
+  return wanted;
+}

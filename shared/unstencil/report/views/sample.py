@@ -1,0 +1,93 @@
+"""One page as its template's wrapper reads it: the values, and where each one stands."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from unstencil.documents import Document, Element, parse
+from unstencil.errors import NotFoundError
+from unstencil.model import Row
+from unstencil.report.naming import shown
+from unstencil.report.views import places
+from unstencil.report.views.collection import View
+from unstencil.report.views.inert import Bounds, Flattened, Span
+from unstencil.report.views.template import find, stored_page, wrapper_in_use
+from unstencil.store.lines import LineReader
+from unstencil.wrappers import Field, Wrapper
+from unstencil.wrappers.delimiters import Delimiters
+from unstencil.wrappers.elements import Scope
+from unstencil.wrappers.json_rules import JsonRule
+from unstencil.wrappers.matching import Matcher
+from unstencil.wrappers.rules import RecordRule, Rule
+
+_EMBEDDED = Bounds(elements=5_000, characters=100_000)
+_LIVE = Bounds(elements=40_000, characters=1_000_000)
+_VALUES = 300
+
+
+def sample(reader: LineReader, template: str, page: str, *, live: bool = False) -> View:
+    """A `live` one is cut off later, and has its links' addresses, which may be taught."""
+    with reader.store.read(reader.collection) as scope:
+        wrapper = wrapper_in_use(scope, find(scope, template).id)
+    if not (stored := stored_page(reader, page)):
+        raise NotFoundError("This page's body is no longer kept, so it cannot be shown.")
+    return {"id": page} | marked(parse(stored), wrapper or Wrapper(), all_fields=reader.all_fields, live=live)
+
+
+def marked(document: Document, wrapper: Wrapper, *, all_fields: bool = False, live: bool = False) -> View:
+    """A page that does not fit has no values, here as in its line."""
+    found = wrapper.extract(document, all_fields=all_fields)
+    layout = wrapper.layouts[found.layout]
+    marker = _Marker(document, _LIVE if live else _EMBEDDED)
+    if not found.misfit:
+        marker.add(None, layout.fields, [found.fields], [document.root])
+        for one in (one for one in layout.lists if one.name in found.lists):
+            marker.add(one.name, one.fields, found.lists[one.name], _records(one.rule, document))
+    head = {"page": shown(document.name), "misfit": found.misfit, "is_cut": marker.page.is_cut}
+    tokens = marker.page.tokens(marker.all_regions(), marker.boxes, with_addresses=live)
+    return head | {"values": marker.values, "tokens": tokens}
+
+
+def _records(rule: RecordRule | Delimiters | JsonRule, document: Document) -> Sequence[Scope]:
+    return rule.records(Matcher([rule.path]).match(document.root)[0]) if isinstance(rule, RecordRule) else ()
+
+
+class _Marker:
+    """Gathers a page's values. Each is known by its place in `values`; a list's column counts as one."""
+
+    def __init__(self, document: Document, bounds: Bounds) -> None:
+        self.page = Flattened(document.root, document.is_html, bounds)
+        self.values: list[View] = []
+        self.boxes: defaultdict[Element, list[int]] = defaultdict(list)
+        self._document, self._bounds = document, bounds
+        self._regions: list[tuple[Span, int]] = []
+        self._delimited: list[tuple[Delimiters, bool, int]] = []
+
+    def add(self, within: str | None, fields: Sequence[Field], rows: Sequence[Row], scopes: Sequence[Scope]) -> None:
+        rules: dict[int, Rule] = {}
+        for field in fields:
+            if len(self.values) < _VALUES and (cells := [row[field.name] for row in rows if field.name in row]):
+                number, rule = len(self.values), field.rule
+                described = {"list": within, "name": field.name, "value": shown(cells[0]), "count": len(cells)}
+                self.values.append(described | {"rule": shown(str(rule)), "in_script": isinstance(rule, JsonRule)})
+                if isinstance(rule, Rule):
+                    rules[number] = rule
+                elif isinstance(rule, Delimiters):
+                    self._delimited.append((rule, within is not None or rule.take == "all", number))
+        matcher = Matcher(rule.path for rule in rules.values())
+        for scope in scopes[: self._bounds.elements]:
+            for (number, rule), elements in zip(rules.items(), matcher.match(scope), strict=True):
+                self._mark(number, rule, elements if rule.take == "all" else elements[:1])
+
+    def _mark(self, number: int, rule: Rule, elements: Sequence[Element]) -> None:
+        for element in elements:
+            if element not in self.page.extents:
+                continue
+            if places.reads_text(rule):
+                self._regions += ((span, number) for span in places.regions(rule, element, self.page))
+            elif rule.text(element, None):
+                self.boxes[element].append(number)
+
+    def all_regions(self) -> list[tuple[Span, int]]:
+        return [*self._regions, *places.delimited(self._delimited, self._document, self.page, self._bounds)]

@@ -1,0 +1,88 @@
+// The frame around the views, and the way from an address to a view.
+//
+// A view is `async (app, ...steps) => nodes`. The report and the gateway each make an `app`, which has:
+//   source     where data comes from: overview(), problems(), similarity(), template(id), page(template, id)
+//   base       the first steps of every address
+//   sections   the entries of the side bar, and `tabs` those of a template: {key, title, view, badge}
+//   downloads  (template) => the items of a download menu, for one template or for all
+// and may have `place` and `status` for the side bar, `welcome` for an empty collection, and `pageTools`.
+import { button, empty, fill, h, heading, number } from "./dom.js";
+
+const LISTED_IN_SIDE_BAR = 12;
+const side = h("aside.side");
+const main = h("main");
+let resolver;
+let latest = 0;
+
+export const hashOf = (...steps) => `#/${steps.map(encodeURIComponent).join("/")}`;
+export const href = (app, ...steps) => hashOf(...app.base, ...steps);
+
+/** `resolve` takes an address's steps, and gives the app and the steps that are left for it. */
+export function start(resolve) {
+  resolver = resolve;
+  const skip = button("Skip to the content", () => main.querySelector("h1")?.focus(), { class: "skip" });
+  document.body.append(skip, side, main);
+  addEventListener("hashchange", () => render({ isNew: true }));
+  addEventListener("keydown", toSearch);
+  render();
+}
+
+/** Draw the present address. An answer that a later call has overtaken is dropped. */
+export async function render({ isNew = false } = {}) {
+  const turn = ++latest;
+  main.setAttribute("aria-busy", "true");
+  const [bar, content] = await drawn();
+  if (turn !== latest) return;
+  const kept = document.activeElement?.dataset.keep;
+  const hadFocus = main.contains(document.activeElement);
+  if (bar || !side.firstChild) fill(side, h("a.brand", { href: "#/" }, "un", h("b", "stencil")), bar);
+  fill(main, content).removeAttribute("aria-busy");
+  const title = main.querySelector("h1");
+  const same = kept && main.querySelector(`[data-keep="${CSS.escape(kept)}"]`);
+  document.title = `${title.textContent} · unstencil`;
+  if (isNew) scrollTo(0, 0);
+  if (isNew || hadFocus) (same || title).focus({ preventScroll: true });
+}
+
+async function drawn() {
+  let bar = null;
+  try {
+    const [app, [key, ...steps]] = await resolver(location.hash.split("/").slice(1).filter(Boolean).map(decodeURIComponent));
+    const section = key ? app.sections.find((one) => one.key === key) : app.sections[0];
+    bar = [app.place, app.source && (await navigation(app, section, steps[0])), app.status];
+    if (!section) throw new Error("There is nothing at this address.");
+    return [bar, await section.view(app, ...steps)];
+  } catch (error) {
+    const actions = h("div.actions", button("Try again", () => render()), h("a.button", { href: "#/" }, "Go to the start"));
+    return [bar, [heading("This cannot be shown"), h("div", { role: "alert" }, empty("Something is in the way", error.message, actions))]];
+  }
+}
+
+async function navigation(app, current, template) {
+  const overview = await app.source.overview();
+  const entry = (steps, isCurrent, text, badge) =>
+    h("a", { href: href(app, ...steps), "aria-current": isCurrent && "page", title: text }, shortenable(text), badge ? h("small", number(badge)) : null);
+  const sections = app.sections.map((one) => entry([one.key], one === current && !template, one.title, one.badge?.(overview)));
+  const largest = overview.templates
+    .filter((one, place) => place < LISTED_IN_SIDE_BAR || one.id === template)
+    .map((one) => entry(["templates", one.id], one.id === template, one.name, one.pages));
+  const title = overview.template_count > LISTED_IN_SIDE_BAR ? "Largest templates" : "Templates";
+  return [
+    h("nav.sections", { "aria-label": "Sections" }, sections),
+    largest.length > 0 && h("nav.largest", { "aria-label": title }, h("h2", title), largest),
+  ];
+}
+
+/** A site's templates differ in how their names end, so it is the site that gives way. */
+function shortenable(name) {
+  const cut = name.search(/\/| · /);
+  return cut > 0 ? [h("span.site", name.slice(0, cut)), h("span", name.slice(cut).replace(/^ · (.*\/)?(?=[^/]+\/[^/]*$)/, "/"))] : h("span", name);
+}
+
+function toSearch(event) {
+  const search = main.querySelector("input[type=search]");
+  if (event.key === "/" && search && !event.target.matches("input, textarea")) {
+    event.preventDefault();
+    search.focus();
+  }
+}

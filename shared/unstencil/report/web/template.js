@@ -1,0 +1,37 @@
+// One template: its heading, and the tab that the address asks for.
+import { banner, counted, empty, h, heading, percent } from "./dom.js";
+import { downloadMenu } from "./overview.js";
+import { href } from "./shell.js";
+
+export async function templateView(app, id, key, ...steps) {
+  const template = await app.source.template(id);
+  const facts = [h("code", template.id), ` · ${counted(template.pages, "page")}`, template.version ? ` · wrapper version ${template.version}` : ""];
+  const head = heading(template.name, facts, downloadMenu(app, template));
+  if (!template.tables) return [head, leftOut("This template's tables are")];
+  const current = app.tabs.find((one) => one.key === key) ?? app.tabs[app.isLive || template.page ? 0 : 1];
+  const link = (tab) =>
+    h("a", { href: href(app, "templates", template.id, tab.key), "aria-current": tab === current && "page", "data-keep": `tab-${tab.key}` }, tab.title);
+  return [
+    head,
+    current.key !== "versions" && notices(app, template),
+    h("div.bar", h("nav.tabs", { "aria-label": "Views of the template" }, app.tabs.map(link)), urlPatterns(template)),
+    await current.view(app, template, ...steps),
+  ];
+}
+
+export function leftOut(what) {
+  const text = ["To stay small, the report shows only the largest templates in full. The files beside it are complete, and ", h("code", "unstencil serve"), " shows every template of a store."];
+  return empty(`${what} not in the report`, text);
+}
+
+function notices(app, { id, events, reason }) {
+  if (!events.length) return reason && banner("waiting", h("span", h("b", "No page is extracted yet: "), reason));
+  const rest = events.length > 1 ? ` (and ${events.length - 1} more)` : "";
+  const review = app.isLive && h("a.button", { href: href(app, "templates", id, "versions") }, "Review");
+  return banner("failed", h("span", h("b", "The site has changed: "), events[0], rest), review);
+}
+
+function urlPatterns({ patterns }) {
+  const item = ([pattern, part]) => h("li", { title: pattern }, h("code", pattern), h("small", percent(part)));
+  return h("ul.patterns", { "aria-label": "URL patterns" }, patterns.length > 0 && h("li", h("small", "Addresses")), patterns.map(item));
+}

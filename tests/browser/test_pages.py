@@ -1,0 +1,285 @@
+"""The report and the gateway's pages in real Chromium. They are in one module, to share one browser and one gateway."""
+
+import csv
+import json
+import re
+import shutil
+
+import httpx
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import unstencil
+from tests.browser.hostile import MARKUP, Listener, hostile_pages
+from tests.gateway.calls import batch, json_lines
+from tests.pipeline.crawls import books, restyled, title
+from tests.services.cluster import Process
+from tests.services.servers import free_port, installed, wait_until
+from unstencil.report import open_output
+
+KEY = "sesame"
+PATIENCE_MS = 90_000
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = installed(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    tab = browser.new_page(viewport={"width": 1200, "height": 700})
+    tab.set_default_timeout(PATIENCE_MS)
+    return tab
+
+
+@pytest.fixture
+def page(tab):
+    """No test may leave a script's error behind."""
+    errors = []
+
+    def note(error):
+        errors.append(error)
+
+    tab.goto("about:blank")
+    tab.on("pageerror", note)
+    yield tab
+    tab.remove_listener("pageerror", note)
+    assert errors == []
+
+
+@pytest.fixture(scope="module")
+def gateway(browser, tmp_path_factory):
+    folder, port = tmp_path_factory.mktemp("gateway"), free_port()
+    arguments = ["serve", "--port", port, "--store", folder / "store.db", "--workers", 1]
+    process = Process(arguments, {"UNSTENCIL_API_KEY": KEY}, folder / "gateway.log", port)
+    headers = {"Authorization": f"Bearer {KEY}"}
+    try:
+        with httpx.Client(base_url=process.wait_ready().url, headers=headers, timeout=90, trust_env=False) as client:
+            yield client
+    finally:
+        process.kill()
+
+
+@pytest.fixture(scope="module")
+def report(example_crawl, tmp_path_factory):
+    return written(example_crawl, tmp_path_factory.mktemp("report"))
+
+
+def written(sources, folder):
+    with unstencil.extract(sources, workers=1) as result:
+        result.write_folder(open_output(folder))
+    return (folder / "report.html").as_uri()
+
+
+def submit(gateway, collection, pages):
+    """Gives the id of the first page's template."""
+    job = gateway.post(f"/v1/collections/{collection}/jobs", json=batch(pages)).json()["id"]
+    wait_until(lambda: gateway.get(f"/v1/jobs/{job}?wait=30").json()["state"] == "done", "the job")
+    return json.loads(gateway.get(f"/v1/jobs/{job}/pages").text.splitlines()[0])["template"]
+
+
+def visit(page, gateway, *steps, key=KEY):
+    page.goto(str(gateway.base_url.join("/healthz")))
+    page.evaluate("key => key ? sessionStorage.setItem('unstencil.key', key) : sessionStorage.clear()", key)
+    page.goto(str(gateway.base_url.join(f"/#/{'/'.join(steps)}")))
+
+
+def link(page, name):
+    return page.get_by_role("link", name=name).first
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def cells(page, row):
+    found = page.get_by_role("row").filter(has_text=row).first
+    expect(found).to_be_visible()
+    return found.locator("th, td").all_inner_texts()
+
+
+def test_the_report_shows_templates_tables_fields_similarity_and_reasons(page, report):
+    page.goto(report)
+    expect(page.locator("h1")).to_have_text("29 pages in 5 templates")
+    page.get_by_role("searchbox").fill("inkwell translator")
+    expect(page.locator("tbody a")).to_have_text(["inkwell.example/books/*"])
+    page.locator("tbody a").click()
+    expect(page.get_by_role("list", name="URL patterns")).to_contain_text("inkwell.example/books/*100%")
+    link(page, "Tables").click()
+    assert cells(page, "Salt and Slate")[:3] == ["Salt and Slate", "Mara Quillfeather", "£12.50"]
+    assert cells(page, "I could taste the sea.")[-1].startswith("https://inkwell.example/books/")
+    link(page, "Fields").click()
+    name, fill, samples, rule = cells(page, "label('Translator')")
+    assert (name, fill, "Hal Penrose" in samples, rule.endswith("td")) == ("translator", "30%", True, True)
+
+    link(page, "Similarity").click()
+    expect(page.locator("canvas")).to_have_attribute("width", "20")
+    row = page.evaluate("[...document.querySelector('canvas').getContext('2d').getImageData(0, 0, 20, 1).data]")
+    opacities = row[3::4]
+    assert min(opacities[:6]) > max(opacities[6:])
+    link(page, "Not extracted").click()
+    assert "3 distinct pages" in cells(page, "https://harbourjobs.example/contact")[1]
+    assert cells(page, "style sheet") == ["style sheet", "1"]
+    page.goto(f"{report}#/templates/t-0")
+    expect(page.get_by_role("alert")).to_contain_text("This report has no template t-0.")
+
+
+def test_values_and_their_regions_are_linked_both_ways_and_by_keyboard(page, report):
+    page.goto(report)
+    expect(page.locator("h1")).to_be_visible()
+    for key in ["/", *"books/", "Tab", "Tab", "Enter"]:
+        page.keyboard.press(key)
+    expect(page.locator("h1")).to_have_text("inkwell.example/books/*")
+    expect(page.locator("h1")).to_be_focused()
+    frame = page.frame_locator("iframe")
+    expect(frame.locator("h1 mark")).to_be_visible()
+    for _ in range(12):
+        if not page.locator(".value:focus").count():
+            page.keyboard.press("Tab")
+    page.keyboard.press("ArrowDown")
+    chosen = page.locator(".value[aria-pressed=true]")
+    expect(chosen.locator("b")).to_have_text("author")
+    expect(frame.locator(".chosen")).to_have_text([chosen.locator(".text").inner_text()])
+
+    rating = frame.locator("mark[data-label=rating]")
+    expect(rating).to_have_text(re.compile(r"^\d$"))
+    expect(rating.locator("..")).to_contain_text("out of 5")
+    rating.click()
+    expect(chosen.locator("b")).to_have_text("rating")
+
+
+def test_a_narrow_window_needs_no_scrolling_sideways(page, report):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(report)
+    for name in ("inkwell.example/books/*", "Tables", "Fields", "Similarity", "Not extracted", "Overview"):
+        link(page, name).click()
+        expect(page.locator("[aria-current]").filter(has_text=name).first).to_be_attached()
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, name
+    page.set_viewport_size({"width": 1200, "height": 700})
+
+
+@pytest.mark.parametrize("where", ["report", "gateway"])
+def test_a_hostile_page_runs_nothing_and_calls_nobody(page, where, request, tmp_path):
+    with Listener() as listener:
+        pages = list(hostile_pages(listener.url))
+        if where == "report":
+            page.goto(written(pages, tmp_path))
+        else:
+            submit(gateway := request.getfixturevalue("gateway"), "hostile", pages)
+            visit(page, gateway, "hostile")
+        page.locator("tbody a").click()
+        frame = page.frame_locator("iframe")
+        expect(frame.locator("h1")).to_contain_text(MARKUP)
+        for text in ("Away", "Run", "Send"):
+            frame.get_by_text(text, exact=True).click()
+        names = frame.locator("body *").evaluate_all("all => all.flatMap(one => one.getAttributeNames())")
+        assert {name for name in names if not name.startswith("data-")} <= {"class", "style"}
+
+        # Should anything ever get past the sanitising, the sandbox and the policy stop it.
+        smuggled = f"<img src='{listener.url}/img' onerror='top.ran = 1'><script>top.ran = 1</script>"
+        page.locator("iframe").evaluate(
+            """({contentDocument: page}, markup) => new Promise(failed => {
+                page.body.append(page.createRange().createContextualFragment(markup));
+                page.querySelector('img').addEventListener('error', () => failed());
+            })""",
+            smuggled,
+        )
+        assert page.locator("iframe").get_attribute("sandbox") == "allow-same-origin"
+        for name in ("Tables", "Fields"):
+            link(page, name).click()
+            expect(page.get_by_role("region").first).to_contain_text(MARKUP)
+        assert (page.evaluate("window.ran"), listener.was_called()) == (None, False)
+
+        if where == "report":  # The listener does hear a page that is not made inert.
+            page.goto("about:blank")
+            page.evaluate("url => { new Image().src = url }", listener.url)
+            wait_until(listener.was_called, "the listener to be called")
+
+
+def test_a_new_user_gives_the_key_drops_in_a_crawl_and_downloads_it(page, gateway):
+    visit(page, gateway, "+", key=None)
+    for key in ("wrong", KEY):
+        page.get_by_label("API key").last.fill(key)
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("That key was not accepted.")).to_have_count(int(key != KEY))
+    page.get_by_label("Name of the collection").fill("dropped")
+    files = page.evaluate_handle(
+        "text => { const files = new DataTransfer(); files.items.add(new File([text], 'crawl.jsonl')); return files }",
+        json_lines(books(0, 5)).decode() + "{broken\n",
+    )
+    page.locator(".drop").dispatch_event("drop", {"dataTransfer": files})
+    expect(page.get_by_role("row").last).to_contain_text("5 extracted · 1 failed")
+    link(page, "See the results").click()
+    expect(page.locator("h1")).to_have_text("6 pages in 1 template")
+
+    page.get_by_text("Download", exact=True).click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV").click()
+    assert re.fullmatch(r"books-example-book-t-\w+\.csv", download.value.suggested_filename)
+    rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
+    assert [row["title"] for row in rows] == list(map(title, range(5)))
+
+
+def test_fields_are_renamed_hidden_and_reordered_and_then_rolled_back(page, gateway):
+    template = submit(gateway, "edited", books(0, 5))
+    route = f"/v1/collections/edited/templates/{template}"
+    learnt = gateway.get(route).json()["fields"]
+    visit(page, gateway, "edited", "templates", template, "fields")
+    page.get_by_label("Name of price", exact=True).fill("author")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("The name 'author' is in use.")).to_be_visible()
+    page.get_by_label("Name of price", exact=True).fill("cost")
+    page.get_by_label("Show pages").uncheck()
+    button(page, "Move title down").focus()
+    page.keyboard.press("Enter")
+    expect(button(page, "Move title down")).to_be_focused()
+    button(page, "Save").click()
+    expect(page.get_by_label("Name of cost")).to_be_visible()
+    wanted = [{"price": "cost"}.get(name, name) for name in (learnt[1], "title", *learnt[2:]) if name != "pages"]
+    assert gateway.get(route).json()["fields"] == wanted
+    link(page, "Tables").click()
+    expect(page.locator(".rows th")).to_have_text([*wanted[:4], "page"])
+
+    link(page, "Versions").click()
+    assert cells(page, "renamed")[1:] == ["price", "cost"]
+    button(page, "Roll back to version 1").click()
+    button(page, "Roll back").click()
+    expect(link(page, "Version 3")).to_be_visible()
+    assert gateway.get(route).json()["fields"] == learnt
+
+
+def test_a_value_that_is_selected_in_the_page_is_taught(page, gateway):
+    template = submit(gateway, "taught", restyled(books(0, 5), {"</main>": "</main><p>Bound in linen by hand</p>"}))
+    visit(page, gateway, "taught", "templates", template)
+    line = page.frame_locator("iframe").get_by_text("Bound in linen")
+    line.scroll_into_view_if_needed()
+    line.dblclick(position={"x": 74, "y": 10})
+    expect(page.get_by_label("Value, as it stands")).to_have_value("linen")
+    page.get_by_role("combobox").fill("cloth")
+    page.keyboard.press("Enter")
+    expect(page.locator(".outcome li").first).to_have_text("linen")
+    assert gateway.get(f"/v1/collections/taught/templates/{template}").json()["wrapper_version"] == 1
+    button(page, "Save the field").click()
+    expect(page.frame_locator("iframe").locator("mark[data-label=cloth]")).to_have_text("linen")
+
+
+def test_a_proposed_repair_is_reviewed_and_accepted(page, gateway):
+    template = submit(gateway, "drifted", books(0, 12))
+    visit(page, gateway, "drifted", "templates", template, "versions")
+    button(page, "Pin").click()
+    expect(button(page, "Unpin")).to_be_focused()
+    submit(gateway, "drifted", restyled(books(6, 18)))
+    wait_until(lambda: "proposed" in gateway.get("/v1/collections/drifted/events").text, "the proposal")
+    page.get_by_role("navigation").get_by_role("link", name=re.compile("^Drift")).click()
+    link(page, "Review").click()
+    _, before, after = cells(page, "p.price")
+    assert ("£" in before, "£" in after, "new-price" in after) == (True, True, True)
+    button(page, "Accept the repair").click()
+    expect(page.get_by_text("Accepted version 2.", exact=True)).to_be_visible()
+    assert gateway.get("/v1/collections/drifted").json()["pages"]["extracted"] == 24
+    page.get_by_role("navigation").get_by_role("link", name=re.compile("^Drift")).click()
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
