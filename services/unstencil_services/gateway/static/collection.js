@@ -40,11 +40,11 @@ export class Collection {
   /** After a change to a wrapper: wait for its pages to be extracted again, and then show them. */
   async changed(what) {
     tell(`${what} Extracting its pages again…`, "pending");
-    const deadline = Date.now() + 1000 * PATIENCE_SECONDS;
+    const [address, deadline] = [location.hash, Date.now() + 1000 * PATIENCE_SECONDS];
     let isBusy;
     while ((isBusy = (await this.#view("activity")).is_busy) && Date.now() < deadline) await pause(0.3);
     this.#overview = null;
-    await render();
+    if (location.hash === address) await render();
     tell(isBusy ? `${what} Work is still going on, so some rows may be as they were.` : what);
   }
 }

@@ -35,15 +35,16 @@ export async function editorTab(app, { id }) {
 }
 
 /** A field, column or list, with the controls that hold what the user wants of it. */
-function part(original) {
+function part(original, list = null) {
   const { name, hidden } = original;
-  const input = h("input.naming", { value: name, required: true, maxlength: 100, spellcheck: "false", "aria-label": `Name of ${name}` });
-  const box = h("input", { type: "checkbox", checked: !hidden, "aria-label": `Show ${name}`, title: "Shown" });
-  return { original, input, box, name: () => input.value.trim() };
+  const label = list === null ? name : `${list}.${name}`;
+  const input = h("input.naming", { value: name, required: true, maxlength: 100, spellcheck: "false", "aria-label": `Name of ${label}` });
+  const box = h("input", { type: "checkbox", checked: !hidden, "aria-label": `Show ${label}`, title: "Shown" });
+  return { original, label, input, box, name: () => input.value.trim() };
 }
 
 function editable(table) {
-  const fields = table.fields.map(part);
+  const fields = table.fields.map((field) => part(field, table.name));
   return { table, list: table.name === null ? null : part(table), fields, learnt: [...fields] };
 }
 
@@ -57,7 +58,7 @@ function tableCard(template, { table, list, fields }, onMove) {
     event.target.focus();
     onMove();
   };
-  const arrow = (field, text, word, by) => button(text, move(field, by), { class: "small", "aria-label": `Move ${field.original.name} ${word}` });
+  const arrow = (field, text, word, by) => button(text, move(field, by), { class: "small", "aria-label": `Move ${field.label} ${word}` });
   const row = (one) =>
     h(
       "tr",
@@ -91,7 +92,7 @@ function edits(tables) {
   const shown = (parts) => parts.filter((one) => one.box.checked);
   const lists = tables.map((one) => one.list).filter(Boolean);
   const gather = (one, oldPrefix = "", prefix = "") => {
-    if (one.name() !== one.original.name) wanted.rename[oldPrefix + one.original.name] = prefix && one.name() ? oldPrefix + one.name() : one.name();
+    if (one.name() !== one.original.name) wanted.rename[oldPrefix + one.original.name] = oldPrefix + one.name();
     if (one.box.checked === Boolean(one.original.hidden)) wanted[one.box.checked ? "show" : "hide"].push(prefix + one.name());
   };
   lists.forEach((list) => gather(list));

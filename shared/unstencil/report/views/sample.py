@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 from unstencil.documents import Document, Element, parse
+from unstencil.documents.stopwatch import timed
 from unstencil.errors import NotFoundError
 from unstencil.model import Row
 from unstencil.report.naming import shown
@@ -32,7 +34,8 @@ def sample(reader: LineReader, template: str, page: str, *, live: bool = False) 
         wrapper = wrapper_in_use(scope, find(scope, template).id)
     if not (stored := stored_page(reader, page)):
         raise NotFoundError("This page's body is no longer kept, so it cannot be shown.")
-    return {"id": page} | marked(parse(stored), wrapper or Wrapper(), all_fields=reader.all_fields, live=live)
+    mark = partial(marked, wrapper=wrapper or Wrapper(), all_fields=reader.all_fields, live=live)
+    return {"id": page} | timed(lambda: mark(parse(stored)), stored.name)
 
 
 def marked(document: Document, wrapper: Wrapper, *, all_fields: bool = False, live: bool = False) -> View:

@@ -39,7 +39,9 @@ def template(reader: LineReader, id: str, *, with_hidden: bool = False) -> View:
         notices = [one.message for one in events.listing(scope, templates=[id], is_open=True, limit=_LISTS)]
     lines = list(_first_lines(reader, id))
     found = patterns(one.page for one in residents)
-    choices = sorted(lines[:_ROWS], key=_richness, reverse=True)
+    # A page that failed may be one that parsing does not survive.
+    readable = [line for line in lines if line.status != "failed"][:_ROWS]
+    choices = sorted(readable, key=_richness, reverse=True)
     tried = list(_tried(reader, wrapper, choices[:_TRIED_PAGES])) if with_hidden and wrapper else None
     return {
         "id": id,
@@ -51,7 +53,7 @@ def template(reader: LineReader, id: str, *, with_hidden: bool = False) -> View:
         "patterns": [[shown(pattern), n / found.total()] for pattern, n in found.most_common(_PATTERNS)],
         "measured": len(lines),
         "sample": choices[0].id if choices else None,
-        "choices": [[line.id, shown(line.page)] for line in lines[:_ROWS]],
+        "choices": [[line.id, shown(line.page)] for line in readable],
         "tables": list(_tables(wrapper or Wrapper(), lines, reader.all_fields, tried)),
     }
 

@@ -5,7 +5,7 @@ import { href } from "./shell.js";
 import { leftOut } from "./template.js";
 
 export async function pageTab(app, template, id = template.sample) {
-  if (!id) return empty("No page to show", "None of this template's pages is finished, or each has been fetched again since.");
+  if (!id) return empty("No page to show", "This template's pages are pending or have failed, or each has been fetched again since.");
   let sample;
   try {
     sample = await app.source.page(template, id);

@@ -13,7 +13,7 @@ export async function problemsView(app) {
 }
 
 function causeCard(app, { status, code, pages, cases }) {
-  const link = (one) => (one.template ? h("a", { href: href(app, "templates", one.template, ...(app.isLive ? ["page", one.id] : [])) }, one.page) : one.page);
+  const link = (one) => (one.template ? h("a", { href: href(app, "templates", one.template, ...(app.isLive && status === "waiting" ? ["page", one.id] : [])) }, one.page) : one.page);
   const rows = cases.map((one) => h("tr", h("td", link(one)), h("td", one.reason)));
   const rest = pages > cases.length && h("footer", note(`And ${number(pages - cases.length)} more. Each has a page line with its reason.`));
   return card([tag(status, status), " ", counted(pages, "page")], h("code", code), grid(`Pages with ${code}`, ["Page", "Reason"], rows, "reasons"), rest);

@@ -9,7 +9,8 @@
 import { button, empty, fill, h, heading, number } from "./dom.js";
 
 const LISTED_IN_SIDE_BAR = 12;
-const side = h("aside.side");
+const brand = h("a.brand", { href: "#/" }, "un", h("b", "stencil"));
+const side = h("aside.side", brand);
 const main = h("main");
 let resolver;
 let latest = 0;
@@ -34,8 +35,8 @@ export async function render({ isNew = false } = {}) {
   const [bar, content] = await drawn();
   if (turn !== latest) return;
   const kept = document.activeElement?.dataset.keep;
-  const hadFocus = main.contains(document.activeElement);
-  if (bar || !side.firstChild) fill(side, h("a.brand", { href: "#/" }, "un", h("b", "stencil")), bar);
+  const hadFocus = main.contains(document.activeElement) || side.contains(document.activeElement);
+  if (bar) fill(side, brand, bar);
   fill(main, content).removeAttribute("aria-busy");
   const title = main.querySelector("h1");
   const same = kept && main.querySelector(`[data-keep="${CSS.escape(kept)}"]`);
@@ -54,7 +55,7 @@ async function drawn() {
     return [bar, await section.view(app, ...steps)];
   } catch (error) {
     const actions = h("div.actions", button("Try again", () => render()), h("a.button", { href: "#/" }, "Go to the start"));
-    return [bar, [heading("This cannot be shown"), h("div", { role: "alert" }, empty("Something is in the way", error.message, actions))]];
+    return [bar, [heading("This cannot be shown"), h("div", { role: "alert" }, empty("What went wrong", error.message, actions))]];
   }
 }
 

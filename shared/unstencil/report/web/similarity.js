@@ -31,7 +31,7 @@ function picture(app, spans, pages, likeness) {
   const canvas = h("canvas", { width: size, height: size, role: "img", "aria-label": label, pointermove, pointerleave: () => fill(caption, hint) });
   paint(canvas.getContext("2d"), size, likeness);
   const vars = ({ first, pages: its }) => ({ from: first / size, size: its.length / size });
-  const names = spans.map((one) => h("a", { href: href(app, "templates", one.id), title: one.name, vars: vars(one) }, h("span", one.name)));
+  const names = spans.map((one) => h("a", { href: href(app, "templates", one.id), title: one.name, tabindex: -1, vars: vars(one) }, h("span", one.name)));
   const squares = spans.map((one) => h("i", { vars: vars(one) }));
   return h("figure.matrix", { vars: { pages: size } }, h("div.names", names), h("div.cells", canvas, squares), caption);
 }
