@@ -31,9 +31,7 @@ def main() -> None:
     with TemporaryDirectory() as folder, unstencil.extract(HERE.parents[1] / "examples" / "crawl") as result:
         result.write_folder(open_output(Path(folder)))
         picture = Image.open(io.BytesIO(screenshot(Path(folder, "report.html"), chromium)))
-    picture.convert("RGB").quantize(method=Image.Quantize.MEDIANCUT).save(
-        HERE / "report.png", optimize=True
-    )
+    picture.convert("RGB").quantize(method=Image.Quantize.MEDIANCUT).save(HERE / "report.png", optimize=True)
 
 
 if __name__ == "__main__":

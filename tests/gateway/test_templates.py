@@ -70,3 +70,24 @@ def test_a_split_and_a_merge_hold_for_the_next_upload(api):
     assert error(api.post(f"{TEMPLATES}/{old}/merge", json={"templates": ["t-0"]})) == (404, "not_found")
     for body in ({"patterns": "*"}, {"patterns": ["*"]}, []):
         assert error(api.post(f"{TEMPLATES}/{old}/split", json=body)) == (400, "invalid")
+
+
+def test_the_web_pages_get_each_view_from_either_database(api):
+    lines = api.extract(mixed(12))
+    book = next(line for line in lines if "/book/" in line["page"])
+    route = f"/web/shop/templates/{book['template']}"
+
+    overview = api.read("/web/shop/overview")
+    assert overview["pages"] == {"extracted": 10, "waiting": 1, "failed": 1, "pending": 0, "total": 12}
+    assert [(one["pages"], one["waiting"]) for one in overview["templates"]] == [(6, 0), (4, 0), (1, 1)]
+    assert {one["code"] for one in api.read("/web/shop/problems")["causes"]} == {"empty", "too_few_pages"}
+    assert [len(one["pages"]) for one in api.read("/web/shop/similarity")["groups"]] == [6, 1, 4]
+    shown, every = (api.read(path)["tables"][0]["fields"] for path in (route, f"{route}/all-fields"))
+    assert shown == [one for one in every if not one.get("hidden")]
+    assert {one["name"]: one["value"] for one in api.read(f"{route}/pages/{book['id']}")["values"]} == book["fields"]
+
+    before = api.read("/web/shop/activity")
+    api.patch(f"{SHOP}/templates/{book['template']}/fields", json={"hide": ["price"]})
+    assert (before["is_busy"], api.read("/web/shop/activity")["is_busy"]) == (False, True)
+    api.work()
+    assert api.read("/web/shop/activity")["stamp"] != before["stamp"]

@@ -22,7 +22,7 @@ _DETAILED = 100
 _WITH_PAGE = 25
 _DETAIL_BYTES = 4 << 20
 
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
+_IMPORT = re.compile(r'^(?:import \{[^}]*\} from|@import) "\./([\w.]+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
 _DOCUMENT = """<!doctype html>
@@ -76,7 +76,7 @@ def _details(reader: LineReader, ids: Sequence[str]) -> dict[str, View]:
 
 
 def _document(data: str) -> str:
-    script, style = _joined("report.js", set()), (WEB / "style.css").read_text("utf-8")
+    script, style = _joined("report.js", set()), _joined("style.css", set())
     policy = (
         f"default-src 'none'; script-src {_hashed(script)}; style-src {_hashed(style)}; img-src data:; "
         "base-uri 'none'; form-action 'none'"
@@ -86,7 +86,7 @@ def _document(data: str) -> str:
 
 
 def _joined(name: str, done: set[str]) -> str:
-    """A module after those that it imports, as one script. So no two of them may declare the same name."""
+    """A module or style sheet after those that it imports, as one text. So no two modules may declare one name."""
     if name in done:
         return ""
     done.add(name)

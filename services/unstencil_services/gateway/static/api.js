@@ -23,7 +23,10 @@ export async function all(address, query = {}, cursor = "") {
 export async function download(address, name) {
   const response = await call("GET", address);
   const given = /filename="?([^";]+)/.exec(response.headers.get("Content-Disposition") ?? "")?.[1];
-  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(await response.blob()), download: given ?? name });
+  const link = Object.assign(document.createElement("a"), {
+    href: URL.createObjectURL(await response.blob()),
+    download: given ?? name,
+  });
   link.click();
   pause(60).then(() => URL.revokeObjectURL(link.href));
 }
@@ -35,8 +38,10 @@ export function upload(address, body, onProgress) {
     request.open("POST", address);
     Object.entries(authorization()).forEach((header) => request.setRequestHeader(...header));
     request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
-    request.onload = () => (request.status === 202 ? resolve(request.response) : reject(refusal(request.status, request.response)));
-    request.onerror = () => reject(new Error("The upload broke off. The gateway may have stopped, or a file could not be read."));
+    request.onload = () =>
+      request.status === 202 ? resolve(request.response) : reject(refusal(request.status, request.response));
+    request.onerror = () =>
+      reject(new Error("The upload broke off. The gateway may have stopped, or a file could not be read."));
     request.send(body);
   });
 }
@@ -49,7 +54,9 @@ async function call(method, address, body) {
     if (response.status !== 401) throw refusal(response.status, await response.json().catch(() => null));
     // Calls that are refused together share one prompt.
     if (headers.Authorization === authorization().Authorization) {
-      asking ??= askForKey(hasKey()).then((key) => sessionStorage.setItem(KEY, key)).finally(() => (asking = null));
+      asking ??= askForKey(hasKey())
+        .then((key) => sessionStorage.setItem(KEY, key))
+        .finally(() => (asking = null));
       await asking;
     }
   }
@@ -57,7 +64,9 @@ async function call(method, address, body) {
 
 /** A header holds bytes, and the gateway compares them with the key's UTF-8. */
 function authorization() {
-  return hasKey() ? { Authorization: `Bearer ${String.fromCharCode(...new TextEncoder().encode(sessionStorage.getItem(KEY)))}` } : {};
+  return hasKey()
+    ? { Authorization: `Bearer ${String.fromCharCode(...new TextEncoder().encode(sessionStorage.getItem(KEY)))}` }
+    : {};
 }
 
 function refusal(status, answer) {

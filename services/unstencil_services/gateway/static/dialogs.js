@@ -14,12 +14,16 @@ export function form(kind, onSubmit, ...children) {
 
 /** A failure stays until it is dismissed, or something else is said. */
 export function tell(text, tone = "extracted") {
-  const toast = h(`div.toast.${tone}`, h("span", text), button("×", () => toast.remove(), { class: "small", "aria-label": "Dismiss" }));
+  const toast = h(
+    `div.toast.${tone}`,
+    h("span", text),
+    button("×", () => toast.remove(), { class: "small", "aria-label": "Dismiss" }),
+  );
   fill(messages, toast);
   if (tone === "extracted") setTimeout(() => toast.remove(), 6000);
 }
 
-/** A listener that runs an action once at a time, and tells of its failure. Disabling the button would lose the focus. */
+/** A listener that runs an action once at a time, and tells of its failure. A disabled button would lose the focus. */
 export function acting(action, onFailure = (error) => tell(error.message, "failed")) {
   let isRunning = false;
   return async (event) => {
@@ -37,7 +41,14 @@ export function acting(action, onFailure = (error) => tell(error.message, "faile
 }
 
 export function confirmed(title, text, verb) {
-  return modal(title, (close) => [h("p", text), h("div.actions", button("Cancel", () => close("")), h("button.primary", verb))]);
+  return modal(title, (close) => [
+    h("p", text),
+    h(
+      "div.actions",
+      button("Cancel", () => close("")),
+      h("button.primary", verb),
+    ),
+  ]);
 }
 
 export async function askForKey(wasWrong) {
@@ -55,7 +66,14 @@ export async function askForKey(wasWrong) {
 function modal(title, content) {
   const dialog = h("dialog", { "aria-label": title });
   const close = (answer) => dialog.close(answer);
-  document.body.append(fill(dialog, form("stack", () => close("yes"), h("h2", title), content(close))));
+  document.body.append(
+    fill(
+      dialog,
+      form("stack", () => close("yes"), h("h2", title), content(close)),
+    ),
+  );
   dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => (dialog.remove(), resolve(dialog.returnValue === "yes"))));
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => (dialog.remove(), resolve(dialog.returnValue === "yes"))),
+  );
 }

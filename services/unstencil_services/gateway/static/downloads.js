@@ -7,8 +7,13 @@ const FORMATS = { csv: "CSV", xlsx: "Excel", jsonl: "JSON Lines", parquet: "Parq
 
 export function downloads(collection, template) {
   const route = (last) => collection.route(...(template ? ["templates", template.id] : []), last);
-  const records = Object.entries(FORMATS).map(([format, name]) => downloadItem(name, format, `${route("records")}?format=${format}`));
-  const wrapper = template?.version && [h("h2", "Wrapper"), downloadItem("For unstencil apply", "json", route("wrapper"), template.id)];
+  const records = Object.entries(FORMATS).map(([format, name]) =>
+    downloadItem(name, format, `${route("records")}?format=${format}`),
+  );
+  const wrapper = template?.version && [
+    h("h2", "Wrapper"),
+    downloadItem("For unstencil apply", "json", route("wrapper"), template.id),
+  ];
   return [h("h2", template ? "Its records" : "All records"), records, wrapper];
 }
 

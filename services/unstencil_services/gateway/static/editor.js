@@ -11,15 +11,30 @@ export async function editorTab(app, { id }) {
   const tables = template.tables.filter((table) => table.fields.length).map(editable);
   if (!tables.length) return fieldsTab(app, template);
   const summary = h("span", { role: "status" });
-  const actions = h("div.actions", { hidden: true }, button("Discard", () => render()), h("button.primary", "Save"));
+  const actions = h(
+    "div.actions",
+    { hidden: true },
+    button("Discard", () => render()),
+    h("button.primary", "Save"),
+  );
   const hint = () => fill(summary, note("Type over a name, clear a box to hide a field, or move it with the arrows."));
 
   function review() {
     const { rename, hide, show, pick } = edits(tables);
-    const counts = Object.entries({ renamed: Object.keys(rename), hidden: hide, shown: show }).filter(([, names]) => names.length);
-    const said = [...counts.map(([verb, names]) => `${names.length} ${verb}`), ...(pick.length ? ["a new order"] : [])].join(", ");
+    const counts = Object.entries({ renamed: Object.keys(rename), hidden: hide, shown: show }).filter(
+      ([, names]) => names.length,
+    );
+    const said = [
+      ...counts.map(([verb, names]) => `${names.length} ${verb}`),
+      ...(pick.length ? ["a new order"] : []),
+    ].join(", ");
     actions.hidden = !said;
-    if (said) fill(summary, h("b", `Not saved: ${said}. `), pick.length > 0 && "With an order of your own, fields that are learnt later start hidden.");
+    if (said)
+      fill(
+        summary,
+        h("b", `Not saved: ${said}. `),
+        pick.length > 0 && "With an order of your own, fields that are learnt later start hidden.",
+      );
     else hint();
   }
 
@@ -29,7 +44,12 @@ export async function editorTab(app, { id }) {
     await app.source.changed(`Saved as version ${saved.wrapper_version}.`);
   };
   hint();
-  const editor = form("stack", acting(save), h("div.changes", summary, actions), tables.map((table) => tableCard(template, table, review)));
+  const editor = form(
+    "stack",
+    acting(save),
+    h("div.changes", summary, actions),
+    tables.map((table) => tableCard(template, table, review)),
+  );
   editor.addEventListener("input", review);
   return editor;
 }
@@ -38,7 +58,13 @@ export async function editorTab(app, { id }) {
 function part(original, list = null) {
   const { name, hidden } = original;
   const label = list === null ? name : `${list}.${name}`;
-  const input = h("input.naming", { value: name, required: true, maxlength: 100, spellcheck: "false", "aria-label": `Name of ${label}` });
+  const input = h("input.naming", {
+    value: name,
+    required: true,
+    maxlength: 100,
+    spellcheck: "false",
+    "aria-label": `Name of ${label}`,
+  });
   const box = h("input", { type: "checkbox", checked: !hidden, "aria-label": `Show ${label}`, title: "Shown" });
   return { original, label, input, box, name: () => input.value.trim() };
 }
@@ -54,11 +80,15 @@ function tableCard(template, { table, list, fields }, onMove) {
     const neighbour = others[others.indexOf(field) + by];
     if (!neighbour) return;
     [fields[fields.indexOf(neighbour)], fields[from]] = [field, neighbour];
-    fill(body, fields.map((one) => rows.get(one)));
+    fill(
+      body,
+      fields.map((one) => rows.get(one)),
+    );
     event.target.focus();
     onMove();
   };
-  const arrow = (field, text, word, by) => button(text, move(field, by), { class: "small", "aria-label": `Move ${field.label} ${word}` });
+  const arrow = (field, text, word, by) =>
+    button(text, move(field, by), { class: "small", "aria-label": `Move ${field.label} ${word}` });
   const row = (one) =>
     h(
       "tr",
@@ -73,7 +103,12 @@ function tableCard(template, { table, list, fields }, onMove) {
   const title = list ? h("span.actions", list.box, tableTitle({ name: list.input })) : tableTitle(table);
   scroller.hidden = table.hidden;
   list?.box.addEventListener("input", () => (scroller.hidden = !list.box.checked));
-  return card(title, fieldsBasis(template, table), scroller, !table.hidden && unfolder([...rows.values()].filter((one) => one.hidden)));
+  return card(
+    title,
+    fieldsBasis(template, table),
+    scroller,
+    !table.hidden && unfolder([...rows.values()].filter((one) => one.hidden)),
+  );
 }
 
 function unfolder(rows) {
@@ -82,7 +117,11 @@ function unfolder(rows) {
     rows[0].querySelector("input").focus();
     footer.remove();
   };
-  const footer = h("footer", button(`List ${counted(rows.length, "more field")}`, unfold, { class: "small" }), note("Judged to be noise, hidden by you, or on no page yet."));
+  const footer = h(
+    "footer",
+    button(`List ${counted(rows.length, "more field")}`, unfold, { class: "small" }),
+    note("Judged to be noise, hidden by you, or on no page yet."),
+  );
   return rows.length > 0 && footer;
 }
 
@@ -93,7 +132,8 @@ function edits(tables) {
   const lists = tables.map((one) => one.list).filter(Boolean);
   const gather = (one, oldPrefix = "", prefix = "") => {
     if (one.name() !== one.original.name) wanted.rename[oldPrefix + one.original.name] = oldPrefix + one.name();
-    if (one.box.checked === Boolean(one.original.hidden)) wanted[one.box.checked ? "show" : "hide"].push(prefix + one.name());
+    if (one.box.checked === Boolean(one.original.hidden))
+      wanted[one.box.checked ? "show" : "hide"].push(prefix + one.name());
   };
   lists.forEach((list) => gather(list));
   for (const { list, fields, learnt } of tables.filter(({ list }) => !list || list.box.checked)) {

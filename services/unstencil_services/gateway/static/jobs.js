@@ -10,25 +10,47 @@ const TONES = { queued: "pending", running: "pending", done: "extracted", failed
 const isOver = (job) => !["queued", "running"].includes(job.state);
 
 export function newCollectionView(collections) {
-  const attributes = { value: collections.length ? "" : "default", required: true, pattern: "\\w[\\w.\\-]{0,99}", spellcheck: "false" };
+  const attributes = {
+    value: collections.length ? "" : "default",
+    required: true,
+    pattern: "\\w[\\w.\\-]{0,99}",
+    spellcheck: "false",
+  };
   const name = h("input", { ...attributes, title: "Letters, digits and _, with . and - after the first" });
   return [
-    heading(collections.length ? "New collection" : "Crawled pages in, clean records out", "Give it pages from any number of sites. It groups them by template, and learns a table for each, with no examples."),
+    heading(
+      collections.length ? "New collection" : "Crawled pages in, clean records out",
+      "Give it pages from any number of sites. It groups them by template, and learns a table for each.",
+    ),
     h("div.naming", labelled("Name of the collection", name, "Its pages share templates and settings.")),
-    dropZone(() => name.reportValidity() && name.value, (collection) => (location.hash = hashOf(collection, "jobs"))),
+    dropZone(
+      () => name.reportValidity() && name.value,
+      (collection) => (location.hash = hashOf(collection, "jobs")),
+    ),
   ];
 }
 
 export async function jobsView(app) {
-  const recent = async () => (await get(`v1/jobs?${new URLSearchParams({ collection: app.source.name, limit: RECENT_JOBS })}`)).items;
+  const recent = async () =>
+    (await get(`v1/jobs?${new URLSearchParams({ collection: app.source.name, limit: RECENT_JOBS })}`)).items;
   const jobs = await recent();
   const rows = h("tbody", jobs.map(jobRow));
-  const results = jobs.some((job) => job.pages.extracted + job.pages.waiting) && h("a.button.primary", { href: href(app, "templates") }, "See the results");
+  const results =
+    jobs.some((job) => job.pages.extracted + job.pages.waiting) &&
+    h("a.button.primary", { href: href(app, "templates") }, "See the results");
   if (!jobs.every(isOver)) watch(jobs, rows, recent);
   return [
     heading("Add pages", "New pages join the templates that there are, and are read with their wrappers.", results),
-    dropZone(() => app.source.name, () => render()),
-    jobs.length > 0 && card("Recent jobs", null, grid("Recent jobs", ["Job", "State", "Pages", h("th", h("span.unseen", "Actions"))], rows, "jobs")),
+    dropZone(
+      () => app.source.name,
+      () => render(),
+    ),
+    jobs.length > 0 &&
+      card(
+        "Recent jobs",
+        null,
+        grid("Recent jobs", ["Job", "State", "Pages", h("th", h("span.unseen", "Actions"))], rows, "jobs"),
+      ),
   ];
 }
 
@@ -38,22 +60,52 @@ async function watch(jobs, rows, recent) {
     const now = new Map((await recent().catch(() => [])).map((job) => [job.id, job]));
     const ended = jobs.map((job) => !isOver(job) && now.get(job.id)).find((job) => job && isOver(job));
     if (!rows.isConnected) return;
-    if (ended) return render().then(() => tell(`Job ${ended.id}: ${ended.state}.`, ended.state === "failed" ? "failed" : "extracted"));
-    jobs.forEach((job, place) => jobCells(now.get(job.id) ?? job).forEach((cell, column) => rows.rows[place].cells[column].replaceWith(cell)));
+    if (ended)
+      return render().then(() =>
+        tell(`Job ${ended.id}: ${ended.state}.`, ended.state === "failed" ? "failed" : "extracted"),
+      );
+    jobs.forEach((job, place) =>
+      jobCells(now.get(job.id) ?? job).forEach((cell, column) => rows.rows[place].cells[column].replaceWith(cell)),
+    );
   }
 }
 
 function jobRow(job) {
-  const act = (text, verb) => button(text, acting(() => send("POST", path("v1", "jobs", job.id, verb)).then(() => render())), { class: "small" });
-  return h("tr", jobCells(job), h("td.number", !isOver(job) ? act("Cancel", "cancel") : job.state === "done" && job.pages.failed > 0 && act("Retry the failed", "retry")));
+  const act = (text, verb) =>
+    button(
+      text,
+      acting(() => send("POST", path("v1", "jobs", job.id, verb)).then(() => render())),
+      { class: "small" },
+    );
+  return h(
+    "tr",
+    jobCells(job),
+    h(
+      "td.number",
+      !isOver(job)
+        ? act("Cancel", "cancel")
+        : job.state === "done" && job.pages.failed > 0 && act("Retry the failed", "retry"),
+    ),
+  );
 }
 
 function jobCells({ id, state, created_at: time, pages, skipped, reason }) {
   const { received, ...counts } = pages;
   const parts = Object.entries({ ...counts, skipped: sum(Object.values(skipped)) }).filter(([, count]) => count);
-  const bar = h("div.progress", { "aria-hidden": "true" }, ["extracted", "waiting", "failed"].map((one) => h(`i.${one}`, { vars: { share: pages[one] / (received || 1) } })));
-  const words = reason ?? (parts.map(([name, count]) => `${number(count)} ${name}`).join(" · ") || (state === "done" ? "No pages" : "Not unpacked yet"));
-  return [h("td", h("b", id), note(new Date(time).toLocaleString())), h("td", tag(state, TONES[state])), h("td", received > 0 && bar, note(words))];
+  const bar = h(
+    "div.progress",
+    { "aria-hidden": "true" },
+    ["extracted", "waiting", "failed"].map((one) => h(`i.${one}`, { vars: { share: pages[one] / (received || 1) } })),
+  );
+  const words =
+    reason ??
+    (parts.map(([name, count]) => `${number(count)} ${name}`).join(" · ") ||
+      (state === "done" ? "No pages" : "Not unpacked yet"));
+  return [
+    h("td", h("b", id), note(new Date(time).toLocaleString())),
+    h("td", tag(state, TONES[state])),
+    h("td", received > 0 && bar, note(words)),
+  ];
 }
 
 /** `collection` gives the name to send to, or nothing if there is none yet. */
@@ -61,7 +113,10 @@ function dropZone(collection, onSent) {
   const status = h("p", { role: "status" });
   const submit = acting(
     async (event) => {
-      const [name, files] = [collection(), await (event.dataTransfer ? dropped(event.dataTransfer) : chosen(event.target))];
+      const [name, files] = [
+        collection(),
+        await (event.dataTransfer ? dropped(event.dataTransfer) : chosen(event.target)),
+      ];
       if (!name) return;
       const progress = (part) => fill(status, `Sending ${counted(files.length, "file")}: ${percent(part)}`);
       await upload(path("v1", "collections", name, "jobs"), multipart(files), progress);
@@ -87,7 +142,8 @@ function dropZone(collection, onSent) {
 
 function multipart(files) {
   if (!files.length) throw new Error("There are no files in that.");
-  if (files.length > MOST_FILES) throw new Error(`That is over ${number(MOST_FILES)} files. Put them in a zip or tar archive.`);
+  if (files.length > MOST_FILES)
+    throw new Error(`That is over ${number(MOST_FILES)} files. Put them in a zip or tar archive.`);
   const body = new FormData();
   for (const [name, file] of files.sort(([a], [b]) => (a < b ? -1 : 1))) body.append("file", file, name);
   return body;
@@ -100,13 +156,17 @@ function chosen(input) {
 }
 
 async function dropped({ items }) {
-  const files = [...items].filter((item) => item.kind === "file").map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
-  return (await Promise.all(files.map(([entry, file]) => (entry?.isDirectory ? walked(entry) : [[file.name, file]])))).flat();
+  const files = [...items]
+    .filter((item) => item.kind === "file")
+    .map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
+  return (
+    await Promise.all(files.map(([entry, file]) => (entry?.isDirectory ? walked(entry) : [[file.name, file]])))
+  ).flat();
 }
 
 async function walked(entry) {
   if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise((...ends) => entry.file(...ends))]];
   const [reader, entries] = [entry.createReader(), []];
-  for (let some; (some = await new Promise((...ends) => reader.readEntries(...ends))).length; ) entries.push(...some);
+  for (let some; (some = await new Promise((...ends) => reader.readEntries(...ends))).length;) entries.push(...some);
   return (await Promise.all(entries.filter((one) => !one.name.startsWith(".")).map(walked))).flat();
 }

@@ -19,7 +19,10 @@ const sections = [
   { key: "drift", title: "Drift", view: driftView, badge: ({ events }) => events },
   { key: "jobs", title: "Add pages", view: jobsView },
 ];
-const tabs = [...TABS.map((tab) => (tab.key === "fields" ? { ...tab, view: editorTab } : tab)), { key: "versions", title: "Versions", view: versionsTab }];
+const tabs = [
+  ...TABS.map((tab) => (tab.key === "fields" ? { ...tab, view: editorTab } : tab)),
+  { key: "versions", title: "Versions", view: versionsTab },
+];
 const news = button("Show new results", () => render(), { hidden: true, class: "primary" });
 let open = null;
 
@@ -39,21 +42,32 @@ start(async ([name, ...steps]) => {
   await source.catchUp();
   localStorage.setItem(LAST_SEEN, name);
   const app = { ...frame, isLive: true, base: [name], source, sections, tabs, pageTools: teacher };
-  return [Object.assign(app, { downloads: (template) => downloads(source, template), welcome: () => jobsView(app) }), steps];
+  return [
+    Object.assign(app, { downloads: (template) => downloads(source, template), welcome: () => jobsView(app) }),
+    steps,
+  ];
 });
 
 // New results are offered, not drawn: the user may be halfway through a correction.
 setInterval(async () => {
-  if (open && !document.hidden && !document.querySelector("dialog")) news.hidden = !(await open.isOutdated().catch(() => false));
+  if (open && !document.hidden && !document.querySelector("dialog"))
+    news.hidden = !(await open.isOutdated().catch(() => false));
 }, 1000 * WATCH_SECONDS);
 
 function picker(collections, current) {
   const item = ({ name, pages }) => h("a", { href: hashOf(name) }, name, h("small", counted(pages.total, "page")));
   const label = h("span", h("small", "Collection"), h("b", current === NEW ? "New" : current));
-  return collections.length > 0 && menu(label, [collections.map(item), h("a", { href: hashOf(NEW) }, "New collection…")], "button.picker");
+  return (
+    collections.length > 0 &&
+    menu(label, [collections.map(item), h("a", { href: hashOf(NEW) }, "New collection…")], "button.picker")
+  );
 }
 
 function footer() {
   const signOut = () => (forgetKey(), location.reload());
-  return h("div.standing", h("div", { role: "status" }, news), hasKey() && button("Forget the key", signOut, { class: "quiet" }));
+  return h(
+    "div.standing",
+    h("div", { role: "status" }, news),
+    hasKey() && button("Forget the key", signOut, { class: "quiet" }),
+  );
 }

@@ -14,19 +14,35 @@ export function teacher(app, template, sample, ready) {
   let isTried = false;
 
   const reset = () => ((isTried = false), fill(outcome), fill(submit, "Try it"));
-  const lines = () => value.value.split("\n").map((line) => line.trim()).filter(Boolean);
+  const lines = () =>
+    value.value
+      .split("\n")
+      .map((line) => line.trim())
+      .filter(Boolean);
 
   function offer(text, address) {
     panel.open = true;
     value.value = several.checked ? [...new Set([...lines(), text])].join("\n") : text;
-    fill(link, address && button("Take the link's address instead", () => (value.value = lines().slice(0, -1).join("\n"), offer(address)), { class: "small" }));
+    fill(
+      link,
+      address &&
+        button(
+          "Take the link's address instead",
+          () => ((value.value = lines().slice(0, -1).join("\n")), offer(address)),
+          { class: "small" },
+        ),
+    );
     reset();
   }
 
   // The first press changes nothing, and shows what the rule would read on other pages.
   async function teach() {
     const fields = { [name.value.trim()]: several.checked ? lines() : lines().join(" ") };
-    const taught = await send("POST", app.source.route("templates", template.id, "teach"), { page: sample.id, fields, dry_run: !isTried });
+    const taught = await send("POST", app.source.route("templates", template.id, "teach"), {
+      page: sample.id,
+      fields,
+      dry_run: !isTried,
+    });
     if (isTried) return app.source.changed(`Taught ${taught.fields[0].name}, in version ${taught.wrapper_version}.`);
     isTried = true;
     fill(outcome, lesson(taught.fields[0]));
@@ -40,18 +56,28 @@ export function teacher(app, template, sample, ready) {
     link,
     h("label.inline", several, "Several values, one on each line"),
     labelled("Name", name, "A new name, one to correct, or LIST.COLUMN."),
-    h("datalist", { id: "field-names" }, fieldNames(template).map((one) => h("option", { value: one }))),
+    h(
+      "datalist",
+      { id: "field-names" },
+      fieldNames(template).map((one) => h("option", { value: one })),
+    ),
     outcome,
     h("div.actions", submit),
   );
   body.addEventListener("input", reset);
-  const panel = h("details.card.teacher", h("summary", h("b", "Teach a field"), h("small", "Select its value in the page")), body);
+  const panel = h(
+    "details.card.teacher",
+    h("summary", h("b", "Teach a field"), h("small", "Select its value in the page")),
+    body,
+  );
   ready.then((page) => onSelection(page, offer));
   return panel;
 }
 
 function fieldNames({ tables }) {
-  return tables.flatMap((table) => table.fields.map((field) => (table.name === null ? field.name : `${table.name}.${field.name}`)));
+  return tables.flatMap((table) =>
+    table.fields.map((field) => (table.name === null ? field.name : `${table.name}.${field.name}`)),
+  );
 }
 
 /** Text is offered once its selection is finished, and a picture's address when it is clicked. */
@@ -63,7 +89,10 @@ function onSelection(page, offer) {
   };
   page.addEventListener("pointerup", selected);
   page.addEventListener("keyup", (event) => event.key === "Shift" && selected());
-  page.addEventListener("click", ({ target }) => target.matches(".image[data-address]:not([data-values])") && offer(target.dataset.address));
+  page.addEventListener(
+    "click",
+    ({ target }) => target.matches(".image[data-address]:not([data-values])") && offer(target.dataset.address),
+  );
 }
 
 function lesson({ rule, found_as: known, elsewhere }) {
@@ -72,7 +101,11 @@ function lesson({ rule, found_as: known, elsewhere }) {
   return [
     h("code", rule),
     known && note("The wrapper already reads this, as ", h("code", known), "."),
-    note(elsewhere.length ? `Elsewhere it finds a value in ${found.length} of ${elsewhere.length}${found.length ? ":" : "."}` : "There is no other page to try it on."),
+    note(
+      elsewhere.length
+        ? `Elsewhere it finds a value in ${found.length} of ${elsewhere.length}${found.length ? ":" : "."}`
+        : "There is no other page to try it on.",
+    ),
     h("ul", found.slice(0, PREVIEWED).map(reading)),
   ];
 }

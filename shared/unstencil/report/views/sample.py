@@ -14,7 +14,8 @@ from unstencil.report.naming import shown
 from unstencil.report.views import places
 from unstencil.report.views.collection import View
 from unstencil.report.views.inert import Bounds, Flattened, Span
-from unstencil.report.views.template import find, stored_page, wrapper_in_use
+from unstencil.report.views.template import stored_page, wrapper_in_use
+from unstencil.store import browsing
 from unstencil.store.lines import LineReader
 from unstencil.wrappers import Field, Wrapper
 from unstencil.wrappers.delimiters import Delimiters
@@ -31,7 +32,7 @@ _VALUES = 300
 def sample(reader: LineReader, template: str, page: str, *, live: bool = False) -> View:
     """A `live` one is cut off later, and has its links' addresses, which may be taught."""
     with reader.store.read(reader.collection) as scope:
-        wrapper = wrapper_in_use(scope, find(scope, template).id)
+        wrapper = wrapper_in_use(scope, browsing.find_template(scope, template).id)
     if not (stored := stored_page(reader, page)):
         raise NotFoundError("This page's body is no longer kept, so it cannot be shown.")
     mark = partial(marked, wrapper=wrapper or Wrapper(), all_fields=reader.all_fields, live=live)

@@ -7,13 +7,13 @@ from dataclasses import replace
 from itertools import islice
 
 from unstencil.documents import parse
-from unstencil.errors import NotFoundError, PageError
+from unstencil.errors import PageError
 from unstencil.model import Page, PageLine, Row
 from unstencil.report.naming import shown
 from unstencil.report.profiles import ColumnProfile, profile
 from unstencil.report.views.collection import View
 from unstencil.report.views.patterns import patterns
-from unstencil.store import events, ids, pages, placements, templates, wrappers
+from unstencil.store import browsing, events, pages, placements, wrappers
 from unstencil.store.database import Scope
 from unstencil.store.homes import Home
 from unstencil.store.lines import LineReader
@@ -33,7 +33,7 @@ _LONGEST_RULE = 600
 def template(reader: LineReader, id: str, *, with_hidden: bool = False) -> View:
     """Fill rates are those of its first pages. `with_hidden` adds the parts that its lines leave out."""
     with reader.store.read(reader.collection) as scope:
-        id, _, size = find(scope, id)
+        id, _, size = browsing.find_template(scope, id)
         residents = placements.residents(scope, id)
         wrapper = wrapper_in_use(scope, id)
         notices = [one.message for one in events.listing(scope, templates=[id], is_open=True, limit=_LISTS)]
@@ -56,13 +56,6 @@ def template(reader: LineReader, id: str, *, with_hidden: bool = False) -> View:
         "choices": [[line.id, shown(line.page)] for line in readable],
         "tables": list(_tables(wrapper or Wrapper(), lines, reader.all_fields, tried)),
     }
-
-
-def find(scope: Scope, id: str) -> templates.Listed:
-    live = templates.resolve(scope, id) if ids.TEMPLATE.fullmatch(id) else None
-    if live and (found := templates.get(scope, live)):
-        return found
-    raise NotFoundError(f"The collection has no template {id[:100]!r}.")
 
 
 def wrapper_in_use(scope: Scope, id: str) -> Wrapper | None:

@@ -25,7 +25,9 @@ export const counted = (count, one, many = `${one}s`) => `${number(count)} ${cou
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /** Only none is 0%, and only all is 100%. */
-export const percent = (share) => `${share <= 0 || share >= 1 ? 100 * share : Math.min(99, Math.max(1, Math.round(100 * share)))}%`;
+export function percent(part) {
+  return `${part <= 0 || part >= 1 ? 100 * part : Math.min(99, Math.max(1, Math.round(100 * part)))}%`;
+}
 
 export const tag = (text, tone = "plain") => h(`span.tag.${tone}`, text);
 export const note = (...text) => h("p.note", text);
@@ -51,7 +53,13 @@ export function banner(tone, ...content) {
 
 /** A wide table scrolls, so the keyboard must be able to reach it. A header is a text, or a cell. */
 export function grid(label, headers, rows, kind = "plain") {
-  const head = h("thead", h("tr", headers.map((one) => (one instanceof Node ? one : h("th", one)))));
+  const head = h(
+    "thead",
+    h(
+      "tr",
+      headers.map((one) => (one instanceof Node ? one : h("th", one))),
+    ),
+  );
   const body = rows instanceof Node ? rows : h("tbody", rows);
   return h("div.scroll", { tabindex: 0, role: "region", "aria-label": label }, h(`table.${kind}`, head, body));
 }
@@ -60,12 +68,16 @@ export function grid(label, headers, rows, kind = "plain") {
 export function menu(label, items, kind = "button") {
   const summary = h(`summary.${kind}`, label);
   const shut = () => (details.open = false);
+  const leave = () => {
+    shut();
+    summary.focus();
+  };
   const keydown = (event) => {
-    if (event.key === "Escape" && details.open) shut(), summary.focus();
+    if (event.key === "Escape" && details.open) leave();
     else if (details.open) stepFocus(event, [summary, ...details.querySelectorAll("a, button")]);
   };
   const focusout = (event) => event.relatedTarget && !details.contains(event.relatedTarget) && shut();
-  const chosen = (event) => event.target.closest("a, button") && (shut(), summary.focus());
+  const chosen = (event) => event.target.closest("a, button") && leave();
   const details = h("details.menu", { keydown, focusout }, summary, h("div", { click: chosen }, items));
   return details;
 }

@@ -10,9 +10,15 @@ export async function overviewView(app) {
   if (!pages.total && app.welcome) return app.welcome();
   const why = h("a.button", { href: href(app, "problems") }, "See what was not extracted");
   return [
-    heading(`${counted(pages.total, "page")} in ${counted(count, "template")}`, "Pages that share a structure share a template, and each template gives a table.", downloadMenu(app)),
+    heading(
+      `${counted(pages.total, "page")} in ${counted(count, "template")}`,
+      "Pages that share a structure share a template, and each template gives a table.",
+      downloadMenu(app),
+    ),
     totals(app, pages),
-    count ? templateList(app, overview) : empty("No templates", pages.pending ? "The pages are still being read." : "No page could be read.", why),
+    count
+      ? templateList(app, overview)
+      : empty("No templates", pages.pending ? "The pages are still being read." : "No page could be read.", why),
   ];
 }
 
@@ -24,7 +30,13 @@ export function downloadMenu(app, template) {
 function totals(app, pages) {
   const tile = (status, label, text) => {
     const link = pages[status] > 0 && ["waiting", "failed"].includes(status) && { href: href(app, "problems") };
-    return h(`${link ? "a" : "div"}.tile.${pages[status] ? status : "none"}`, link || {}, h("span", label), h("b", number(pages[status])), h("small", text));
+    return h(
+      `${link ? "a" : "div"}.tile.${pages[status] ? status : "none"}`,
+      link || {},
+      h("span", label),
+      h("b", number(pages[status])),
+      h("small", text),
+    );
   };
   return h(
     "div.tiles",
@@ -45,8 +57,11 @@ function templateList(app, { templates, template_count: count }) {
   function extend() {
     const rows = found.slice(body.rows.length, body.rows.length + ROWS_AT_ONCE).map(row);
     body.append(...rows);
-    const rest = count > templates.length ? ` Only the largest ${number(templates.length)} of ${number(count)} are listed.` : "";
-    const text = found.length ? `Showing ${number(body.rows.length)} of ${counted(found.length, "template")}.` : "No template matches.";
+    const rest =
+      count > templates.length ? ` Only the largest ${number(templates.length)} of ${number(count)} are listed.` : "";
+    const text = found.length
+      ? `Showing ${number(body.rows.length)} of ${counted(found.length, "template")}.`
+      : "No template matches.";
     const more = button("Show more", () => extend()[0].querySelector("a").focus());
     fill(foot, note(text, rest), body.rows.length < found.length && more);
     return rows;
@@ -60,9 +75,19 @@ function templateList(app, { templates, template_count: count }) {
   }
 
   extend();
-  const search = h("input", { type: "search", input, placeholder: "Filter by address, id or field", "aria-label": "Filter the templates" });
+  const search = h("input", {
+    type: "search",
+    input,
+    placeholder: "Filter by address, id or field",
+    "aria-label": "Filter the templates",
+  });
   const headers = ["Where its pages are", "Pages", h("th.wide", "Fields"), h("th.number.wide", "Lists")];
-  return h("section.card", h("header", h("h2", "Templates"), search), grid("Templates", headers, body, "templates"), foot);
+  return h(
+    "section.card",
+    h("header", h("h2", "Templates"), search),
+    grid("Templates", headers, body, "templates"),
+    foot,
+  );
 }
 
 function templateRow(app, one, most) {
@@ -76,7 +101,15 @@ function templateRow(app, one, most) {
     "tr",
     h("td", h("a.name", { href: href(app, "templates", one.id) }, one.name), h("div.under", h("code", one.id), marks)),
     h("td", h("span.share", meter(one.pages / most), number(one.pages))),
-    h("td.wide", h("div.chips", one.fields.map((name) => h("span.chip", name)), rest > 0 && h("small", `+${rest}`), !one.field_count && h("small", "none yet"))),
+    h(
+      "td.wide",
+      h(
+        "div.chips",
+        one.fields.map((name) => h("span.chip", name)),
+        rest > 0 && h("small", `+${rest}`),
+        !one.field_count && h("small", "none yet"),
+      ),
+    ),
     h("td.number.wide", one.list_count || "–"),
   );
 }

@@ -5,7 +5,11 @@ import { href } from "./shell.js";
 import { leftOut } from "./template.js";
 
 export async function pageTab(app, template, id = template.sample) {
-  if (!id) return empty("No page to show", "This template's pages are pending or have failed, or each has been fetched again since.");
+  if (!id)
+    return empty(
+      "No page to show",
+      "This template's pages are pending or have failed, or each has been fetched again since.",
+    );
   let sample;
   try {
     sample = await app.source.page(template, id);
@@ -16,13 +20,24 @@ export async function pageTab(app, template, id = template.sample) {
   const [frame, ready] = inertFrame(sample.tokens, `The page ${sample.page}, with its values highlighted`);
   const items = sample.values.map(valueItem);
   ready.then((page) => linkValues(page, sample.values, items));
-  const hint = sample.misfit ? "This page does not fit the wrapper, so it has no values." : "Nothing is extracted from this page.";
+  const hint = sample.misfit
+    ? "This page does not fit the wrapper, so it has no values."
+    : "Nothing is extracted from this page.";
   return [
     sample.misfit && banner("waiting", h("span", h("b", "It does not fit: "), sample.misfit)),
     h(
       "div.reading",
-      h("section.card.paper", addressBar(app, template, sample), frame, sample.is_cut && h("footer", note("The page is long, and only its start is shown."))),
-      h("div.panel", app.pageTools?.(app, template, sample, ready), h("section.card.values", { "aria-label": "Values" }, items.length ? grouped(sample.values, items) : note(hint))),
+      h(
+        "section.card.paper",
+        addressBar(app, template, sample),
+        frame,
+        sample.is_cut && h("footer", note("The page is long, and only its start is shown.")),
+      ),
+      h(
+        "div.panel",
+        app.pageTools?.(app, template, sample, ready),
+        h("section.card.values", { "aria-label": "Values" }, items.length ? grouped(sample.values, items) : note(hint)),
+      ),
     ),
   ];
 }
@@ -34,23 +49,39 @@ function addressBar(app, { id, choices }, sample) {
     return button(text, go, { class: "small", "aria-label": label, title: label, "data-keep": label });
   };
   const steps = choices.length > 1 && h("div.actions", step("‹", "Previous page", -1), step("›", "Next page", 1));
-  return h("header", h("code.address", { title: sample.page }, sample.page), steps || h("small", "without its scripts, styles and images"));
+  return h(
+    "header",
+    h("code.address", { title: sample.page }, sample.page),
+    steps || h("small", "without its scripts, styles and images"),
+  );
 }
 
 function valueItem(value, place) {
   const count = value.list !== null && h("small", `× ${number(value.count)}`);
-  const parts = [h("span.field", h("b", value.name), count, h("small.where")), h("span.text", { dir: "auto" }, value.value), h("code", value.rule)];
-  return h("button.value", { type: "button", "aria-pressed": "false", tabindex: place ? -1 : 0, vars: { hue: hueOf(place) } }, parts);
+  const parts = [
+    h("span.field", h("b", value.name), count, h("small.where")),
+    h("span.text", { dir: "auto" }, value.value),
+    h("code", value.rule),
+  ];
+  return h(
+    "button.value",
+    { type: "button", "aria-pressed": "false", tabindex: place ? -1 : 0, vars: { hue: hueOf(place) } },
+    parts,
+  );
 }
 
 function grouped(values, items) {
   const starts = (place) => !place || values[place].list !== values[place - 1].list;
-  return items.map((item, place) => [starts(place) && h("h2", values[place].list === null ? "Fields" : `List · ${values[place].list}`), item]);
+  return items.map((item, place) => [
+    starts(place) && h("h2", values[place].list === null ? "Fields" : `List · ${values[place].list}`),
+    item,
+  ]);
 }
 
 function linkValues(page, values, items) {
   const marks = values.map(() => []);
-  for (const mark of page.querySelectorAll("[data-values]")) mark.dataset.values.split(" ").forEach((place) => marks[place].push(mark));
+  for (const mark of page.querySelectorAll("[data-values]"))
+    mark.dataset.values.split(" ").forEach((place) => marks[place].push(mark));
   const flag = (name, elements) => {
     page.querySelectorAll(`.${name}`).forEach((mark) => mark.classList.remove(name));
     elements.forEach((mark) => mark.classList.add(name));
@@ -62,7 +93,9 @@ function linkValues(page, values, items) {
   const choose = (place, mark) => {
     flag("chosen", marks[place]);
     flag("here", mark ? [mark] : []);
-    items.forEach((item, other) => Object.assign(item, { ariaPressed: other === place, tabIndex: other === place ? 0 : -1 }));
+    items.forEach((item, other) =>
+      Object.assign(item, { ariaPressed: other === place, tabIndex: other === place ? 0 : -1 }),
+    );
   };
   // Choosing a value again goes on to its next place.
   const visit = (place) => {
@@ -94,7 +127,13 @@ function linkValues(page, values, items) {
 
 /** Name a value where it first stands in the page, or say why it stands nowhere. */
 function describe(item, value, marks) {
-  const where = !marks.length ? (value.in_script ? "in a script" : "not on view") : marks[0].localName === "mark" ? "" : "attribute";
+  const where = !marks.length
+    ? value.in_script
+      ? "in a script"
+      : "not on view"
+    : marks[0].localName === "mark"
+      ? ""
+      : "attribute";
   item.querySelector(".where").textContent = where;
   const end = value.list === null ? marks.at(-1) : marks[0];
   if (end) end.dataset.label = [end.dataset.label, value.name].filter(Boolean).join(" · ");

@@ -21,7 +21,9 @@ const offline = {
     page: (template) => template.page,
   },
   downloads: (template) =>
-    (embedded.files[template?.id ?? ""] ?? []).map((file) => h("a", { href: file.split("/").map(encodeURIComponent).join("/") }, file)),
+    (embedded.files[template?.id ?? ""] ?? []).map((file) =>
+      h("a", { href: file.split("/").map(encodeURIComponent).join("/") }, file),
+    ),
 };
 
 start((steps) => [offline, steps]);

@@ -8,7 +8,11 @@ import { tablesTab } from "./tables.js";
 import { templateView } from "./template.js";
 
 export const SECTIONS = [
-  { key: "templates", title: "Overview", view: (app, ...steps) => (steps.length ? templateView : overviewView)(app, ...steps) },
+  {
+    key: "templates",
+    title: "Overview",
+    view: (app, ...steps) => (steps.length ? templateView : overviewView)(app, ...steps),
+  },
   { key: "similarity", title: "Similarity", view: similarityView },
   { key: "problems", title: "Not extracted", view: problemsView, badge: ({ pages }) => pages.waiting + pages.failed },
 ];

@@ -48,22 +48,38 @@ export async function render({ isNew = false } = {}) {
 async function drawn() {
   let bar = null;
   try {
-    const [app, [key, ...steps]] = await resolver(location.hash.split("/").slice(1).filter(Boolean).map(decodeURIComponent));
+    const [app, [key, ...steps]] = await resolver(
+      location.hash.split("/").slice(1).filter(Boolean).map(decodeURIComponent),
+    );
     const section = key ? app.sections.find((one) => one.key === key) : app.sections[0];
     bar = [app.place, app.source && (await navigation(app, section, steps[0])), app.status];
     if (!section) throw new Error("There is nothing at this address.");
     return [bar, await section.view(app, ...steps)];
   } catch (error) {
-    const actions = h("div.actions", button("Try again", () => render()), h("a.button", { href: "#/" }, "Go to the start"));
-    return [bar, [heading("This cannot be shown"), h("div", { role: "alert" }, empty("What went wrong", error.message, actions))]];
+    const actions = h(
+      "div.actions",
+      button("Try again", () => render()),
+      h("a.button", { href: "#/" }, "Go to the start"),
+    );
+    return [
+      bar,
+      [heading("This cannot be shown"), h("div", { role: "alert" }, empty("What went wrong", error.message, actions))],
+    ];
   }
 }
 
 async function navigation(app, current, template) {
   const overview = await app.source.overview();
   const entry = (steps, isCurrent, text, badge) =>
-    h("a", { href: href(app, ...steps), "aria-current": isCurrent && "page", title: text }, shortenable(text), badge ? h("small", number(badge)) : null);
-  const sections = app.sections.map((one) => entry([one.key], one === current && !template, one.title, one.badge?.(overview)));
+    h(
+      "a",
+      { href: href(app, ...steps), "aria-current": isCurrent && "page", title: text },
+      shortenable(text),
+      badge ? h("small", number(badge)) : null,
+    );
+  const sections = app.sections.map((one) =>
+    entry([one.key], one === current && !template, one.title, one.badge?.(overview)),
+  );
   const largest = overview.templates
     .filter((one, place) => place < LISTED_IN_SIDE_BAR || one.id === template)
     .map((one) => entry(["templates", one.id], one.id === template, one.name, one.pages));
@@ -77,7 +93,9 @@ async function navigation(app, current, template) {
 /** A site's templates differ in how their names end, so it is the site that gives way. */
 function shortenable(name) {
   const cut = name.search(/\/| · /);
-  return cut > 0 ? [h("span.site", name.slice(0, cut)), h("span", name.slice(cut).replace(/^ · (.*\/)?(?=[^/]+\/[^/]*$)/, "/"))] : h("span", name);
+  return cut > 0
+    ? [h("span.site", name.slice(0, cut)), h("span", name.slice(cut).replace(/^ · (.*\/)?(?=[^/]+\/[^/]*$)/, "/"))]
+    : h("span", name);
 }
 
 function toSearch(event) {

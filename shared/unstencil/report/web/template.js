@@ -5,12 +5,24 @@ import { href } from "./shell.js";
 
 export async function templateView(app, id, key, ...steps) {
   const template = await app.source.template(id);
-  const facts = [h("code", template.id), ` · ${counted(template.pages, "page")}`, template.version ? ` · wrapper version ${template.version}` : ""];
+  const facts = [
+    h("code", template.id),
+    ` · ${counted(template.pages, "page")}`,
+    template.version ? ` · wrapper version ${template.version}` : "",
+  ];
   const head = heading(template.name, facts, downloadMenu(app, template));
   if (!template.tables) return [head, leftOut("This template's tables are")];
   const current = app.tabs.find((one) => one.key === key) ?? app.tabs[app.isLive || template.page ? 0 : 1];
   const link = (tab) =>
-    h("a", { href: href(app, "templates", template.id, tab.key), "aria-current": tab === current && "page", "data-keep": `tab-${tab.key}` }, tab.title);
+    h(
+      "a",
+      {
+        href: href(app, "templates", template.id, tab.key),
+        "aria-current": tab === current && "page",
+        "data-keep": `tab-${tab.key}`,
+      },
+      tab.title,
+    );
   return [
     head,
     current.key !== "versions" && notices(app, template),
@@ -20,7 +32,11 @@ export async function templateView(app, id, key, ...steps) {
 }
 
 export function leftOut(what) {
-  const text = ["To stay small, the report shows only the largest templates in full. The files beside it are complete, and ", h("code", "unstencil serve"), " shows every template of a store."];
+  const text = [
+    "To stay small, the report shows only the largest templates in full. Its folder is complete, and ",
+    h("code", "unstencil serve"),
+    " shows every template of a store.",
+  ];
   return empty(`${what} not in the report`, text);
 }
 
@@ -33,5 +49,10 @@ function notices(app, { id, events, reason }) {
 
 function urlPatterns({ patterns }) {
   const item = ([pattern, part]) => h("li", { title: pattern }, h("code", pattern), h("small", percent(part)));
-  return h("ul.patterns", { "aria-label": "URL patterns" }, patterns.length > 0 && h("li", h("small", "Addresses")), patterns.map(item));
+  return h(
+    "ul.patterns",
+    { "aria-label": "URL patterns" },
+    patterns.length > 0 && h("li", h("small", "Addresses")),
+    patterns.map(item),
+  );
 }
