@@ -42,14 +42,14 @@ def test_an_xpath_reaches_the_same_nodes_as_its_path(source, path):
     assert document.root.xpath(XPaths(document.is_html).from_root(steps)) == reached
 
 
-P = "(/descendant::p)[1]"
+P = "(//p)[1]"
 
 
 @pytest.mark.parametrize(
     ("options", "pointer"),
     [
         ({}, f"xpointer({P})"),
-        ({"read": "@title", "take": "all"}, "xpointer(/descendant::p/@title)"),
+        ({"read": "@title", "take": "all"}, "xpointer(//p/@title)"),
         (
             {"cuts": (Cut("after", "(", -1),)},
             f"xpointer(end-point(string-range({P}, '^(')[last()])/range-to(end-point({P})))",

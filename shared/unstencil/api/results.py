@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 import os
 import weakref
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Self
 
 from unstencil.api.tables import Template, templates_of
 from unstencil.model import PageLine, Summary
@@ -21,8 +21,6 @@ from unstencil.store.lines import LineReader
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-T = TypeVar("T")
 
 
 class Result:
@@ -115,29 +113,3 @@ def _standing(scope: Scope) -> Summary:
     statuses = tallies.standing(scope)
     del statuses["pending"]
     return Summary(+statuses)
-
-
-class Lines(Generic[T]):
-    """An iterator over lines in input order. `summary` is complete once they have all been read."""
-
-    def __init__(self, lines: Generator[T], summary: Summary, resources: ExitStack | None = None) -> None:
-        self._lines = lines
-        self._release = weakref.finalize(self, (resources or ExitStack()).close)
-        self.summary = summary
-
-    def __iter__(self) -> Self:
-        return self
-
-    def __next__(self) -> T:
-        return next(self._lines)
-
-    def close(self) -> None:
-        """Stop early, and end any worker processes."""
-        self._lines.close()
-        self._release()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_exception: object) -> None:
-        self.close()

@@ -89,6 +89,11 @@ class Wrapper:
         names = ", ".join(each.name for each in self.parts if not each.noise)
         return f"<Wrapper version {self.version}: {names}>"
 
+    def _repr_html_(self) -> str:
+        from unstencil.wrappers.display import wrapper_html
+
+        return wrapper_html(self)
+
     @cached_property
     def layouts(self) -> tuple[Wrapper, ...]:
         """A wrapper for each layout, the newest first. All have this one's parts, in its order and under its names."""

@@ -1,0 +1,64 @@
+"""Copying from the helpers' source just the definitions that a generated module uses, as a linker would."""
+
+from __future__ import annotations
+
+import ast
+import sys
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+_FILES = ("tree_helpers.py", "script_helpers.py")
+
+
+class _Definition(NamedTuple):
+    source: str
+    uses: set[str]
+    is_constant: bool
+
+
+def linked(code: str) -> tuple[str, str]:
+    """The imports and the helpers that the code needs."""
+    imports, definitions = _library()
+    needed, pending = set(), _names(ast.parse(code))
+    while pending:
+        needed.add(name := pending.pop())
+        pending |= definitions[name].uses - needed if name in definitions else set()
+    used = [one for name, one in definitions.items() if name in needed]
+    constants = "\n".join(one.source for one in used if one.is_constant)
+    helpers = "\n\n\n".join([constants, *(one.source for one in used if not one.is_constant)])
+    return _import_lines({name: module for name, module in imports.items() if name in needed}), helpers
+
+
+@cache
+def _library() -> tuple[dict[str, str], dict[str, _Definition]]:
+    """The module of each imported name, which is "" for a module itself, and each definition in the files' order."""
+    imports: dict[str, str] = {}
+    definitions: dict[str, _Definition] = {}
+    for file in _FILES:
+        source = files(__package__).joinpath(file).read_text("utf-8")
+        lines = source.split("\n")
+        for node in ast.parse(source).body:
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                module = getattr(node, "module", "")
+                imports |= {} if module.startswith("unstencil") else {alias.name: module for alias in node.names}
+            elif isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Assign):
+                first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+                name = ast.unparse(node.targets[0]) if isinstance(node, ast.Assign) else node.name
+                text = "\n".join(lines[first - 1 : node.end_lineno])
+                definitions[name] = _Definition(text, _names(node), isinstance(node, ast.Assign))
+    return imports, definitions
+
+
+def _names(tree: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+
+
+def _import_lines(imports: dict[str, str]) -> str:
+    standard = [f"import {name}" for name, module in sorted(imports.items()) if not module]
+    others: list[str] = []
+    for module in sorted(set(imports.values()) - {""}):
+        names = ", ".join(sorted(name for name in imports if imports[name] == module))
+        is_standard = module.partition(".")[0] in sys.stdlib_module_names
+        (standard if is_standard else others).append(f"from {module} import {names}")
+    return "\n".join([*standard, "", *others])

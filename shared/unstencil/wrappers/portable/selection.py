@@ -1,0 +1,57 @@
+"""Which of a wrapper's rules go into an export, and an account of those that cannot."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
+
+from unstencil.wrappers.columns import Field, RecordList
+from unstencil.wrappers.wrapper import Wrapper
+
+T = TypeVar("T")
+Part = TypeVar("Part", Field, RecordList)
+
+_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class Exported(NamedTuple):
+    text: str
+    left_out: dict[str, str]
+    """The reason for each rule that is not in the text, by its name."""
+    inexact: dict[str, str]
+    """The pages on which a rule that is in the text gives other values than the wrapper does."""
+
+
+class UnexportableError(Exception):
+    """The format cannot express a rule. The message says why."""
+
+
+class Selection:
+    """Only the newest layout is exported: choosing among several takes the judgement of fit, which is not."""
+
+    def __init__(self, wrapper: Wrapper, all_fields: bool) -> None:
+        self._all_fields = all_fields
+        self.left_out: dict[str, str] = {}
+        self.inexact: dict[str, str] = {}
+        if wrapper.earlier:
+            self.left_out["(earlier layouts)"] = "only the rules for pages since the last redesign are exported"
+
+    def each(self, parts: Iterable[Part], write: Callable[[Part], T], within: RecordList | None = None) -> dict[str, T]:
+        """What `write` makes of each part that is wanted and can be written, by name."""
+        written = {}
+        for part in parts:
+            if self._all_fields or not part.noise:
+                try:
+                    if part.gone:
+                        raise UnexportableError("the newest layout does not have it")
+                    written[part.name] = write(part)
+                except UnexportableError as error:
+                    self.left_out[f"{within.name}[].{part.name}" if within else part.name] = str(error)
+        return written
+
+
+def checked(xpath: str) -> str:
+    if _NOT_IN_XML.search(xpath):
+        raise UnexportableError("its path holds a control character, which no XPath may")
+    return xpath
