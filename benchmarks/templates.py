@@ -127,6 +127,7 @@ def compare(sites: Sites, settings: Sequence[Setting], count: int) -> None:
             for store in setting.stores if way != "no store" else ():  # Catch up with the other rows of the table.
                 setting.job([lone_page(next(serials))], [store])
         for batch in cut(pages, size):  # By turns, so that the machine's load weighs on both alike.
+            encode_pages(batch)  # Or the second would find the first's start tags in the cache.
             costs += [1000 * run(setting, batch) / total for setting in settings]
         print(f"| {kind} | {way} | {costs[0]:.2f} | {costs[1]:.2f} | {costs[1] / costs[0]:.2f} |", flush=True)
     print("\nMerges with no store:", [setting.merges for setting in settings])
@@ -134,6 +135,7 @@ def compare(sites: Sites, settings: Sequence[Setting], count: int) -> None:
 
 def among_many(corpus: Path, many: int, count: int) -> None:
     sites = Sites(corpus, pages_a_label=4)
+    print(f"Real pages are of {np.mean([len(one.page.body) for one in sites.originals()]) / 1000:.0f} kB on average.\n")
     real = [sum(one.vector for one in pages) / len(pages) for site in sites.real.values() for pages in site.values()]
     with TemporaryDirectory() as folder, ExitStack() as resources:
         vectors = {n: itertools.islice(itertools.chain(real, sites.templates()), n) for n in (FEW, many)}

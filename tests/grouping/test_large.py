@@ -5,7 +5,7 @@ from itertools import count
 import numpy as np
 import pytest
 
-from unstencil.grouping import Centroid, TemplateIndex, stock
+from unstencil.grouping import Centroid, Sized, TemplateIndex, stock
 from unstencil.grouping.shelf import Shelf
 from unstencil.grouping.stock import MemoryArchive
 from unstencil.pipeline.placing import Partitions
@@ -36,7 +36,8 @@ def grouped(pages, between=lambda index: index):
         index = between(index)
     strays, hosts = sorted(index.with_pages(1, 2)), index.with_pages(3)
     adoptions = dict(index.hosts(strays, hosts))
-    assert index.strays_around(hosts, strays) >= adoptions.keys()
+    assert index.strays_around(hosts, Sized(1, 2)) == adoptions.keys()
+    assert dict(index.hosts(strays, Sized(3))) == adoptions
     return history, adoptions, {one.id: (one.pages, one.total.tobytes()) for one in index}
 
 

@@ -15,6 +15,7 @@ from unstencil.pipeline.stages import perform
 from unstencil.signatures import signature
 from unstencil.store import collections, segments, templates
 from unstencil.store.database import Store
+from unstencil_services import indexer
 
 __all__ = ["location", "postgresql", "store"]
 
@@ -84,8 +85,9 @@ def test_search_follows_arrivals_segments_deletions_and_merges(store):
     feed = Page(b'<?xml version="1.0"?><feed><entry>One</entry></feed>', "https://books.example/feed")
     lines = run(store, [*map(grown, range(45)), lone(0), feed])
     assert search(store, grown(20)).pages[0].id == lines[20].id
-    search_index.build(store)
-    search_index.build(store)
+    [chore] = indexer.SERVICE.chores(None, store, None)
+    chore.step()
+    chore.step()
     with store.read(collections.ensure(store)) as scope:
         assert len(segments.pages(scope)) == 40
     [late] = run(store, [grown(60)])

@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from unstencil.grouping import kinship
 from unstencil.grouping.shelf import Fingerprints
 from unstencil.grouping.stock import CANDIDATES, Archive, MemoryArchive, Stock
-from unstencil.grouping.values import Centroid, Id, Merge, Placement
+from unstencil.grouping.values import Centroid, Id, Merge, Placement, Sized
 from unstencil.signatures import Signature
 
 _BLOCK = 128  # vectors compared with all open templates in one product
-_STRAYS_A_HOST = 64  # how many old strays a host that has grown looks at, in a large index
+_STRAYS_A_HOST = 32  # how many old strays a host that has grown looks at, in a large index
 
 
 class TemplateIndex(Generic[Id]):
@@ -70,7 +70,7 @@ class TemplateIndex(Generic[Id]):
 
     def with_pages(self, least: int, most: float = np.inf) -> list[Id]:
         """The templates that have so many pages, in no particular order."""
-        return [id for stock in self._stocks.values() for id in stock.with_pages(least, most)]
+        return [id for stock in self._stocks.values() for id in stock.among(Sized(least, most))]
 
     def put(self, centroid: Centroid[Id]) -> None:
         """Add a stored row, or replace the one with its id."""
@@ -141,7 +141,7 @@ class TemplateIndex(Generic[Id]):
                 heapq.heappush(queue, proposal)
         return [Merge(id, survivor) for survivor, ids in absorbed.items() for id in ids]
 
-    def hosts(self, strays: Sequence[Id], candidates: Sequence[Id]) -> Iterator[tuple[Id, Id]]:
+    def hosts(self, strays: Sequence[Id], candidates: Sequence[Id] | Sized) -> Iterator[tuple[Id, Id]]:
         """Each stray that may be an odd page of one of the candidates, with the nearest such candidate."""
         for stock, ours, hosts in self._meetings(strays, candidates, CANDIDATES):
             block, matrix = stock.matrix(ours), stock.matrix(hosts)
@@ -149,17 +149,17 @@ class TemplateIndex(Generic[Id]):
                 if len(near := kinship.possible_hosts(stray, matrix, similarities)):
                     yield id, hosts[near[similarities[near].argmax()]]
 
-    def strays_around(self, hosts: Sequence[Id], strays: Sequence[Id]) -> set[Id]:
-        """Those of the strays that are worth offering to these hosts."""
-        return {id for _, _, near in self._meetings(hosts, strays, _STRAYS_A_HOST) for id in near}
+    def strays_around(self, hosts: Sequence[Id], strays: Sequence[Id] | Sized) -> set[Id]:
+        """Those of the strays that may be odd pages of any of a few hosts."""
+        near = {id for _, _, some in self._meetings(hosts, strays, _STRAYS_A_HOST) for id in some}
+        return {stray for stray, _ in self.hosts(sorted(near), hosts)}
 
     def _meetings(
-        self, ids: Sequence[Id], others: Sequence[Id], count: int
+        self, ids: Sequence[Id], others: Sequence[Id] | Sized, count: int
     ) -> Iterator[tuple[Stock[Id], Sequence[Id], Sequence[Id]]]:
         for stock in self._stocks.values():
-            if ours := stock.among(ids):
-                for some, near in stock.meetings(ours, stock.among(others), kinship.STRAY_SIMILARITY, count):
-                    yield stock, some, near
+            for some, near in stock.meetings(ids, others, kinship.STRAY_SIMILARITY, count):
+                yield stock, some, near
 
     def _begin(self) -> None:
         for stock in self._stocks.values():

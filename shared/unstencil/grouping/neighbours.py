@@ -12,33 +12,35 @@ from unstencil.signatures import Signature
 from unstencil.signatures.projection import projected
 
 Ids = NDArray[np.int64]
-Points = NDArray[np.float32]
+Points = NDArray[np.float16]
 
 # Not fingerprints: the pages of a template are so close together that their bits would hardly differ.
 _WIDTH = 256
 _PAGES_A_LIST = 256
 _LISTS_SEARCHED = 6
+_TRAINED_ON_ONE_IN = 4
 _KINDS_APART = 4.0
 """HTML and XML lie this far apart, which is twice as far as any two directions."""
 
 
 def points(signatures: Sequence[Signature], is_html: Sequence[bool]) -> Points:
     """Shorter vectors with about the same distances."""
-    result = projected(signatures)[:, :_WIDTH] / np.float32(np.sqrt(_WIDTH))
+    result = (projected(signatures)[:, :_WIDTH] / _WIDTH**0.5).astype(np.float16)
     result[:, 0] = np.where(is_html, 0, _KINDS_APART)
     return result
 
 
-def pack(ids: Ids, located: Points) -> bytes:
+def pack(parts: Sequence[tuple[Ids, Points]]) -> bytes:
     """An inverted file with a byte for each number. It is fitted to its own pages, so no later crawl can outdate it."""
     faiss = load_faiss()
-    lists = len(ids) // _PAGES_A_LIST
+    lists = sum(len(ids) for ids, _ in parts) // _PAGES_A_LIST
     index = faiss.index_factory(_WIDTH, f"IVF{lists},SQ8" if lists > _LISTS_SEARCHED else "IDMap,SQfp16")
     if not index.is_trained:
         index.nprobe = _LISTS_SEARCHED
-        index.cp.max_points_per_centroid = 64
-        index.train(located)
-    index.add_with_ids(located, ids)
+        index.cp.min_points_per_centroid = 1
+        index.train(np.concatenate([located[::_TRAINED_ON_ONE_IN] for _, located in parts]))
+    for ids, located in parts:
+        index.add_with_ids(located, ids)
     return bytes(faiss.serialize_index(index))
 
 

@@ -8,10 +8,11 @@ from typing import Any, Generic
 import numpy as np
 from numpy.typing import NDArray
 
-from unstencil.grouping.values import Id
+from unstencil.grouping.values import Id, Sized
 from unstencil.signatures.projection import FINGERPRINT_BITS, FINGERPRINT_BYTES
 
 Fingerprints = NDArray[np.uint8]
+Rows = NDArray[np.intp]
 
 
 def load_faiss() -> Any:
@@ -40,12 +41,18 @@ class Shelf(Generic[Id]):
     def pages(self, id: Id) -> int:
         return int(self._pages[self._rows[id]])
 
-    def fingerprints(self, ids: Sequence[Id]) -> Fingerprints:
-        return self._fingerprints[[self._rows[id] for id in ids]]
+    def rows(self, which: Sequence[Id] | Sized) -> Rows:
+        """They hold until a template is discarded."""
+        if isinstance(which, Sized):
+            pages = self._pages[: len(self)]
+            return np.flatnonzero((pages >= which.least) & (pages <= which.most))
+        return np.fromiter(map(self._rows.__getitem__, which), np.intp, len(which))
 
-    def with_pages(self, least: int = 0, most: float = np.inf) -> list[Id]:
-        pages = self._pages[: len(self)]
-        return [self._ids[row] for row in np.flatnonzero((pages >= least) & (pages <= most)).tolist()]
+    def ids(self, rows: Rows) -> list[Id]:
+        return [self._ids[row] for row in rows.tolist()]
+
+    def fingerprints(self, rows: Rows) -> Fingerprints:
+        return self._fingerprints.take(rows, axis=0)
 
     def put(self, ids: Sequence[Id], fingerprints: Fingerprints, pages: Sequence[int]) -> None:
         """Add or replace templates, of which no two have the same id."""
@@ -58,7 +65,7 @@ class Shelf(Generic[Id]):
                 np.resize(self._fingerprints, (room, FINGERPRINT_BYTES)),
                 np.resize(self._pages, room),
             )
-        rows = np.fromiter(map(self._rows.__getitem__, ids), np.intp, len(ids))
+        rows = self.rows(ids)
         self._fingerprints[rows], self._pages[rows] = fingerprints, pages
 
     def discard(self, id: Id) -> None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from unstencil.grouping.directions import Directions
 from unstencil.grouping.shelf import Fingerprints, Shelf, nearest
-from unstencil.grouping.values import Centroid, Id
+from unstencil.grouping.values import Centroid, Id, Sized
 from unstencil.signatures import Signature, from_bytes, to_bytes
 from unstencil.signatures.projection import FINGERPRINT_BYTES, bits_apart, fingerprints
 
@@ -21,6 +21,7 @@ CANDIDATES = 12
 """How many are opened for one vector, at most."""
 
 _DEVIATIONS = 5.0  # A fingerprint is this much further away than it should be less than once in a million times.
+_DEVIATIONS_OF_STRAYS = 3.0  # Once in a thousand. With more, unrelated templates would be within reach.
 _SAME_PLACE = 40  # bits: a similarity of 0.97, at which two vectors have the same neighbours
 _AT_ONCE = 256
 
@@ -72,19 +73,18 @@ class Stock(Generic[Id]):
 
     def __iter__(self) -> Iterator[Centroid[Id]]:
         yield from self._open.values()
-        yield from self._shelved([id for id in self._shelf.with_pages() if id not in self._open])
+        yield from self._shelved([id for id in self._shelf.ids(self._shelf.rows(Sized())) if id not in self._open])
 
     @property
     def is_large(self) -> bool:
         return len(self) > EXACT_UP_TO
 
-    def with_pages(self, least: int, most: float) -> list[Id]:
-        changed: list[Id] = sorted(id for id in self._unshelved if least <= self._open[id].pages <= most)
-        return self._shelf.with_pages(least, most) + changed
-
-    def among(self, ids: Sequence[Id]) -> list[Id]:
+    def among(self, which: Sequence[Id] | Sized) -> list[Id]:
         """Those of these templates that are here."""
-        return list(filter(self.__contains__, ids)) if len(self) else []
+        if not isinstance(which, Sized):
+            return list(filter(self.__contains__, which)) if len(self) else []
+        changed: list[Id] = sorted(id for id in self._unshelved if which.least <= self._open[id].pages <= which.most)
+        return self._shelf.ids(self._shelf.rows(which)) + changed
 
     def put(self, centroid: Centroid[Id]) -> None:
         self._shelf.discard(centroid.id)
@@ -121,7 +121,7 @@ class Stock(Generic[Id]):
             self.close()
             return
         if len(self._open) < len(self):
-            self.open(self._shelf.with_pages())
+            self.open(self._shelf.ids(self._shelf.rows(Sized())))
         self._searched = None
 
     def open(self, ids: Iterable[Id]) -> None:
@@ -145,20 +145,23 @@ class Stock(Generic[Id]):
         self.open(id for ids in found for id in ids)
 
     def meetings(
-        self, ids: Sequence[Id], others: Sequence[Id], similarity: float, count: int
+        self, ids: Sequence[Id], others: Sequence[Id] | Sized, similarity: float, count: int
     ) -> Iterator[tuple[Sequence[Id], Sequence[Id]]]:
         """Templates a few at a time, with those of the `others` that may be this similar to any of them."""
-        if not ids or not others:
+        if not (ids := self.among(ids)):
             return
         if not self.is_large:
-            yield ids, sorted(others)
+            if met := sorted(self.among(others)):
+                yield ids, met
             return
         self.close()
-        among, bits = self._shelf.fingerprints(others), bits_apart(similarity, _DEVIATIONS)
+        shelf, bits = self._shelf, bits_apart(similarity, _DEVIATIONS_OF_STRAYS)
+        rows = shelf.rows(others if isinstance(others, Sized) else self.among(others))
+        theirs = shelf.fingerprints(rows)
         for part in _parts(len(ids), 32):
-            found = nearest(self._shelf.fingerprints(ids[part]), among, count, bits)
-            if met := sorted({others[row] for rows in found for row in rows}):
-                yield [id for id, rows in zip(ids[part], found, strict=True) if rows], met
+            found = nearest(shelf.fingerprints(shelf.rows(ids[part])), theirs, count, bits)
+            if met := sorted(shelf.ids(rows[list({one for near in found for one in near})])):
+                yield [id for id, near in zip(ids[part], found, strict=True) if near], met
                 self.close()
 
     def matrix(self, ids: Sequence[Id]) -> NDArray[np.float32]:

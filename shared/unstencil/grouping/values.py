@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -19,6 +20,14 @@ class Centroid(Generic[Id]):
     """The sum of its pages' signatures. `signatures.to_bytes` stores it exactly."""
     pages: int
     is_html: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Sized:
+    """Stands for all the templates with so many pages, which may be too many to list for each job."""
+
+    least: int = 0
+    most: float = math.inf
 
 
 @dataclass(frozen=True, slots=True)

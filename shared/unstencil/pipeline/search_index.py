@@ -41,7 +41,7 @@ def add_segment(store: Store, collection: int) -> bool:
         listed = segments.placed_between(scope, after, turn)
         parts = list(_located(scope, listed[~np.isin(listed, segments.pages(scope))]))
     ids = np.concatenate([np.empty(0, np.int64), *(ids for ids, _ in parts)])
-    data = neighbours.pack(ids, np.concatenate([points for _, points in parts])) if parts else b""
+    data = neighbours.pack(parts) if parts else b""
     with store.write(collection) as scope:
         if segments.last_turn(scope) == after:
             segments.add(scope, Segment(turn, ids, data))

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from unstencil.grouping import kinship
+from unstencil.grouping import Sized, kinship
 from unstencil.model import MIN_PAGES_TO_LEARN, Page
 from unstencil.pipeline import fitting, regrouping, sampling
 from unstencil.pipeline.indexes import Indexes, reading_templates
@@ -38,9 +38,9 @@ def _pairs(indexes: Indexes, partition: bytes, changed: Sequence[Changed]) -> It
     if not grown and not fresh:
         return
     index = indexes.of(partition)  # It is ahead of `changed` if another process has done this work meanwhile.
-    old = index.strays_around(sorted(grown), index.with_pages(1, MIN_PAGES_TO_LEARN - 1)) if grown else set()
+    old = index.strays_around(sorted(grown), Sized(1, MIN_PAGES_TO_LEARN - 1)) if grown else set()
     if strays := sorted((fresh | old) - indexes.decisions.pinned):
-        pairs = index.hosts(strays, index.with_pages(MIN_PAGES_TO_LEARN))
+        pairs = index.hosts(strays, Sized(MIN_PAGES_TO_LEARN))
         yield from ((stray, host) for stray, host in pairs if stray in fresh or host in grown)
 
 

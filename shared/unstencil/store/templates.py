@@ -209,10 +209,9 @@ _OF_SITE = select(_t.id, _t.pages).where(
     _HERE,
     _t.partition_key == bindparam("partition"),
     _t.site_key == bindparam("site"),
-    _t.pages > 0,
     _t.sampled >= bindparam("sampled"),
 )
-_LARGEST = _OF_SITE.order_by(_t.pages.desc()).limit(bindparam("limit"))
+_LARGEST = _OF_SITE.where(_t.pages > 0).order_by(_t.pages.desc()).limit(bindparam("limit"))
 _OF_SIZE = _OF_SITE.where(_t.pages == bindparam("pages")).order_by(_t.id).limit(bindparam("limit"))
 
 
