@@ -19,6 +19,7 @@ from unstencil.report import open_output
 
 KEY = "sesame"
 PATIENCE_MS = 90_000
+FRUGAL = ["--disable-gpu", "--disable-software-rasterizer", "--disable-site-isolation-trials"]
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +27,7 @@ def browser():
     program = installed(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=FRUGAL)
 
 
 @pytest.fixture(scope="module")
@@ -257,7 +258,15 @@ def test_a_value_that_is_selected_in_the_page_is_taught(page, gateway):
     visit(page, gateway, "taught", "templates", template)
     line = page.frame_locator("iframe").get_by_text("Bound in linen")
     line.scroll_into_view_if_needed()
-    line.dblclick(position={"x": 74, "y": 10})
+    middle = line.evaluate(
+        """line => {
+            const word = new Range(), start = line.textContent.indexOf('linen');
+            word.setStart(line.firstChild, start + 2);
+            word.collapse(true);
+            return word.getBoundingClientRect().left - line.getBoundingClientRect().left;
+        }"""
+    )
+    line.dblclick(position={"x": middle, "y": 10})
     expect(page.get_by_label("Value, as it stands")).to_have_value("linen")
     page.get_by_role("combobox").fill("cloth")
     page.keyboard.press("Enter")
@@ -265,6 +274,13 @@ def test_a_value_that_is_selected_in_the_page_is_taught(page, gateway):
     assert gateway.get(f"/v1/collections/taught/templates/{template}").json()["wrapper_version"] == 1
     button(page, "Save the field").click()
     expect(page.frame_locator("iframe").locator("mark[data-label=cloth]")).to_have_text("linen")
+    page.get_by_text("Download", exact=True).click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="A parsel module").click()
+    assert (download.value.suggested_filename[-3:], "cloth" in download.value.path().read_text("utf-8")) == (
+        ".py",
+        True,
+    )
 
 
 def test_a_proposed_repair_is_reviewed_and_accepted(page, gateway):
@@ -279,7 +295,7 @@ def test_a_proposed_repair_is_reviewed_and_accepted(page, gateway):
     _, before, after = cells(page, "p.price")
     assert ("£" in before, "£" in after, "new-price" in after) == (True, True, True)
     button(page, "Accept the repair").click()
-    expect(page.get_by_text("Accepted version 2.", exact=True)).to_be_visible()
-    assert gateway.get("/v1/collections/drifted").json()["pages"]["extracted"] == 24
+    expect(page.get_by_role("row").filter(has_text="in use")).to_contain_text("Version 2")
+    wait_until(lambda: gateway.get("/v1/collections/drifted").json()["pages"]["extracted"] == 24, "the changed pages")
     page.get_by_role("navigation").get_by_role("link", name=re.compile("^Drift")).click()
     expect(page.get_by_text("Nothing needs you")).to_be_visible()

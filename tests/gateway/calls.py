@@ -39,7 +39,8 @@ class Gateway(httpx.Client):
         if operation := _operations(self.app).get(endpoint.partition(".")[2]):
             described = operation["responses"][str(response.status_code)].get("content", {})
             media_type = response.headers.get("Content-Type", "").partition(";")[0]
-            if described and not (schema := described[media_type]["schema"]["$ref"]).endswith(("/Text", "/File")):
+            schema = described[media_type]["schema"]["$ref"] if described else ""
+            if "json" in media_type and not schema.endswith("/File"):
                 for text in response.read().splitlines() if media_type == JSON_LINES else [response.read()]:
                     _validator(schema).validate(json.loads(text))
 

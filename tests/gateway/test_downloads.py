@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from tests.gateway.calls import SHOP, Gateway, error
-from tests.pipeline.crawls import mixed, title
+from tests.pipeline.crawls import book, mixed, title
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +35,15 @@ def test_one_table_comes_as_a_plain_file(shop):
     assert response.headers["Content-Type"] == "text/csv; charset=utf-8"
     rows = csv.DictReader(response.content.decode("utf-8-sig").splitlines())
     assert [row["title"] for row in rows] == list(map(title, range(1, 9)))
+
+
+def test_a_wrapper_comes_as_xpath_rules_and_as_a_module_that_runs(shop):
+    api, templates = shop
+    route = f"{SHOP}/templates/{templates['book/1']}/rules"
+    assert api.read(route)["format"] == "unstencil-xpath"
+    module = {}
+    exec(api.get(route, params={"format": "parsel"}).text, module)
+    assert module["extract"](book(40).body.decode())["fields"]["title"] == title(40)
 
 
 def test_what_is_not_there_is_refused(shop):

@@ -66,6 +66,10 @@ class TemplateRecords(Records):
     )
 
 
+class Rules(Schema):
+    format = fields.String(load_default="xpath", validate=validate.OneOf(["xpath", "parsel"]))
+
+
 class FeedQuery(Paging, Waiting):
     limit = _limit(256, 1000)
 

@@ -246,6 +246,7 @@ SCHEMAS: Json = {
     "Health": _object({"status": _typed("string", enum=["ok"])}),
     "Text": _TEXT,
     "File": _FILE,
+    "Rules": _typed(["object", "string"], "XPath rules as JSON, or the source of a Python module."),
     "Error": _object(
         {
             "error": _object(

@@ -1,4 +1,4 @@
-"""Records as files, for other tools."""
+"""Records and rules as files, for other tools."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from unstencil.pipeline import overview
 from unstencil.report import FORMATS, check_format, download_records
 from unstencil.store import collections
 from unstencil.store.lines import LineReader
+from unstencil.wrappers import Wrapper, portable
 from unstencil_services.gateway import arguments
 from unstencil_services.gateway.context import gateway
 from unstencil_services.gateway.errors import Refusal
@@ -38,6 +39,20 @@ def download_collection(collection: str, query: dict[str, str]) -> Response:
 def download_template(collection: str, template: str, query: dict[str, str]) -> Response:
     """Download a template's records, or one of its tables."""
     return _download(collection, template, **query)
+
+
+@routes.get("/templates/<template>/rules")
+@described(200, "Rules", media_types=("application/json", "text/x-python"))
+@routes.input(arguments.Rules, location="query", arg_name="query")
+def download_rules(collection: str, template: str, query: dict[str, str]) -> Response:
+    """Download a template's wrapper for use without unstencil: as XPath rules, or as a parsel module.
+
+    Each names the rules that it cannot hold.
+    """
+    wrapper = Wrapper.from_json(overview.wrapper_file(gateway().store, collection, template))
+    if query["format"] == "parsel":
+        return Response(portable.parsel_module(wrapper).text, mimetype="text/x-python")
+    return Response(portable.xpath_rules(wrapper).text, mimetype="application/json")
 
 
 def _download(collection: str, template: str | None, format: str, table: str | None = None) -> Response:

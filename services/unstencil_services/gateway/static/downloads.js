@@ -8,20 +8,23 @@ const FORMATS = { csv: "CSV", xlsx: "Excel", jsonl: "JSON Lines", parquet: "Parq
 export function downloads(collection, template) {
   const route = (last) => collection.route(...(template ? ["templates", template.id] : []), last);
   const records = Object.entries(FORMATS).map(([format, name]) =>
-    downloadItem(name, format, `${route("records")}?format=${format}`),
+    downloadItem(name, `${route("records")}?format=${format}`, `records.${format}`),
   );
   const wrapper = template?.version && [
-    h("h2", "Wrapper"),
-    downloadItem("For unstencil apply", "json", route("wrapper"), template.id),
+    h("h2", "Its wrapper"),
+    downloadItem("For unstencil apply", route("wrapper"), `${template.id}.json`),
+    downloadItem("XPath rules", `${route("rules")}?format=xpath`, `${template.id}-xpath.json`),
+    downloadItem("A parsel module", `${route("rules")}?format=parsel`, `${template.id.replace("-", "_")}.py`),
   ];
   return [h("h2", template ? "Its records" : "All records"), records, wrapper];
 }
 
-function downloadItem(text, suffix, address, stem = "records") {
+/** The file gets `name` unless the gateway gives it one. */
+function downloadItem(text, address, name) {
   const save = async () => {
     tell("Preparing the file…", "pending");
-    await download(address, `${stem}.${suffix}`);
+    await download(address, name);
     tell("Downloaded.");
   };
-  return button([text, h("small", `.${suffix}`)], acting(save));
+  return button([text, h("small", name.slice(name.lastIndexOf(".")))], acting(save));
 }
