@@ -71,6 +71,9 @@ th {
   text-align: start;
   vertical-align: top;
 }
+td:has(div, p) {
+  min-width: 14em;
+}
 td:has(table) {
   border: 0;
   padding: 0 4px;

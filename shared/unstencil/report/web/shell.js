@@ -92,10 +92,8 @@ async function navigation(app, current, template) {
 
 /** A site's templates differ in how their names end, so it is the site that gives way. */
 function shortenable(name) {
-  const cut = name.search(/\/| · /);
-  return cut > 0
-    ? [h("span.site", name.slice(0, cut)), h("span", name.slice(cut).replace(/^ · (.*\/)?(?=[^/]+\/[^/]*$)/, "/"))]
-    : h("span", name);
+  const [, site, rest] = /^([^/ ]{10,})(.*)$/s.exec(name) ?? [];
+  return site ? [h("span.site", site), h("span", rest.replace(/^ · /, "\u00a0· "))] : h("span", name);
 }
 
 function toSearch(event) {
