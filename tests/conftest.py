@@ -1,5 +1,6 @@
 """Settings and fixtures for every test."""
 
+import gc
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,24 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+# These mostly wait for other processes. Begun first, they fall to one of pytest's processes, while the others compute.
+_FIRST = ("services", "deploy", "scrapy")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What collecting imports stays to the end, so the garbage collector need never look through it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.parent.name not in _FIRST)
 
 
 @pytest.fixture(scope="session")

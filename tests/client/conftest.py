@@ -4,12 +4,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from uuid import uuid4
 
-import httpx
 import pytest
 
 from tests.cli.conftest import unstencil
 from tests.services.cluster import Process
-from tests.services.servers import free_port
+from tests.services.servers import free_port, http
 from unstencil import Client
 
 __all__ = ["unstencil"]
@@ -56,7 +55,7 @@ class _Relay(BaseHTTPRequestHandler):
             self._answer(*fault, b"<html>A proxy's own page.</html>")
             return
         url, headers = self.server.target + self.path, {k: v for k, v in self.headers.items() if k != "Host"}
-        answer = httpx.request(self.command, url, headers=headers, content=body, timeout=60, trust_env=False)
+        answer = http.request(self.command, url, headers=headers, content=body)
         if fault != "lose the answer":
             self._answer(answer.status_code, {}, answer.content, cut=fault == "cut the answer")
 

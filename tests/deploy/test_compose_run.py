@@ -67,7 +67,8 @@ class Stack:
     def up(self, *names):
         services = [self.start(name) for name in names]
         for name, service in zip(names, services, strict=True):
-            wait_until(lambda one=service: one["process"].poll() is not None or healthy(one), f"{name} to be healthy")
+            # Each check starts a Python of its own.
+            wait_until(lambda one=service: one["process"].poll() is not None or healthy(one), name, pause=1)
             assert service["process"].poll() is None, f"{name} ended"
 
 

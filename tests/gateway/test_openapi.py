@@ -45,35 +45,44 @@ def test_the_key_is_optional_only_where_it_is_not_set(gateway):
         assert (paths["/v1/jobs"]["get"]["security"], paths["/healthz"]["get"].get("security")) == (ways, None)
 
 
+@pytest.mark.parametrize("location", ["postgresql"], indirect=True)
 @pytest.mark.parametrize("mode", GenerationMode)
-def test_generated_requests_get_no_500_and_only_the_answers_described(location, mode):
-    with Gateway(location) as api:
-        job = api.post(JOBS, json=batch(mixed(8)))
-        line = api.finish(job)[1]
-        real = {"collection": "shop", "job": job.json()["id"], "page": line["id"], "template": line["template"]}
-        schema = schemathesis.openapi.from_wsgi("/openapi.json", api.app)
-        api.stop_waiting()
+def test_generated_requests_get_no_500_and_only_the_answers_described(gateway, location, mode):
+    with Gateway(location) as on_postgresql:
+        apis = [gateway(), on_postgresql]
+        targets = {api.app: filled(api) for api in apis}
+        schema = schemathesis.openapi.from_wsgi("/openapi.json", on_postgresql.app)
         # Deletions go last, and the collection's last of all, so that the others find something.
         calls = sorted(operations(schema.raw_schema), key=lambda call: (call[0] == "DELETE", -len(call[1]), call))
         for method, path in calls:
-            statuses = fuzz(schema[path][method], mode, real)
-            assert mode.is_negative or method in ("POST", "PATCH") or min(statuses) < 300, (method, path, statuses)
-        api.work()
-        assert api.read("/v1/jobs", state="running")["items"] == []
+            for statuses in fuzz(schema[path][method], mode, targets):
+                assert mode.is_negative or method in ("POST", "PATCH") or min(statuses) < 300, (method, path, statuses)
+        for api in apis:
+            api.work()
+            assert api.read("/v1/jobs", state="running")["items"] == []
 
 
-def fuzz(operation, mode, real):
-    """Half of the requests are for things that exist. Returns the statuses of the answers."""
-    statuses = set()
+def filled(api):
+    """Gives it something of each kind, and returns their names."""
+    job = api.post(JOBS, json=batch(mixed(8)))
+    line = api.finish(job)[1]
+    api.stop_waiting()
+    return {"collection": "shop", "job": job.json()["id"], "page": line["id"], "template": line["template"]}
+
+
+def fuzz(operation, mode, targets):
+    """Each request goes to every application, and half are for things that exist. Returns each one's statuses."""
+    statuses = {app: set() for app in targets}
     if mode.is_negative and not (operation.query or operation.body):
         mode = GenerationMode.POSITIVE
 
     @settings(max_examples=15, phases=[Phase.generate])
     @given(operation.as_strategy(generation_mode=mode), st.booleans())
     def call(case, made_up):
-        if not made_up:
-            case.path_parameters = {name: real[name] for name in case.path_parameters}
-        statuses.add(case.call_and_validate(checks=CHECKS).status_code)
+        for app, real in targets.items():
+            if not made_up:
+                case.path_parameters = {name: real[name] for name in case.path_parameters}
+            statuses[app].add(case.call_and_validate(checks=CHECKS, app=app).status_code)
 
     call()
-    return statuses
+    return statuses.values()

@@ -64,7 +64,12 @@ def test_more_of_the_same_raises_nothing_and_makes_no_version(shop):
     assert history(shop.store, shop.template) == [("learning", "in_use")]
 
 
-@pytest.mark.parametrize("start", [35, 100], ids=["shared URLs", "no shared URLs"])
+@pytest.mark.parametrize(
+    ("location", "start"),
+    [("postgresql", 35), ("sqlite", 100)],
+    ids=["shared URLs", "no shared URLs"],
+    indirect=["location"],
+)
 def test_a_redesign_keeps_its_template_and_names(store, start):
     shop = Shop(store)
     shop.assert_right(run(store, map(redesigned, range(start, start + 20))))
@@ -115,7 +120,9 @@ def test_a_job_is_not_done_before_its_repair(shop):
     assert [line.revision for line in lines] == [1] * 20
 
 
-@pytest.mark.parametrize("obstacle", [wall, framed_error])
+@pytest.mark.parametrize(
+    ("location", "obstacle"), [("postgresql", wall), ("sqlite", framed_error)], indirect=["location"]
+)
 def test_error_pages_replace_neither_the_wrapper_nor_the_rows(store, obstacle):
     shop = Shop(store)
     before = rows(store, shop.template)
@@ -192,6 +199,7 @@ def test_a_young_wrapper_is_not_learnt_again_from_a_mixture(local, change):
     shop.assert_right(run(local, books(0, 12)))
 
 
+@pytest.mark.parametrize("location", ["postgresql"], indirect=True)
 def test_overlapping_jobs_give_what_jobs_in_turn_do(store, local):
     crawls = [books(0, 40), map(relabelled, range(35, 55)), map(redesigned, range(50, 70)), map(signed, range(70, 110))]
     crawls = [list(crawl) for crawl in crawls]

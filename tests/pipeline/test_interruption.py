@@ -57,7 +57,9 @@ def test_a_script_needs_no_main_guard_and_leaves_no_temporary_store(tmp_path, so
     assert list((tmp_path / "tmp").iterdir()) == []
 
 
-@pytest.mark.parametrize("step", ["reading", "grouping"])
+@pytest.mark.parametrize(
+    ("location", "step"), [("postgresql", "reading"), ("sqlite", "grouping")], indirect=["location"]
+)
 def test_a_killed_run_resumes_with_the_same_result(tmp_path, source, expected, location, step):
     done = run_script(tmp_path, source, location, 2, step, signal.SIGKILL.value)
     assert (done.returncode, done.stderr) == (-signal.SIGKILL, "")

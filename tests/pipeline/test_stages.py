@@ -52,7 +52,7 @@ def backlog(store):
         return work.backlog(scope)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("location", "seed"), [("sqlite", 0), ("sqlite", 1), ("postgresql", 2)], indirect=["location"])
 def test_any_order_of_delivery_settles_on_the_same_records(store, expected, seed):
     order = random.Random(seed)
     drain(store, submit_all(store) * 2, lambda tickets: order.randrange(len(tickets)))

@@ -7,13 +7,11 @@ import subprocess
 import threading
 from datetime import UTC, datetime
 
-import httpx
-
 import unstencil
 from tests.pipeline.crawls import title
 from tests.scrapy.conftest import PAGES, documented
 from tests.services.cluster import Process
-from tests.services.servers import free_port, installed, wait_until
+from tests.services.servers import free_port, http, installed, wait_until
 from unstencil.cli import main
 from unstencil.documents import read_sources
 
@@ -58,7 +56,7 @@ def test_no_page_is_lost_while_the_gateway_is_stopped_and_started(crawl, site, t
     gateway = serve()
     first = crawl(SEND, UNSTENCIL_URL=url)
     with unstencil.Client(url) as client:
-        wait_until(lambda: httpx.get(f"{url}/v1/collections/default", trust_env=False, timeout=60).is_success, "a job")
+        wait_until(lambda: http.get(f"{url}/v1/collections/default").is_success, "a job")
         wait_until(lambda: len(fed(client)) == len(PAGES) - 1 and not list(spool.iterdir()), "pages in mid-crawl")
     assert gateway.terminate() == 0
     gate.set()

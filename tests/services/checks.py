@@ -4,12 +4,11 @@ import json
 import subprocess
 from contextlib import suppress
 
-import httpx
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.services.cluster import UNSTENCIL, as_json
-from tests.services.servers import wait_until
+from tests.services.servers import http, wait_until
 
 
 def extracted_locally(folder, jobs):
@@ -27,7 +26,7 @@ def ids_aside(lines):
 
 def metric(process, name, **labels):
     """The sum of the samples that have these labels."""
-    families = text_string_to_metric_families(httpx.get(process.url + "/metrics", trust_env=False, timeout=30).text)
+    families = text_string_to_metric_families(http.get(process.url + "/metrics").text)
     samples = (sample for family in families for sample in family.samples if sample.name == name)
     return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
 

@@ -17,7 +17,7 @@ from pathlib import Path
 import httpx
 import psutil
 
-from tests.services.servers import PostgreSQL, Redis, free_port, wait_until
+from tests.services.servers import PostgreSQL, Redis, free_port, http, wait_until
 
 UNSTENCIL = Path(sys.executable).with_name("unstencil")
 WORKERS = ("ingestion", "encoder", "indexer", "induction")
@@ -55,7 +55,7 @@ class Process:
         """The HTTP status, or None if nothing listens."""
         assert self.popen.poll() is None, self.log.read_text()
         with suppress(httpx.TransportError):
-            return httpx.get(self.url + path, timeout=10, trust_env=False).status_code
+            return http.get(self.url + path, timeout=10).status_code
 
     def wait_ready(self):
         wait_until(lambda: self.status("/readyz") == 200, f"{self.log.stem} to be ready")

@@ -9,8 +9,12 @@ import tempfile
 import time
 from pathlib import Path
 
+import httpx
 import pytest
 import redis
+
+http = httpx.Client(timeout=60, trust_env=False, limits=httpx.Limits(max_keepalive_connections=0))
+"""For polling. `httpx.get` would load every root certificate anew for each request."""
 
 _claims = []
 
@@ -35,12 +39,12 @@ def free_port():
             return address[1]
 
 
-def wait_until(condition, what, seconds=90):
+def wait_until(condition, what, seconds=90, pause=0.1):
     """Returns the condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"Waited {seconds} s for {what}."
-        time.sleep(0.1)
+        time.sleep(pause)
     return value
 
 

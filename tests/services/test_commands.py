@@ -11,12 +11,14 @@ from pathlib import Path
 import httpx
 import psutil
 import pytest
+from click.testing import CliRunner
 
 import unstencil
 from tests.pipeline.crawls import books
 from tests.services.checks import survivors
 from tests.services.cluster import UNSTENCIL, Process, clean_environment
-from tests.services.servers import free_port, wait_until
+from tests.services.servers import free_port, http, wait_until
+from unstencil.cli import main
 from unstencil_services.runtime.settings import Settings, variable
 
 SET = {"UNSTENCIL_STORE": "store.db", "UNSTENCIL_BROKER": f"redis://127.0.0.1:{free_port()}/0"}
@@ -39,11 +41,16 @@ def run(folder, call, environment):
         ("serve", {"UNSTENCIL_WATCH_FOLDER": "missing"}, "missing cannot be watched"),
     ],
 )
-def test_a_mistake_is_one_line(tmp_path, call, environment, message):
-    result = run(tmp_path, call, environment)
+def test_a_mistake_is_one_line(tmp_path, monkeypatch, call, environment, message):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(
+        "unstencil_services.runtime.logs.configure", lambda *_: None
+    )  # This process's logs are pytest's.
+    unset = dict.fromkeys(os.environ.keys() - clean_environment().keys())
+    result = CliRunner().invoke(main, call, env=unset | environment)
     [line] = result.stderr.splitlines()
     assert message in line
-    assert result.returncode == 1
+    assert result.exit_code == 1
 
 
 def test_a_worker_says_when_its_port_is_taken(tmp_path):
@@ -105,7 +112,7 @@ def test_make_services_runs_until_ctrl_c_and_leaves_nothing_behind(checkout, tmp
 
 def is_ready(port):
     try:
-        return httpx.get(f"http://127.0.0.1:{port}/readyz", trust_env=False, timeout=30).is_success
+        return http.get(f"http://127.0.0.1:{port}/readyz").is_success
     except httpx.TransportError:
         return False
 

@@ -35,9 +35,8 @@ def settled(cluster, jobs):
     return ids, ids_aside(line for id in ids for line in cluster.lines(id))
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
-def test_services_that_start_together_settle_on_the_records_of_extract(new_cluster, database, jobs, expected):
-    cluster = new_cluster(database)
+def test_services_that_start_together_settle_on_the_records_of_extract(new_cluster, jobs, expected):
+    cluster = new_cluster("sqlite")  # The next test shows the same on PostgreSQL.
     _gateway, *workers = cluster.start_all()
     ids, lines = settled(cluster, jobs)
     assert lines == expected
