@@ -111,17 +111,20 @@ class Aligner:
 
     def _by_marker(self, tag: str, group: Siblings, labels: dict[Element, Label]) -> Iterator[Branch]:
         """Children that bear a marker which none of their siblings does."""
-        if group and group.repeating == 0 and not labels and self._is_one_thing(tag, group):
-            shared = [m for m, each in marker_bearers(group, self._census).items() if len(each) == len(group)]
-            if self._agrees(step := Step("child", tag, min(shared, key=preference, default=None)), group):
+        bearers = marker_bearers(group, self._census)
+        if group and group.repeating == 0 and not labels:
+            shared = [marker for marker, each in bearers.items() if len(each) == len(group)]
+            step = Step("child", tag, min(shared, key=preference, default=None))
+            # With a marker that they all bear, they are one branch however they are built.
+            if self._agrees(step, group) and (shared or self._is_one_thing(tag, group)):
                 yield Branch((step,), group)
                 return
-        bearers = marker_bearers(group, self._census)
         taken: set[Element] = set()
         for marker in sorted(bearers, key=lambda marker: (-len(bearers[marker]), preference(marker))):
-            part = Siblings(bearers[marker])
-            elements = part.elements
-            if part.repeating > 0.1 or sum(element in taken for element in elements) > 0.1 * len(part):
+            elements = [child.element for child in bearers[marker]]
+            if len(taken.intersection(elements)) > 0.1 * len(elements):
+                continue
+            if (part := Siblings(bearers[marker])).repeating > 0.1:
                 continue
             if len({labels[element] for element in elements if element in labels}) > 1:
                 continue

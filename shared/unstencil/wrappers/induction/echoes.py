@@ -15,6 +15,7 @@ _AGREEMENT = 0.9
 _FILE_NAME = re.compile(r"/([^/?#]{8,}?)(?:[-_]\d+x\d*|_[a-z]+)?\.(?:jpe?g|png|webp|gif|avif)(?:$|\?)")
 _SCHEME = re.compile(r"^(?:tel:|mailto:|https?://(?:www\.)?)")
 _SIGNS = re.compile(r"[\W_]+")
+_ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 def merge_echoes(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -38,7 +39,13 @@ def merge_echoes(candidates: Sequence[Candidate]) -> list[Candidate]:
 def essence(texts: Sequence[str]) -> str:
     """A value without its case and punctuation, which differ between the places that show it."""
     text = "".join(texts)
-    return _SIGNS.sub("", text[:400]).casefold() + str(len(text) // 200) * (len(text) > 400) or text
+    return _letters(text[:400]) + str(len(text) // 200) * (len(text) > 400) or text
+
+
+def _letters(text: str) -> str:
+    if text.isascii():
+        return text.encode().translate(None, _ASCII_SIGNS).decode().lower()
+    return _SIGNS.sub("", text).casefold()
 
 
 def _address_essence(addresses: Sequence[str]) -> str:

@@ -125,10 +125,14 @@ class Explorer:
 
     def _with_own_label(self, slot: Slot) -> Slot:
         """A slot whose members all begin with the same label goes by it. A slot that is only the label does not."""
-        openings = [self._openings[element] for element in spread(slot.elements, 30)]
         if slot.label and self._is_only(slot.label, slot.elements):
             return replace(slot, label=None)
-        label, count = Counter(Label(each.text, each.emphasis) for each in openings).most_common(1)[0]
+        elements = spread(slot.elements, 30)
+        if not self._openings.recur(elements, 0.9 * len(elements)):
+            return slot
+        openings = [self._openings[element] for element in elements]
+        said, count = Counter([(each.text, each.emphasis) for each in openings]).most_common(1)[0]
+        label = Label(*said)
         if not label.emphasis or count < max(2, 0.9 * len(openings)) or all(each.alone for each in openings):
             return slot
         is_doubtful = slot.label or text_count(slot.elements[0]) > _MAX_TEXTS_UNDER_PLAIN_LABEL

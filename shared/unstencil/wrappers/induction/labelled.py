@@ -8,7 +8,7 @@ from statistics import fmean
 from unstencil.documents import Element
 from unstencil.documents.text import BLOCK_TAGS, INLINE_TAGS, text_of
 from unstencil.wrappers.elements import name_of
-from unstencil.wrappers.induction.labels import Emphasis, Label, Opening, Openings, recurring_labels
+from unstencil.wrappers.induction.labels import LEAST_SHARE, Emphasis, Label, Opening, Openings, recurring_labels
 from unstencil.wrappers.induction.likeness import MIN_LIKENESS, kind_of, likeness, spread, text_count
 from unstencil.wrappers.induction.slots import Branch, Child, Siblings
 from unstencil.wrappers.paths import Step
@@ -23,6 +23,8 @@ _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 def labelled_rows(group: Siblings, openings: Openings, parents: int) -> dict[Element, Label]:
     """The siblings that hold both a label and its value, each with the label."""
+    if not openings.recur(group.elements, LEAST_SHARE * parents):
+        return {}
     rows = [(child, opening) for child in group if (opening := openings[child.element]).text]
     labels = recurring_labels([(child.parent, _as_row(opening)) for child, opening in rows], parents)
     labels = {text: label for text, label in labels.items() if label.emphasis > Emphasis.PLAIN}
@@ -82,14 +84,15 @@ def _are_records(rows: list[Element], openings: Openings) -> bool:
 
 def _standing_labels(children: Siblings, openings: Openings, parents: int) -> dict[Element, Label]:
     """The children that are a label and nothing more."""
-    kinds: dict[object, list[Child]] = defaultdict(list)
+    kinds: dict[tuple[object, str], list[Child]] = defaultdict(list)
     if len(children) > len(children.counts) or any(map(_has_tail, children.elements)):
-        for child in (each for each in children if each.element.tag not in ("script", "style")):
-            opening = openings[child.element]
-            if opening.text and opening.alone and _may_stand(child.element, opening, openings):
-                kinds[kind_of(child.element)].append(child)
+        for child in children:
+            kinds[kind_of(child.element)].append(child)
     found: dict[Element, Label] = {}
-    for same in kinds.values():
+    for (tag, _), kind in kinds.items():
+        if tag in ("script", "style") or not openings.recur((child.element for child in kind), LEAST_SHARE * parents):
+            continue
+        same = [child for child in kind if _may_stand(child.element, openings)]
         labels = recurring_labels([(child.parent, openings[child.element]) for child in same], parents)
         for child in same:
             label = labels.get(openings[child.element].text)
@@ -98,8 +101,11 @@ def _standing_labels(children: Siblings, openings: Openings, parents: int) -> di
     return found
 
 
-def _may_stand(element: Element, opening: Opening, openings: Openings) -> bool:
+def _may_stand(element: Element, openings: Openings) -> bool:
     """Unless the markup says so, a label is not followed by more of its own kind and does not follow a label."""
+    opening = openings[element]
+    if not opening.text or not opening.alone:
+        return False
     if opening.emphasis != Emphasis.PLAIN:
         return opening.emphasis == Emphasis.EXPLICIT or _has_tail(element) or element.getnext() is not None
     previous, following = element.getprevious(), element.getnext()

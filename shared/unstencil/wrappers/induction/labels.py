@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
@@ -41,6 +41,7 @@ class Emphasis(IntEnum):
 
 # The less the markup says, the more parents must agree.
 _MIN_SHARE = {Emphasis.PLAIN: 0.8, Emphasis.STRESSED: 0.5, Emphasis.EXPLICIT: 0.2}
+LEAST_SHARE = min(_MIN_SHARE.values())
 _RECURRING_SHARE = 0.3
 _MAJORITY = 0.6
 
@@ -78,13 +79,19 @@ class Openings(dict[Element, Opening]):
         self[element] = opening = Opening(text, _emphasis(chain, text, rest) if is_own else Emphasis.NONE, alone)
         return opening
 
+    def recur(self, elements: Iterable[Element], least: float) -> bool:
+        """Whether so many of the elements, and two at least, begin alike. It is quicker to tell than their openings."""
+        counts = Counter([text for element in elements if (text := self._start(element)[1])])
+        return max(counts.values(), default=0) >= max(2, least)
+
     def _start(self, element: Element) -> tuple[Element, str]:
         if start := self._starts.get(element):
             return start
         holder, words = opening_of(element)
         start = holder, as_label(words)
+        self._starts[element] = start
         if holder is not element:
-            self._starts |= dict.fromkeys(_chain(holder, element)[1:-1], start)
+            self._starts |= dict.fromkeys(_chain(holder, element)[1:], start)
         return start
 
     def _rest(self, element: Element, label: str) -> str:
@@ -156,11 +163,13 @@ def _has_bracketed_fellows(element: Element, label: str) -> bool:
 
 
 def _emphasis(chain: list[Element], text: str, rest: str) -> Emphasis:
-    tags = {link.tag for link in chain}
-    if not _LETTER.search(text) or (tags & _NO_LABEL_TAGS and not (tags & _LABEL_TAGS or rest in (":", "："))):
+    if not _LETTER.search(text):
         return Emphasis.NONE
+    tags = {link.tag for link in chain}
     if tags & _LABEL_TAGS:
         return Emphasis.EXPLICIT
+    if tags & _NO_LABEL_TAGS and rest not in (":", "："):
+        return Emphasis.NONE
     if word_gaps(text) >= _MAX_WORDS:
         return Emphasis.PLAIN
     if _CLOSED.match(rest or chain[-1].tail or ""):

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import count, islice
 
 from unstencil.documents import Element
@@ -183,6 +184,7 @@ class Namer:
             yield [value.removesuffix("__*") for value in values if not is_generated(value)]
 
 
+@lru_cache(maxsize=2048)
 def slug(text: str) -> str:
     """Lower-case words joined by underscores, in any script."""
     text = unicodedata.normalize("NFKC", text).casefold()

@@ -29,6 +29,7 @@ def resolve_overlaps(candidates: Sequence[Candidate]) -> list[Candidate]:
         if _may_be_shortened(candidate) and (original := _original(candidate, keys)):
             original.echoes += [candidate, *candidate.echoes]
             del keys[candidate]
+    folded = set(readable).difference(keys)
     by_unit = list(zip(*keys.values(), strict=True))
     ranked = list(keys)
     for candidate in (each for each in keys if each.shape in ("words", "prose")):
@@ -42,7 +43,7 @@ def resolve_overlaps(candidates: Sequence[Candidate]) -> list[Candidate]:
         near = {ranked[n]: keys[ranked[n]] for n in sorted(within)}
         if _is_covered(candidate, near) or _is_phrase_around(candidate, near) or _is_sentence(candidate, near):
             candidate.traits |= Trait.COMPOSITE
-    return [each for each in candidates if each in keys or each not in readable]
+    return [each for each in candidates if each not in folded]
 
 
 def _may_be_shortened(candidate: Candidate) -> bool:

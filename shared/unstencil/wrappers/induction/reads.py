@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from statistics import fmean
 
 from unstencil.documents import Element
@@ -31,8 +32,11 @@ def text_proposals(slot: Slot, census: Census, *, cell: bool) -> Iterator[Propos
     rule = Rule(slot.path, cuts=_label_cut(slot), take="all" if slot.many or _may_repeat(slot, census) else "first")
     elements = spread(slot.elements, 30)
     runs = list(map(_own_runs, elements))
+    is_value = cell or any(runs) or _is_labelled_value(slot, elements)
+    if not is_value and not _is_line(elements):
+        return
     parts = [sum(map(_says_something, element)) - len(rule.cuts) for element in elements]
-    if not (cell or any(runs) or (max(parts) > 1 and _is_line(elements)) or _is_labelled_value(slot, elements)):
+    if not is_value and max(parts) <= 1:
         return
     divisible = max(parts) > 0 and usual_shape(map(text_of, elements))[0] not in _ONE_VALUE
     own = slot.tag == "body" or (divisible and not rule.cuts and _has_own_value(elements, runs, parts))
@@ -118,7 +122,7 @@ def _is_labelled_value(slot: Slot, elements: Sequence[Element]) -> bool:
     """What stands under a label is one value, whatever markup it holds, if it is short."""
     if not slot.label or slot.label.emphasis < Emphasis.PLAIN or slot.tag in ("tr", "ul", "ol", "table", "dl"):
         return False
-    return fmean(map(text_count, elements)) <= 2.5
+    return all(total <= 2.5 * len(elements) for total in accumulate(map(text_count, elements)))
 
 
 def _is_line(elements: Sequence[Element]) -> bool:

@@ -68,9 +68,9 @@ def enumerated(candidate: Candidate) -> Candidate | None:
     is_plural = bool(_PLURAL.fullmatch(candidate.slot.label.text))
     for separator in sorted(_LIST_SEPARATORS, key=lambda each: not any(each in value for value in candidate.values)):
         rows = [value.split(separator) for value in candidate.values]
-        are_terms = _most(shape_of(item) == "words" and word_gaps(item) < 4 for row in rows for item in row)
+        are_terms = (shape_of(item) == "words" and word_gaps(item) < 4 for row in rows for item in row)
         is_foreseen = is_plural and (len(candidate.texts) < SMALL_SAMPLE or max(map(len, rows)) > 1)
-        if are_terms and (is_foreseen or _are_lists(rows)):
+        if (is_foreseen or _are_lists(rows)) and _most(are_terms):
             rule = candidate.rule._replace(split=separator, take="all")
             texts = [[item for text in each for item in rule.items(one_line(text))] for each in candidate.texts]
             return replace(candidate, rule=rule, texts=texts, traits=candidate.traits & ~Trait.COMPOSITE, echoes=[])

@@ -11,6 +11,7 @@ from unstencil.wrappers.induction.vocabulary import ASIDE_WORDS, FURNITURE_WORDS
 
 _METADATA_TAGS = frozenset({"meta", "title", "link"})
 _FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "dialog", "search", "menu"})
+_NAMING = frozenset({"class", "id", "aria-label", "itemtype"})
 _BOX_HEADINGS = ("h2", "h3", "h4", "h5")
 _TEASER_WORDS = ASIDE_WORDS - {"next"} | {"also", "featured", "hot", "sponsored", "tip"}
 _MAX_SHARE = 0.5
@@ -32,7 +33,7 @@ class Zones(dict[Element, Zone]):
 
 def is_trail(element: Element) -> bool:
     """Breadcrumbs are navigation, but they say where the page belongs."""
-    return any("crumb" in element.get(name, "").lower() for name in ("class", "id", "aria-label", "itemtype"))
+    return "crumb" in " ".join([value for name, value in element.items() if name in _NAMING]).lower()
 
 
 def _zone_within(outer: Zone, element: Element) -> Zone:
