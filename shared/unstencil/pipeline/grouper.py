@@ -7,15 +7,14 @@ import pickle
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import IO, NamedTuple
 
-from unstencil.grouping import TemplateIndex, kinship
+from unstencil.grouping import kinship
 from unstencil.model import MIN_PAGES_TO_LEARN, Page, Unreadable
 from unstencil.pipeline import fitting
 from unstencil.pipeline.encoder import encode_pages
 from unstencil.pipeline.failures import Failure
-from unstencil.pipeline.placing import Arrival, by_partition, place
+from unstencil.pipeline.placing import Arrival, Partitions, by_partition, place
 from unstencil.signatures.encoding import Encoding
 from unstencil.store.bodies import compress, decompress, digest
 from unstencil.store.fetches import body_bytes
@@ -44,7 +43,7 @@ class Grouper:
 
     def __init__(self, spool: IO[bytes], threshold: float | None = None) -> None:
         self._takes_in_strays = kinship.takes_in_strays(threshold)
-        self._indexes: dict[bytes, TemplateIndex[str]] = defaultdict(partial(TemplateIndex, threshold=threshold))
+        self._indexes = Partitions(threshold)
         self._samples = _Samples(spool)
         self._ids: set[str] = set()
         self._merged_into: dict[str, str] = {}
@@ -69,8 +68,7 @@ class Grouper:
     def settle(self) -> None:
         """After the last batch: let strays join the templates that read them, as a job's end does."""
         for index in self._indexes.values() if self._takes_in_strays else ():
-            strays = sorted(one.id for one in index if one.pages < MIN_PAGES_TO_LEARN)
-            hosts = sorted(one.id for one in index if one.pages >= MIN_PAGES_TO_LEARN)
+            strays, hosts = sorted(index.with_pages(1, MIN_PAGES_TO_LEARN - 1)), index.with_pages(MIN_PAGES_TO_LEARN)
             self._merged_into |= fitting.adoptions(index.hosts(strays, hosts), self._samples.of)
 
     def resolve(self, template: str) -> str:
