@@ -1,6 +1,7 @@
 """Settings and fixtures for every test."""
 
 import gc
+import signal
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,10 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+# A run that a script starts in the background ignores Ctrl-C, and so would every process to which a test sends one.
+if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # These mostly wait for other processes. Begun first, they fall to one of pytest's processes, while the others compute.
 _FIRST = ("services", "deploy", "scrapy")
