@@ -23,7 +23,7 @@ if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # These mostly wait for other processes. Begun first, they fall to one of pytest's processes, while the others compute.
-_FIRST = ("services", "deploy", "scrapy")
+_FIRST = ("browser", "services", "deploy", "scrapy")
 
 
 @pytest.hookimpl(wrapper=True)
