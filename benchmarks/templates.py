@@ -54,7 +54,6 @@ class Setting:
         self.stores = [resources.enter_context(Store(location, durable=False)) for _ in range(3)]
         self.collection = collections.ensure(self.stores[0])
         self.index: TemplateIndex[str] = TemplateIndex()
-        self.merges = 0
         self._numbers, self._partition = itertools.count(), encode_pages([lone_page(-1)])[0].partition
         while some := list(itertools.islice(vectors, 1000)):
             self.add(some, stored=True)
@@ -77,7 +76,7 @@ class Setting:
 
     def _place(self, pages: Sequence[Page]) -> None:
         arrivals = [Arrival(n, b"%d" % next(self._numbers), one) for n, one in enumerate(encode_pages(pages))]
-        self.merges += len(place(self.index, arrivals, self.index.__contains__).merged_into)
+        place(self.index, arrivals, self.index.__contains__)
 
     def job(self, pages: Sequence[Page], stores: Sequence[Store]) -> float:
         """Taking pages in, encoding, placing and settling. Learning and extracting are left out."""
@@ -104,7 +103,7 @@ def with_more_parts(page: Page, draw: np.random.Generator) -> np.ndarray:
     return vector / np.linalg.norm(vector)
 
 
-def compare(sites: Sites, settings: Sequence[Setting], count: int) -> None:
+def compare(sites: Sites, few: Callable[[], Setting], many: Setting, count: int) -> None:
     originals, serials = itertools.cycle(one.page for one in sites.originals()), itertools.count()
     kinds: dict[str, Callable[[], Page]] = {
         "real, of known templates": lambda: Page(next(originals).body + b"<!--%d-->" % next(serials), path="page"),
@@ -118,19 +117,25 @@ def compare(sites: Sites, settings: Sequence[Setting], count: int) -> None:
         "store, 3 processes in turn, jobs of 1 page": (count // 8, 1, lambda one, pages: one.job(pages, one.stores)),
         "store, a new process for each job of 64": (count, BATCH_PAGES, Setting.first_job),
     }
+    gains, first = {}, few()
     print("| pages | how | among few, ms | among many, ms | ratio |\n| --- | --- | --- | --- | --- |")
     for (kind, make), (way, (total, size, run)) in itertools.product(kinds.items(), ways.items()):
-        pages, costs = [make() for _ in range(total)], np.zeros(len(settings))
+        # New templates would make the few many. Known ones must have had the same earlier pages on both sides.
+        settings = (first if "known" in kind else few(), many)
+        pages, costs = [make() for _ in range(total)], np.zeros(2)
         twins = [with_more_parts(page, sites.draw) for page in pages] if "merge" in kind else []
         for setting in settings:
             setting.add(twins, stored=way != "no store")
             for store in setting.stores if way != "no store" else ():  # Catch up with the other rows of the table.
                 setting.job([lone_page(next(serials))], [store])
+        before = len(many.index)
         for batch in cut(pages, size):  # By turns, so that the machine's load weighs on both alike.
             encode_pages(batch)  # Or the second would find the first's start tags in the cache.
             costs += [1000 * run(setting, batch) / total for setting in settings]
         print(f"| {kind} | {way} | {costs[0]:.2f} | {costs[1]:.2f} | {costs[1] / costs[0]:.2f} |", flush=True)
-    print("\nMerges with no store:", [setting.merges for setting in settings])
+        if way == "no store":
+            gains[kind] = len(many.index) - before
+    print(f"\nTemplates gained from {count} pages:", gains)
 
 
 def among_many(corpus: Path, many: int, count: int) -> None:
@@ -138,8 +143,13 @@ def among_many(corpus: Path, many: int, count: int) -> None:
     print(f"Real pages are of {np.mean([len(one.page.body) for one in sites.originals()]) / 1000:.0f} kB on average.\n")
     real = [sum(one.vector for one in pages) / len(pages) for site in sites.real.values() for pages in site.values()]
     with TemporaryDirectory() as folder, ExitStack() as resources:
-        vectors = {n: itertools.islice(itertools.chain(real, sites.templates()), n) for n in (FEW, many)}
-        compare(sites, [Setting(Path(folder, f"{n}.db"), some, resources) for n, some in vectors.items()], count)
+        numbers = itertools.count()
+
+        def setting(size: int = FEW) -> Setting:
+            vectors = itertools.islice(itertools.chain(real, sites.templates()), size)
+            return Setting(Path(folder, f"{next(numbers)}.db"), vectors, resources)
+
+        compare(sites, setting, setting(many), count)
 
 
 def lone(count: int, has_urls: bool, function: Callable[..., object]) -> None:

@@ -8,9 +8,7 @@ from functools import partial
 from unstencil.pipeline import regrouping
 from unstencil.pipeline.failures import Failure
 from unstencil.pipeline.indexes import Indexes, changing_templates
-from unstencil.pipeline.placing import Arrival as Arrival
-from unstencil.pipeline.placing import by_partition as by_partition
-from unstencil.pipeline.placing import place as place
+from unstencil.pipeline.placing import Arrival, by_partition, place
 from unstencil.store import placements, records, signatures, templates, work
 from unstencil.store.database import Store
 from unstencil.store.records import Record
