@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 from itertools import accumulate
-from zlib import crc32
 
 from unstencil.pipeline import evidence, health
 from unstencil.pipeline.batches import batched
 from unstencil.store import placements
+from unstencil.store.bodies import digest
 from unstencil.store.database import Store
 from unstencil.store.observations import Observed
 from unstencil.store.wrappers import Stored
@@ -32,7 +32,7 @@ def is_any_new(store: Store, collection: int, stored: Stored, wrapper: Wrapper, 
     """Whether one of them is on none of the pages that the wrapper's sample was drawn from."""
     with store.read(collection) as scope:
         trusted = placements.joined_by(scope, [stored.template], stored.trusted_turn)
-        drawn = nsmallest(_SEARCHED, trusted, key=lambda page: crc32(b"%d" % page.id))
+        drawn = nsmallest(_SEARCHED, trusted, key=lambda page: digest(b"%d" % page.id))
     if len(drawn) <= SAMPLE_SIZE:  # They are the sample, and can tell no more than the wrapper does.
         return True
     unmet = accumulate((tally.counts for tally in _tallies(store, wrapper, drawn)), set.difference, initial=oddities)
