@@ -120,8 +120,8 @@ def compare(sites: Sites, few: Callable[[], Setting], many: Setting, count: int)
     gains, first = {}, few()
     print("| pages | how | among few, ms | among many, ms | ratio |\n| --- | --- | --- | --- | --- |")
     for (kind, make), (way, (total, size, run)) in itertools.product(kinds.items(), ways.items()):
-        # New templates would make the few many. Known ones must have had the same earlier pages on both sides.
-        settings = (first if "known" in kind else few(), many)
+        # A real page is tried as a redesign of its site's earlier templates, so both sides must have had the same.
+        settings = (first if "real" in kind else few(), many)
         pages, costs = [make() for _ in range(total)], np.zeros(2)
         twins = [with_more_parts(page, sites.draw) for page in pages] if "merge" in kind else []
         for setting in settings:
