@@ -4,6 +4,8 @@ import gc
 import sys
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+"""With Python's 700, much of the start goes on looking for garbage among modules, which have none."""
 
 
 class _Interrupts:
@@ -29,6 +31,7 @@ def main() -> None:
     interrupts = _Interrupts()
     try:
         interrupts.watch()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         from unstencil import cli
 
         cli.main(prog_name="unstencil")

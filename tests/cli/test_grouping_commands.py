@@ -11,7 +11,7 @@ def test_split_and_merge_print_the_template_and_are_explained(unstencil, example
 
     (whole,) = unstencil("merge", template, new["template"], *where).lines()
     assert whole == {"template": template, "name": "onepot.example/recipes/*", "pages": len(lines)}
-    assert f"{new['template']}, which was merged" in unstencil("explain", page, *where).stdout
+    assert f"{new['template']}, which was merged by hand" in unstencil("explain", page, *where).stdout
     assert len(unstencil("export", new["template"], *where).lines()) == len(lines)
 
 

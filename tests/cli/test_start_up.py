@@ -7,7 +7,7 @@ import sys
 import pytest
 
 LIBRARIES = {"lxml", "numpy", "rich", "sqlalchemy", "alembic", "jinja2", "httpx", "flask", "celery", "matplotlib"}
-LIBRARIES |= {"pandas", "pyarrow", "xlsxwriter", "psycopg"}
+LIBRARIES |= {"pandas", "pyarrow", "xlsxwriter", "psycopg", "faiss"}
 
 _RUN = """
 import atexit, json, sys
@@ -31,6 +31,8 @@ def test_help_imports_only_click_and_the_commands_declarations(tmp_path):
 @pytest.mark.parametrize(
     ("call", "needed"),
     [
+        ("apply book.json books", {"lxml", "rich"}),
+        ("group books", {"lxml", "numpy", "rich"}),
         ("extract books", {"lxml", "numpy", "rich", "sqlalchemy"}),
     ],
 )

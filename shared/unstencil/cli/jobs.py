@@ -9,12 +9,10 @@ from pathlib import Path
 import unstencil
 from unstencil.cli import summaries
 from unstencil.cli.options import DEFAULT_COLLECTION, Place
-from unstencil.cli.output import print_lines, write
+from unstencil.cli.output import print_lines
 from unstencil.cli.terminal import progress_bar
 from unstencil.model import WrapperKind
 from unstencil.report import OutputFolder, Problems, open_output
-
-__all__ = ["apply", "extract", "group", "learn", "write"]
 
 
 def extract(

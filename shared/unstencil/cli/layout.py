@@ -1,4 +1,4 @@
-"""Text for people on standard output. Off a terminal it has no colour and no line is cut."""
+"""Text for people on standard output. Off a terminal it has no colour, and is not fitted to any width."""
 
 from __future__ import annotations
 

@@ -25,14 +25,17 @@ def templates(place: Place, *, as_json: bool) -> None:
     elif not found:
         say("The collection has no templates.")
     else:
-        rows = [
-            [one["id"], f"{one['pages']:,}", _state(one), clipped(one["name"], _NAME_WIDTH), _parts(one)]
-            for one in found
-        ]
+        rows = [[one["id"], f"{one['pages']:,}", _state(one), _name(one["name"]), _parts(one)] for one in found]
         print_table(["TEMPLATE", "PAGES", "STATE", "NAME", "FIELDS"], rows, right=[1], cut_last=True)
         if any(one["health"]["open_events"] for one in found):
             hint(f"What has drifted: {place.command('check')}")
         hint(f"A template's fields: {place.command('fields', found[0]['id'])}")
+
+
+def _name(name: str) -> str:
+    """The site comes first and the telling folder last, so a long one loses its middle."""
+    half = _NAME_WIDTH // 2
+    return name if len(name) <= _NAME_WIDTH else f"{name[: half - 1]}…{name[-half:]}"
 
 
 def _state(template: dict[str, Any]) -> str:
