@@ -116,6 +116,21 @@ def test_old_bodies_go_while_records_and_pending_pages_stay(store):
     assert {(line.status, line.wrapper_version) for line in lines(store, new)} == {("extracted", 2)}
 
 
+def test_retention_forgets_finished_jobs_after_a_month_and_keeps_their_pages(store, monkeypatch):
+    monkeypatch.setattr(removal, "AT_ONCE", 2)
+    (unfinished, _), old = upload(store, books(5, 6)), finish(store, books(0, 3))
+    kept = finish(store, books(0, 1), "other")
+    catalog.configure(store, SHOP, {"retention_days": 2})
+    for days, left in ((29, 3), (31, 2)):
+        while removal.expire(store, at=time.time() + days * DAY):
+            pass
+        assert rows(store, "jobs") == left
+    with pytest.raises(NotFoundError):
+        statuses.get(store, old)
+    assert [statuses.get(store, job).state for job in (unfinished, kept)] == ["queued", "done"]
+    assert (len(feed.read(store, SHOP)[0]), rows(store, "job_pages")) == (3, 1)
+
+
 def test_a_cursor_expires_only_if_it_missed_a_forgotten_deletion(store):
     finish(store, books(0, 4))
     _, behind = feed.read(store, SHOP)

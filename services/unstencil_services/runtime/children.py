@@ -19,6 +19,8 @@ ONE_THREAD = dict.fromkeys(
 )
 """Work is spread over processes, and BLAS threads would only compete with them."""
 
+# Collecting garbage at the usual pace takes a fifth of the time of a service's imports.
+_START = "import gc, runpy, sys; gc.set_threshold(20_000); runpy.run_module(sys.argv.pop(1), None, '__main__', True)"
 _MAX_PAUSE_SECONDS = 8.0
 _STEADY_SECONDS = 30.0
 
@@ -26,13 +28,13 @@ log = logging.getLogger(__name__)
 
 
 class Child:
-    """Runs `python -m module arguments` as the leader of a new process group. `fds` stay open in it."""
+    """Runs a module, as `python -m` would, in a new process group. `fds` stay open in it."""
 
     def __init__(
         self, name: str, settings: Settings, module: str, arguments: Sequence[object], fds: Sequence[int] = ()
     ) -> None:
         self.name = name
-        self._command = [sys.executable, "-P", "-m", module, *map(str, arguments)]
+        self._command = [sys.executable, "-P", f"-c{_START}", module, *map(str, arguments)]
         self._environment = os.environ | ONE_THREAD | settings.environment()
         self._fds = fds
         self._process: subprocess.Popen[bytes] | None = None

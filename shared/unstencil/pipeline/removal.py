@@ -17,6 +17,7 @@ from unstencil.store import (
     counts,
     deletions,
     dictionaries,
+    jobs,
     pages,
     records,
     signatures,
@@ -31,6 +32,8 @@ from unstencil.store.engines import now
 
 DELETIONS_KEPT_DAYS = 30
 """A reader of the feed may stay away this long."""
+JOBS_KEPT_DAYS = 30
+"""However short a collection's retention is, a job may be polled or sent again for this long."""
 AT_ONCE = 500
 """Pages in one transaction, which keeps the lock short."""
 _RECOMPRESSED_AT_ONCE = 128
@@ -91,6 +94,7 @@ def _expiring(store: Store, at: float | None) -> Iterator[None]:
     for collection, settings in catalog.all_settings(store).items():
         if settings.retention_days:
             yield from _expire_bodies(store, collection, moment - settings.retention_days * _DAY)
+            yield from _forget_jobs(store, collection, moment - max(settings.retention_days, JOBS_KEPT_DAYS) * _DAY)
     for collection in catalog.unnamed(store):
         yield from _clear_away(store, collection)
     yield from _drop_dictionaries(store)
@@ -124,6 +128,16 @@ def _expire_bodies(store: Store, collection: int, before: float) -> Iterator[Non
             with store.write(collection) as scope:
                 if not pages.expire_bodies(scope, before, AT_ONCE):
                     return
+            yield
+
+
+def _forget_jobs(store: Store, collection: int, before: float) -> Iterator[None]:
+    with suppress(NotFoundError):
+        while True:
+            with store.write(collection) as scope:
+                if (job := jobs.over_before(scope, before)) is None:
+                    return
+                jobs.forget(scope, job, AT_ONCE)
             yield
 
 

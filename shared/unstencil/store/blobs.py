@@ -12,9 +12,6 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, delete, exists, func, select, update
 
 from unstencil.store import dictionaries, sketches
-from unstencil.store.bodies import compress as compress
-from unstencil.store.bodies import decompress as decompress
-from unstencil.store.bodies import digest as digest
 from unstencil.store.codecs import Item
 from unstencil.store.database import Scope, Store
 from unstencil.store.dictionaries import New, Retired
@@ -88,7 +85,7 @@ def put(scope: Scope, bodies: Mapping[bytes, Body], packed: Packed) -> None:
         packed = _pack(connection, {key: bodies[key] for key in new})
     _note_dictionaries(scope, packed)
     rows = [{"digest": key, "dictionary_id": packed.items[key][0], "data": packed.items[key][1]} for key in new]
-    scope.execute_many(inserting_new(connection, blobs), rows)
+    scope.execute_bulk(inserting_new(connection, blobs), rows)
 
 
 def _still_serves(connection: Connection, packed: Packed, new: Sequence[bytes]) -> bool:

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-import re
+from functools import cache
 from typing import Annotated, Any
 
 import msgspec
 from sqlalchemy import ColumnElement, Connection, bindparam, select, update
 
 from unstencil.errors import InvalidError, NotFoundError
-from unstencil.model import SchemeName, WrapperKind
+from unstencil.model import COLLECTION_NAME, SchemeName, WrapperKind
 from unstencil.store.database import Scope, Store
 from unstencil.store.engines import upsert
 from unstencil.store.schema import collections
 
 DEFAULT = "default"
-NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9._-]{0,99}")
+NAME = COLLECTION_NAME
 
+_THIS = collections.c.id == bindparam("collection")
 _NAMED = select(collections.c.id).where(collections.c.name == bindparam("name"))
 _NAMED_AND_KEPT = _NAMED.with_for_update(read=True, key_share=True)
 
@@ -77,7 +78,7 @@ def configure(scope: Scope, settings: Settings) -> None:
 
 
 def next_turn(scope: Scope) -> int:
-    return int(_set(scope, collections.c.turn, collections.c.turn + 1))
+    return _advance(scope, collections.c.turn, 1)
 
 
 def settled_turn(scope: Scope) -> int:
@@ -95,7 +96,7 @@ def feed_position(scope: Scope) -> int:
 
 def next_feed_positions(scope: Scope, count: int) -> range:
     """The row stays locked until commit, so positions become visible in order and a reader skips none."""
-    last = _set(scope, collections.c.feed_position, collections.c.feed_position + count)
+    last = _advance(scope, collections.c.feed_position, count)
     return range(last - count + 1, last + 1)
 
 
@@ -109,11 +110,24 @@ def move_feed_horizon(scope: Scope, position: int) -> None:
 
 
 def _get(scope: Scope, column: ColumnElement[Any]) -> Any:
-    if (value := scope.execute(select(column).where(collections.c.id == scope.collection)).scalar()) is None:
+    if (value := scope.execute(_reading(column), collection=scope.collection).scalar()) is None:
         raise NotFoundError("The collection has been deleted.")
     return value
 
 
-def _set(scope: Scope, column: ColumnElement[Any], value: object) -> Any:
-    change = update(collections).where(collections.c.id == scope.collection).values({column: value})
-    return scope.execute(change.returning(column)).scalar_one()
+def _set(scope: Scope, column: ColumnElement[Any], value: object) -> None:
+    scope.execute(update(collections).where(collections.c.id == scope.collection).values({column: value}))
+
+
+def _advance(scope: Scope, column: ColumnElement[Any], by: int) -> int:
+    return int(scope.execute(_advancing(column), collection=scope.collection, by=by).scalar_one())
+
+
+@cache
+def _reading(column: ColumnElement[Any]) -> Any:
+    return select(column).where(_THIS)
+
+
+@cache
+def _advancing(column: ColumnElement[Any]) -> Any:
+    return update(collections).where(_THIS).values({column: column + bindparam("by")}).returning(column)

@@ -63,7 +63,7 @@ def leave(scope: Scope, statuses: Mapping[int, str]) -> None:
 def _move_in_jobs(scope: Scope, moves: Mapping[int, Move]) -> list[tuple[Job, int]]:
     """Returns the jobs, each with the number of its pages that have stopped being pending."""
     shifts: dict[int, Counter[str]] = defaultdict(Counter)
-    for job, page in scope.execute(_MEMBERS, pages=list(moves)):
+    for job, page in scope.execute(_MEMBERS, pages=list(moves)).all():
         shifts[job][moves[page].old] -= 1
         shifts[job][moves[page].new] += 1
     changed = [_shifted(job, shifts[job.id]) for job in jobs.several(scope, shifts)]

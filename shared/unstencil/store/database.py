@@ -12,9 +12,10 @@ from sqlalchemy import ColumnElement, Connection, Result, Select, bindparam, sel
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.sql import Executable
+from sqlalchemy.sql.dml import UpdateBase
 
 from unstencil.errors import NotFoundError, StoreError, StoreUnavailableError
-from unstencil.store import engines, migrations
+from unstencil.store import bulk, engines, migrations
 from unstencil.store.schema import collections
 
 _ROWS_AT_ONCE = 256
@@ -40,6 +41,11 @@ class Scope:
     def execute_many(self, statement: Executable, rows: list[dict[str, Any]]) -> None:
         if rows:
             self.connection.execute(statement, rows)
+
+    def execute_bulk(self, statement: UpdateBase, rows: list[dict[str, Any]]) -> None:
+        """A quicker `execute_many`, for a statement that is built once and has no values of its own."""
+        if rows:
+            bulk.execute(self.connection, statement, rows)
 
 
 class Store:

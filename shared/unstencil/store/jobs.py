@@ -8,14 +8,14 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, TypeAlias
 
-from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlalchemy import bindparam, delete, exists, func, insert, select, update
 
 from unstencil.errors import NotFoundError
 from unstencil.model import Summary
 from unstencil.store.database import Scope
 from unstencil.store.engines import now, upsert
 from unstencil.store.fetches import short_hash
-from unstencil.store.schema import job_pages, jobs, records
+from unstencil.store.schema import job_pages, jobs, records, work
 
 State: TypeAlias = Literal["queued", "running", "done", "failed", "cancelled"]
 UNFINISHED: tuple[State, ...] = ("queued", "running")
@@ -126,6 +126,26 @@ def let_go(scope: Scope, job: int, pages: dict[int, int]) -> list[int]:
     shared = select(m.page_id).where(m.page_id.in_(ids))
     answered = select(records.c.page_id).where(records.c.page_id.in_(ids))
     return sorted(set(ids) - set(scope.execute(shared.union(answered)).scalars()))
+
+
+def over_before(scope: Scope, moment: float) -> int | None:
+    """A job that began before a time, and has nothing left to do."""
+    has_work = exists().where(work.c.collection_id == scope.collection, work.c.job_id == jobs.c.id)
+    is_over = jobs.c.state.not_in(UNFINISHED) & ~has_work
+    # Ids rise with time, so only the first need be looked at.
+    query = select(jobs.c.id, jobs.c.created_at).where(jobs.c.collection_id == scope.collection, is_over)
+    first = scope.execute(query.order_by(jobs.c.id).limit(1)).first()
+    return first.id if first and first.created_at < moment else None
+
+
+def forget(scope: Scope, job: int, limit: int) -> None:
+    """Delete a job, or if it has more than `limit` pages, so much of its list of them. The pages stay."""
+    m = job_pages.c
+    positions = select(m.position).where(m.job_id == job).order_by(m.position)
+    if (end := scope.execute(positions.offset(limit).limit(1)).scalar()) is None:
+        scope.execute(delete(jobs).where(jobs.c.id == job))
+    else:
+        scope.execute(delete(job_pages).where(m.job_id == job, m.position < end))
 
 
 def summary(scope: Scope, id: int) -> Summary:

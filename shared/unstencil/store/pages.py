@@ -34,6 +34,17 @@ class _Stored(NamedTuple):
 
 
 _STORED = select(*(pages.c[name] for name in _Stored._fields)).where(pages.c.id.in_(bindparam("pages")))
+_EXISTING = select(pages.c.id).where(pages.c.id.in_(bindparam("pages")))
+_IDS = select(pages.c.key, pages.c.id).where(
+    pages.c.collection_id == bindparam("collection"), pages.c.key.in_(bindparam("keys"))
+)
+_REPEATS = (
+    select(job_pages.c.fetch_key, func.count())
+    .where(job_pages.c.job_id == bindparam("job"), job_pages.c.fetch_key.in_(bindparam("keys")))
+    .group_by(job_pages.c.fetch_key)
+)
+_ADD, _JOIN = insert(pages), insert(job_pages)
+_CHANGE = update(pages).where(pages.c.id == bindparam("page"))
 
 
 def add(scope: Scope, job: Job, fetches: Sequence[Fetch]) -> list[Added]:
@@ -42,7 +53,7 @@ def add(scope: Scope, job: Job, fetches: Sequence[Fetch]) -> list[Added]:
     known = _ids(scope, keys)
     moment = now(scope.connection)
     rows = [_row(scope, fetch, key, moment) for fetch, key in zip(fetches, keys, strict=True)]
-    scope.execute_many(insert(pages), [row for row in rows if row["key"] not in known])
+    scope.execute_bulk(_ADD, [row for row in rows if row["key"] not in known])
     _renew_bodies(scope, {known[row["key"]]: row for row in rows if row["key"] in known})
     found = _ids(scope, keys) if len(known) < len(keys) else known
     _join_job(scope, job, [(fetch, found[key]) for fetch, key in zip(fetches, keys, strict=True)])
@@ -70,7 +81,7 @@ def load(store: Store, wanted: Sequence[int]) -> dict[int, Page]:
 
 
 def existing(scope: Scope, among: Sequence[int]) -> set[int]:
-    return set(scope.execute(select(pages.c.id).where(pages.c.id.in_(among))).scalars())
+    return set(scope.execute(_EXISTING, pages=among).scalars().all())
 
 
 def some(scope: Scope, limit: int) -> list[int]:
@@ -107,7 +118,7 @@ def _with_bodies(connection: Connection, among: Sequence[int]) -> dict[int, _Sto
 def _renew_bodies(scope: Scope, rows: dict[int, dict[str, Any]]) -> None:
     """A page that comes again has its body for as long as a new one, even if it had expired."""
     changes = [{"page": id, "digest": row["digest"], "stored_at": row["stored_at"]} for id, row in rows.items()]
-    scope.execute_many(update(pages).where(pages.c.id == bindparam("page")), changes)
+    scope.execute_bulk(_CHANGE, changes)
 
 
 def _page(row: _Stored, body: bytes) -> Page:
@@ -117,12 +128,8 @@ def _page(row: _Stored, body: bytes) -> Page:
 
 def _page_keys(scope: Scope, job: Job, fetches: Sequence[Fetch]) -> list[bytes]:
     """A fetch that one job brings twice is two pages. Numbering them lets a rerun find both again."""
-    earlier = (
-        select(job_pages.c.fetch_key, func.count())
-        .where(job_pages.c.job_id == job.id, job_pages.c.fetch_key.in_([fetch.key for fetch in fetches]))
-        .group_by(job_pages.c.fetch_key)
-    )
-    repeats = Counter({row[0]: row[1] for row in scope.execute(earlier)})
+    earlier = scope.execute(_REPEATS, job=job.id, keys=[fetch.key for fetch in fetches])
+    repeats = Counter({row[0]: row[1] for row in earlier})
     keys = []
     for fetch in fetches:
         keys.append(fetch.page_key(repeats[fetch.key]))
@@ -131,8 +138,7 @@ def _page_keys(scope: Scope, job: Job, fetches: Sequence[Fetch]) -> list[bytes]:
 
 
 def _ids(scope: Scope, keys: list[bytes]) -> dict[bytes, int]:
-    found = select(pages.c.key, pages.c.id).where(pages.c.collection_id == scope.collection, pages.c.key.in_(keys))
-    return {row.key: row.id for row in scope.execute(found)}
+    return {row[0]: row[1] for row in scope.execute(_IDS, collection=scope.collection, keys=keys).all()}
 
 
 def _row(scope: Scope, fetch: Fetch, key: bytes, moment: float) -> dict[str, Any]:
@@ -157,4 +163,4 @@ def _join_job(scope: Scope, job: Job, members: list[tuple[Fetch, int]]) -> None:
         {"job_id": job.id, "position": position, "page_id": id, "fetch_key": fetch.key}
         for position, (fetch, id) in enumerate(members, job.received)
     ]
-    scope.execute_many(insert(job_pages), rows)
+    scope.execute_bulk(_JOIN, rows)

@@ -18,6 +18,7 @@ _p = placements.c
 _HAS_BODY = pages.c.stored_at.is_not(None)
 _HAS_LINE = records.c.retrying.is_(False)
 _ITS_TEMPLATE = and_(templates.c.collection_id == _p.collection_id, templates.c.id == _p.template_id)
+_ADD = insert(placements)
 _IS_LEARNING = templates.c.learning_turn.is_not(None)
 
 
@@ -43,7 +44,7 @@ def save(scope: Scope, template_of: Mapping[int, str], turn: int) -> None:
         {"page_id": page, "collection_id": scope.collection, "template_id": template, "turn": turn}
         for page, template in template_of.items()
     ]
-    scope.execute_many(insert(placements), rows)
+    scope.execute_bulk(_ADD, rows)
 
 
 def move(scope: Scope, template_of: Mapping[int, str], turn: int) -> None:
@@ -85,13 +86,15 @@ def residents(scope: Scope, template: str) -> list[Resident]:
     return [Resident(Page(b"", url, path=path).name, site) for url, path, site in rows]
 
 
+_STANDINGS = (
+    select(_p.page_id, _p.template_id, _p.turn, templates.c.wrapper_turn, _IS_LEARNING)
+    .join_from(placements, templates, _ITS_TEMPLATE)
+    .where(_p.page_id.in_(bindparam("pages")))
+)
+
+
 def standings(scope: Scope, ids: Sequence[int]) -> dict[int, Standing]:
-    query = (
-        select(_p.page_id, _p.template_id, _p.turn, templates.c.wrapper_turn, _IS_LEARNING)
-        .join_from(placements, templates, _ITS_TEMPLATE)
-        .where(_p.page_id.in_(ids))
-    )
-    return {row[0]: Standing(*row[1:]) for row in scope.execute(query)}
+    return {row[0]: Standing(*row[1:]) for row in scope.execute(_STANDINGS, pages=list(ids)).all()}
 
 
 def outcomes(scope: Scope, template_ids: Sequence[str]) -> dict[str, Counter[tuple[str, str | None]]]:

@@ -51,6 +51,7 @@ _r = records.c
 _OUTCOME = Record._fields.index("content")
 """So many of a record's fields come before its values."""
 _CONTENTS = select(_r.page_id, _r.dictionary_id, _r.content).where(_r.page_id.in_(bindparam("pages")))
+_STATUSES = select(_r.page_id, _r.status, _r.retrying).where(_r.page_id.in_(bindparam("pages")))
 _ONE_PAGE = update(records).where(_r.page_id == bindparam("page"))
 # A page that was deleted and has come again carries on from the revision of its deletion.
 _AS_THEY_STAND = (
@@ -66,7 +67,7 @@ def save(scope: Scope, new: Mapping[int, Record]) -> None:
     """Write records, by page. Writing the same again changes nothing, nor does writing for a page that has gone."""
     if not new:
         return
-    old = {row.id: row for row in scope.execute(_AS_THEY_STAND, pages=list(new))}
+    old = {row.id: row for row in scope.execute(_AS_THEY_STAND, pages=list(new)).all()}
     new = {id: record for id, record in new.items() if id in old}
     same = _unchanged(scope, {id: one for id, one in new.items() if old[id][3:] == one[:_OUTCOME]})
     _revise(scope, [(id, old[id].revision + 1, new[id]) for id in new if id not in same])
@@ -101,13 +102,12 @@ def _revise(scope: Scope, revised: list[tuple[int, int, Record]]) -> None:
         | {"retrying": False, **record._asdict(), **packed[id]}
         for (id, revision, record), position in zip(revised, positions, strict=True)
     ]
-    scope.execute_many(replacing(scope.connection, records), rows)
+    scope.execute_bulk(replacing(scope.connection, records), rows)
 
 
 def statuses(scope: Scope, ids: Sequence[int]) -> dict[int, str]:
     """What each of these pages is counted as."""
-    query = select(_r.page_id, _r.status, _r.retrying).where(_r.page_id.in_(ids))
-    found = {row.page_id: _counted_as(row) for row in scope.execute(query)} if ids else {}
+    found = {row.page_id: _counted_as(row) for row in scope.execute(_STATUSES, pages=ids)} if ids else {}
     return {id: found.get(id, PENDING) for id in ids}
 
 
@@ -117,13 +117,15 @@ def _counted_as(row: Any) -> str:
 
 def reopen(scope: Scope, ids: Sequence[int], codes: Collection[str] | None = None) -> list[Retry]:
     """Make pending again those of these pages that have a body and failed, if given with one of `codes`."""
+    if not ids:
+        return []
     query = (
         select(_r.page_id, _r.template_id, _r.code)
         .join_from(records, pages)
         .where(_r.page_id.in_(ids), _r.status == "failed", ~_r.retrying, pages.c.digest.is_not(None))
         .order_by(_r.page_id)
     )
-    found = [Retry(*row) for row in scope.execute(query) if codes is None or row.code in codes] if ids else []
+    found = [Retry(*row) for row in scope.execute(query) if codes is None or row.code in codes]
     scope.execute_many(_ONE_PAGE, [{"page": one.id, "retrying": True} for one in found])
     counts.move(scope, {one.id: Move("failed", PENDING) for one in found})
     return found

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from typing import Literal, TypeAlias
+from functools import cache
+from typing import Any, Literal, TypeAlias
 
 from sqlalchemy import Connection, delete, func, select
 
@@ -21,16 +22,18 @@ _DELETED_COLLECTIONS = 0
 
 
 def add(scope: Scope, amounts: Mapping[Key, int]) -> None:
-    statement = upsert(scope.connection, tallies)
-    statement = statement.on_conflict_do_update(
-        index_elements=[_t.collection_id, _t.kind, _t.label], set_={"value": _t.value + statement.excluded.value}
-    )
     rows = [
         {"collection_id": scope.collection, "kind": kind, "label": label, "value": value}
         for (kind, label), value in sorted(amounts.items())
         if value
     ]
-    scope.execute_many(statement, rows)
+    scope.execute_bulk(_adding(upsert(scope.connection, tallies)), rows)
+
+
+@cache
+def _adding(insert: Any) -> Any:
+    total = {"value": _t.value + insert.excluded.value}
+    return insert.on_conflict_do_update(index_elements=[_t.collection_id, _t.kind, _t.label], set_=total)
 
 
 def standing(scope: Scope) -> Counter[str]:

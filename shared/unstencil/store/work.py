@@ -8,10 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import msgspec
-from sqlalchemy import delete, func, insert, select, update
+from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from unstencil.store.database import Scope
 from unstencil.store.decisions import Decision
@@ -26,7 +27,12 @@ NO_JOB = 0
 """The pages that a change of wrapper revises came with many jobs, and none waits for it."""
 
 _w = work.c
+_ADD = insert(work)
+_FINISH = delete(work).where(_w.id == bindparam("work"))
+_OF_TURN = (_w.collection_id == bindparam("collection"), _w.stage == bindparam("its"), _w.turn == bindparam("at"))
 _AT_ONCE = 0.0
+_RELEASE = update(work).where(*_OF_TURN, _w.due_at.is_(None)).values(due_at=_AT_ONCE).returning(_w.id)
+_RELEASED = select(_w.id).where(*_OF_TURN, _w.due_at.is_not(None)).limit(1)
 _NO_TURN = 2**62
 """An upload comes after all that is in the store. Its batches take their turns as they are unpacked."""
 
@@ -94,7 +100,7 @@ def add(
     tickets = []
     for subject in subjects:
         row = {"subject": msgspec.json.encode(subject).decode(), "size": len(subject.pages)}
-        tickets.append(Ticket(scope.insert(insert(work), shared | row), stage))
+        tickets.append(Ticket(scope.insert(_ADD, shared | row), stage))
     return [] if held else tickets
 
 
@@ -102,7 +108,7 @@ def add_unpacking(scope: Scope, job: int, pages: int, since: float) -> Ticket:
     """`pages` is a guess at how many the upload holds, and `since` is when it came."""
     row = {"collection_id": scope.collection, "job_id": job, "stage": "unpack", "turn": _NO_TURN, "subject": "{}"}
     row |= {"size": pages, "attempts": 0, "due_at": _AT_ONCE, "created_at": since}
-    return Ticket(scope.insert(insert(work), row), "unpack")
+    return Ticket(scope.insert(_ADD, row), "unpack")
 
 
 def advance(scope: Scope, piece: Work, pages_left: int) -> bool:
@@ -121,13 +127,13 @@ def drop_all(scope: Scope) -> None:
 
 def finish(scope: Scope, done: Work) -> bool:
     """False if somebody else has finished it, in which case the caller must write nothing."""
-    return scope.connection.execute(delete(work).where(_w.id == done.id)).rowcount == 1
+    return scope.connection.execute(_FINISH, {"work": done.id}).rowcount == 1
 
 
 def release_next_turn(scope: Scope) -> list[Ticket]:
     """Release the placing or settling whose turn it is, unless its batch is still being encoded."""
     stages: tuple[Stage, ...] = ("encode", "place", "settle")
-    firsts = scope.execute(select(*(_first_turn(scope, stage) for stage in stages))).one()
+    firsts = _first_turns(scope, *stages)
     waiting = [(turn, rank) for rank, turn in enumerate(firsts) if turn is not None]
     if not waiting:
         return []
@@ -137,20 +143,19 @@ def release_next_turn(scope: Scope) -> list[Ticket]:
 
 def release_next_inductions(scope: Scope) -> list[Ticket]:
     """Release learning that was held because it builds on a wrapper that was still being learnt."""
-    turn = scope.execute(select(_first_turn(scope, "induce"))).scalar()
+    (turn,) = _first_turns(scope, "induce")
     return [] if turn is None else _release(scope, "induce", turn)
 
 
 def release_first_lines(scope: Scope, turn: int) -> list[Ticket]:
     """Release extraction that was held until its turn's revisions of earlier lines were written."""
-    of_turn = (_w.collection_id == scope.collection, _w.stage == "extract", _w.turn == turn)
-    is_busy = scope.execute(select(_w.id).where(*of_turn, _w.due_at.is_not(None)).limit(1)).first()
+    is_busy = scope.execute(_RELEASED, collection=scope.collection, its="extract", at=turn).first()
     return [] if is_busy else _release(scope, "extract", turn)
 
 
 def release_reviews(scope: Scope) -> list[Ticket]:
     """Release the first reviews, once no other work of their turn or an earlier one is left."""
-    if (turn := scope.execute(select(_first_turn(scope, "review"))).scalar()) is None:
+    if (turn := _first_turns(scope, "review")[0]) is None:
         return []
     others = (_w.stage != "review") | _w.due_at.is_not(None)
     is_busy = scope.execute(select(_w.id).where(_w.collection_id == scope.collection, _w.turn <= turn, others).limit(1))
@@ -167,7 +172,7 @@ def awaits_review(scope: Scope, template: str, joined_turn: int) -> bool:
 
 
 def is_left_before(scope: Scope, turn: int, stages: Iterable[Stage]) -> bool:
-    firsts = scope.execute(select(*(_first_turn(scope, stage) for stage in stages))).one()
+    firsts = _first_turns(scope, *stages)
     return any(first is not None and first < turn for first in firsts)
 
 
@@ -176,15 +181,19 @@ def hold(scope: Scope, piece: Work) -> None:
     scope.execute(update(work).where(_w.id == piece.id).values(due_at=None, owner=None, attempts=piece.attempt - 1))
 
 
-def _first_turn(scope: Scope, stage: Stage) -> Any:
-    return select(func.min(_w.turn)).where(_w.collection_id == scope.collection, _w.stage == stage).scalar_subquery()
+def _first_turns(scope: Scope, *stages: Stage) -> tuple[int | None, ...]:
+    return tuple(scope.execute(_first_turns_query(stages), collection=scope.collection).one())
+
+
+@cache
+def _first_turns_query(stages: tuple[Stage, ...]) -> Any:
+    first = select(func.min(_w.turn)).where(_w.collection_id == bindparam("collection"))
+    return select(*(first.where(_w.stage == stage).scalar_subquery() for stage in stages))
 
 
 def _release(scope: Scope, stage: Stage, turn: int) -> list[Ticket]:
-    held = (_w.collection_id == scope.collection, _w.stage == stage, _w.turn == turn, _w.due_at.is_(None))
-    if ids := sorted(scope.execute(select(_w.id).where(*held)).scalars()):
-        scope.execute(update(work).where(*held).values(due_at=_AT_ONCE))
-    return [Ticket(id, stage) for id in ids]
+    ids = scope.execute(_RELEASE, collection=scope.collection, its=stage, at=turn).scalars()
+    return [Ticket(id, stage) for id in sorted(ids)]
 
 
 def backlog(scope: Scope, up_to_turn: int | None = None) -> dict[Stage, Backlog]:

@@ -1,0 +1,44 @@
+"""Running one statement for many rows, without SQLAlchemy's work for each, which costs more than SQLite's own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Dialect, LargeBinary
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.dml import UpdateBase
+
+
+class _Plan(NamedTuple):
+    sql: str
+    values: Callable[[dict[str, Any]], tuple[Any, ...]]
+    conversions: list[tuple[int, Callable[[Any], Any]]]
+
+
+def execute(connection: Connection, statement: UpdateBase, rows: Sequence[dict[str, Any]]) -> None:
+    """For a statement that is built once. Every row has the same keys, and they give all of its values."""
+    if connection.dialect.name != "sqlite":
+        connection.execute(statement, rows)
+        return
+    sql, values, conversions = _plan(statement, connection.dialect, tuple(rows[0]))
+    columns: list[Any] = list(zip(*map(values, rows), strict=True))
+    for position, convert in conversions:
+        columns[position] = map(convert, columns[position])
+    connection.exec_driver_sql(sql, list(zip(*columns, strict=True)))
+
+
+@lru_cache(64)
+def _plan(statement: UpdateBase, dialect: Dialect, keys: tuple[str, ...]) -> _Plan:
+    compiled = statement.compile(dialect=dialect, column_keys=list(keys))
+    assert isinstance(compiled, SQLCompiler)
+    names = compiled.positiontup or []
+    types = [compiled.binds[name].type for name in names]
+    conversions = [
+        (position, convert)
+        for position, kind in enumerate(types)
+        if not isinstance(kind, LargeBinary) and (convert := kind.dialect_impl(dialect).bind_processor(dialect))
+    ]
+    return _Plan(compiled.string, itemgetter(*names), conversions)
