@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -110,6 +111,7 @@ class LineReader:
         )
 
 
+@cache
 def _is_last_good_fetch() -> ColumnElement[bool]:
     """For a fetch that is not its URL's latest. A good fetch is extracted, and not by a template that stands in."""
     other, its, template = pages.alias("other"), records.alias("its"), templates.alias("template")
