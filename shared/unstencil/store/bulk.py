@@ -15,7 +15,7 @@ from sqlalchemy.sql.dml import UpdateBase
 class _Plan(NamedTuple):
     sql: str
     values: Callable[[dict[str, Any]], tuple[Any, ...]]
-    conversions: list[tuple[int, Callable[[Any], Any]]]
+    conversions: Sequence[tuple[int, Callable[[Any], Any]]]
 
 
 def execute(connection: Connection, statement: UpdateBase, rows: Sequence[dict[str, Any]]) -> None:
