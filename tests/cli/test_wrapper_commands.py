@@ -21,7 +21,7 @@ def test_parts_needs_pages_to_compare(unstencil, books):
     assert "two different pages" in unstencil("parts", books / "0.html", books / "0.html", status=1).stderr
 
 
-@pytest.mark.parametrize(("form", "start"), [("plain", "h1"), ("xpointer", "xpointer((/descendant::h1)[1])")])
+@pytest.mark.parametrize(("form", "start"), [("plain", "h1"), ("xpointer", "xpointer((//h1)[1])")])
 def test_rules_has_a_line_for_each_field(unstencil, books, tmp_path, form, start):
     unstencil("learn", books, "-o", "book.json")
     rules = dict(line.split("\t") for line in unstencil("rules", "book.json", "--format", form).stdout.splitlines())

@@ -125,3 +125,11 @@ def test_a_record_that_shows_only_a_picture_is_named_by_its_link():
         return f'<div class="cover"><a href="/g/{k}" title="{NAMES[k]}"><img src="/{k}.jpg"></a><b>{price(k)}</b></div>'
 
     assert first_list(line_of(lambda n: "".join(map(record, some(n)))))[0]["title"] == "Iron Hook"
+
+
+def test_a_reviewer_is_no_title_and_the_colour_of_a_price_is_no_colour():
+    def record(k):
+        cost = f'<p class="price_color">{price(k)} each</p>'
+        return f'<div class="offer"><b class="reviewer">{MAKERS[k]}</b>{cost}<i class="color">{TOWNS[k]}</i></div>'
+
+    assert set(first_list(line_of(lambda n: "".join(map(record, some(n)))))[0]) == {"author", "price", "color"}

@@ -43,8 +43,8 @@ ROLE_WORDS = {
     word: names[0]
     for names in map(
         methodcaller("split", "="),
-        """abstract address=addr age amount artist author=byline=user=username availability brand caption
-        category=cat=cats categories city code color=colour comments company condition count country cuisine
+        """abstract address=addr age amount artist author=byline=user=username=reviewer=commenter availability brand
+        caption category=cat=cats categories city code color=colour comments company condition count country cuisine
         currency date description=desc director discount distance duration email excerpt genre genres headline
         ingredients instructions isbn keywords language location manufacturer model name organizer=organiser
         phone=tel=telephone postcode=zip=postal price=cost publisher quantity=qty rank rating=stars region
@@ -95,6 +95,8 @@ def role_in(words: tuple[str, ...]) -> str | None:
     place = max((n for n, word in enumerate(words) if word in ROLE_WORDS), default=None)
     if place is None:
         return None
+    if ROLE_WORDS[words[place]] == "color" and (styled := role_in(words[:place])):
+        return styled  # The colour in which a value is shown.
     before = words[place - 1] if place else ""
     is_kept = before in QUALIFIERS or (before and words[place] in ("name", "count") and before not in LAYOUT_WORDS)
     return f"{before} {ROLE_WORDS[words[place]]}" if is_kept else ROLE_WORDS[words[place]]
