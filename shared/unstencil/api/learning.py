@@ -17,9 +17,9 @@ from unstencil.pipeline import sampling
 from unstencil.pipeline.failures import Failure, guarded, guarded_each, log
 from unstencil.pipeline.grouper import Encoded, Grouper
 from unstencil.signatures.by_scheme import DEFAULT_SCHEME, Draft, draft, finished
+from unstencil.signatures.encoding import Encoding
 from unstencil.store.bodies import digest
 from unstencil.store.fetches import body_bytes
-from unstencil.store.signatures import Encoding
 from unstencil.wrappers import SAMPLE_SIZE, Wrapper, induce
 
 _LARGEST_KEPT = sampling.SAMPLE_BYTES // SAMPLE_SIZE

@@ -24,11 +24,12 @@ INLINE_TAGS = frozenset(
     samp small span strike strong sub sup time tt u var wbr""".split()
 )
 UNSEEN_TAGS = frozenset(["script", "style", "template", "noscript", "svg", "iframe", "datalist", "rp", "rt"])
+INVISIBLE = "\u00ad\u200b\u2060\ufeff"
 
 _BREAK = "\0"  # No parsed text can hold it.
 
 _REFERENCE = re.compile(r"&#?\w+;")
-_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 
 
 def collapse(text: str) -> str:
@@ -107,4 +108,6 @@ def _gap(element: Element) -> str:
 
 
 def _lines(pieces: list[str]) -> str:
-    return "\n".join(filter(None, map(collapse, "".join(pieces).split(_BREAK))))
+    text = "".join(pieces)
+    lines = (text if text.isascii() else _INVISIBLE.sub("", text)).split(_BREAK)
+    return "\n".join([" ".join(words) for words in map(str.split, lines) if words])

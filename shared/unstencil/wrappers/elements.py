@@ -7,16 +7,17 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from unstencil.documents import Element
-from unstencil.documents.text import BLOCK_TAGS, UNSEEN_TAGS, collapse, text_of
+from unstencil.documents.text import BLOCK_TAGS, INVISIBLE, UNSEEN_TAGS, collapse, text_of
 from unstencil.wrappers.paths import Marker
 
 MAX_LABEL_LENGTH = 80
 
 _ROW_GROUPS = frozenset({"thead", "tbody", "tfoot", "form"})
 # A colon ends a label, except within a time of day or an address.
-_LABEL_END = re.compile(r"：|:(?!//)(?!(?<=\d:)\d)|\n")
+_LABEL_END = re.compile(r"[：:\n](?!(?<=:)//|(?<=\d:)\d)")
 BRACKETED_LABEL = re.compile(r"【[^【】\n]{1,12}】")
 _AROUND_LABEL = " -–—|·•*=>»›/,"
+_has_words = re.compile(rf"[^\s{re.escape(_AROUND_LABEL)}{INVISIBLE}]").search
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -83,7 +84,8 @@ def label_of(element: Element) -> str:
 def as_label(text: str) -> str:
     if bracketed := BRACKETED_LABEL.match(text):
         return bracketed[0]
-    label = _LABEL_END.split(text[: MAX_LABEL_LENGTH + 1], maxsplit=1)[0]
+    label = text[: MAX_LABEL_LENGTH + 1]
+    label = label[: end.start()] if (end := _LABEL_END.search(label)) else label
     return label.strip(_AROUND_LABEL) if len(label) <= MAX_LABEL_LENGTH else ""
 
 
@@ -110,12 +112,17 @@ _CAPTIONS = frozenset({"td", "th", "dt", "label", "b", "strong", "h2", "h3", "h4
 
 def _words(text: str | None) -> str:
     """The text, unless it is only a bullet or a separator."""
-    words = collapse(text) if text else ""
-    return words if words.strip(_AROUND_LABEL) else ""
+    return collapse(text) if text and _has_words(text) else ""
 
 
 def _has_text(element: Element) -> bool:
-    return element.tag not in UNSEEN_TAGS and any(map(_words, element.itertext()))
+    """`itertext` would cost more to start than this does in all."""
+    if element.tag in UNSEEN_TAGS:
+        return False
+    for inner in element.iter():
+        if _has_words(inner.text or "") or (inner is not element and _has_words(inner.tail or "")):
+            return True
+    return False
 
 
 def _holds_blocks(element: Element) -> bool:

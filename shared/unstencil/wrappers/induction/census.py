@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple, TypeAlias
 
 from unstencil.documents import Element
@@ -72,7 +72,7 @@ class Census:
         """Whether the sample is too small to show the variants of a value."""
         self.position: dict[Element, int] = {}
         self._places: dict[Key, list[Member]] = defaultdict(list)
-        self._looks: dict[tuple[str, _Attributes], _Look] = {}
+        self._looks: dict[tuple[object, ...], _Look] = {}
         self._count()
         self._stable = _stable_markers(self._places, self.size)
         self._markers: dict[Element, tuple[Marker, ...]] = {}
@@ -98,14 +98,15 @@ class Census:
         return self._places.get((tag, marker), []) if self._may_lead(marker) else []
 
     def _count(self) -> None:
-        by_start_tag: dict[tuple[object, ...], _Look] = {}
+        roles_among = cache(lambda names: tuple(name for name in names if name in _PREFERENCE))
         for unit, scope in enumerate(self.units):
             elements = list(descendants_of(scope))
             self.position.update(zip(elements, range(len(elements)), strict=True))
             for element in elements:
-                start_tag = (element.tag, element.prefix, *element.items())
-                if (look := by_start_tag.get(start_tag)) is None:
-                    look = by_start_tag[start_tag] = self._look_of(element)
+                roles = roles_among(tuple(element.keys()))
+                key = (element.tag if self.is_html else name_of(element), roles, *map(element.get, roles))
+                if (look := self._looks.get(key)) is None:
+                    look = self._looks[key] = self._look_of(element)
                 look.elements.append(element)
                 if look.places:
                     member = Member(unit, element)
@@ -113,12 +114,9 @@ class Census:
                         places.append(member)
 
     def _look_of(self, element: Element) -> _Look:
-        key = tag, roles = name_of(element), tuple([item for item in element.items() if item[0] in _PREFERENCE])
-        if key not in self._looks:
-            markers = _markers_in(roles)
-            counted = (None, *markers) if tag in _TELLING_TAGS else markers
-            self._looks[key] = _Look(markers, [self._places[tag, marker] for marker in counted])
-        return self._looks[key]
+        tag, markers = name_of(element), _markers_in(tuple(item for item in element.items() if item[0] in _PREFERENCE))
+        counted = (None, *markers) if tag in _TELLING_TAGS else markers
+        return _Look(markers, [self._places[tag, marker] for marker in counted])
 
     def _is_landmark(self, key: Key, places: list[Member]) -> bool:
         tag, marker = key

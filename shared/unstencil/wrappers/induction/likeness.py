@@ -62,11 +62,12 @@ def is_entry(element: Element) -> bool:
 
 def text_count(element: Element, limit: int = 12) -> int:
     """How many separate texts an element holds, up to a limit."""
-    if limit == 1 or not len(element):  # Starting a walk costs more than all the rest.
-        has_own = _has_word(element.text or "") is not None
-        if has_own or not len(element):
-            return int(has_own)
-    return len(list(islice(filter(_has_word, element.itertext()), limit)))
+    count = 1 if (text := element.text) and _has_word(text) else 0
+    for inner in element.iterdescendants() if count < limit and len(element) else ():  # Quicker than `itertext`.
+        count += bool((text := inner.text) and _has_word(text)) + bool((tail := inner.tail) and _has_word(tail))
+        if count >= limit:
+            return limit
+    return count
 
 
 def plain_text(element: Element) -> str:

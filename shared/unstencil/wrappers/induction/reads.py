@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from operator import attrgetter
 from statistics import fmean
 
 from unstencil.documents import Element
@@ -14,7 +15,7 @@ from unstencil.wrappers.elements import label_of
 from unstencil.wrappers.induction.candidates import Proposal, Trait
 from unstencil.wrappers.induction.census import Census
 from unstencil.wrappers.induction.labels import Emphasis, has_labelled_lines
-from unstencil.wrappers.induction.likeness import spread, text_count, text_length
+from unstencil.wrappers.induction.likeness import plain_text, spread, text_count, text_length
 from unstencil.wrappers.induction.slots import Slot
 from unstencil.wrappers.regions import Cut, tidy
 from unstencil.wrappers.rules import Rule
@@ -139,12 +140,18 @@ def _is_sentence(elements: Sequence[Element]) -> bool:
     return plain and len(children) < 0.8 * len(elements)
 
 
+_tail_of = attrgetter("tail")
+
+
 def _own_runs(element: Element) -> int:
-    texts = [element.text, *[child.tail for child in element]]
-    return len([text for text in texts if text and not text.isspace() and tidy(text.strip())])
+    runs = 0
+    for text in (element.text, *map(_tail_of, element)):
+        if text and not text.isspace() and tidy(text.strip()):
+            runs += 1
+    return runs
 
 
 def _says_something(element: Element) -> bool:
     if element.tag in UNSEEN_TAGS:
         return False
-    return bool((element.text or "").strip()) or (len(element) > 0 and any(map(str.strip, element.itertext())))
+    return bool((element.text or "").strip()) or (len(element) > 0 and bool(plain_text(element).strip()))

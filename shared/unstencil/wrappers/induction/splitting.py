@@ -126,7 +126,8 @@ def _bracketed(values: Sequence[str]) -> list[Region]:
 
 
 def _separated(values: Sequence[str], separators: Sequence[str]) -> list[Region]:
-    outside = [PIECES["date"].sub("", _BRACKETED.sub("", value)) for value in values]
+    separators = [each for each in separators if _most(each in value for value in values)]
+    outside = [PIECES["date"].sub("", _BRACKETED.sub("", value)) for value in values] if separators else []
     for separator in separators:
         if _most(separator in value for value in outside):
             rows = [value.split(separator) for value in values if separator in value]
