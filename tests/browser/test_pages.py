@@ -214,8 +214,14 @@ def test_a_new_user_gives_the_key_drops_in_a_crawl_and_downloads_it(page, gatewa
     )
     page.locator(".drop").dispatch_event("drop", {"dataTransfer": files})
     expect(page.get_by_role("row").last).to_contain_text("5 extracted · 1 failed")
+    page.locator(".toasts").evaluate("all => all.replaceChildren()")
+    button(page, "Retry the failed").click()
+    expect(page.locator(".toast")).to_contain_text("1 page failed: see Not extracted.")
     link(page, "See the results").click()
     expect(page.locator("h1")).to_have_text("6 pages in 1 template")
+    # The browser would open a file that is dropped elsewhere, and run its scripts.
+    stray = "new DragEvent('drop', {dataTransfer: files, bubbles: true, cancelable: true})"
+    assert page.evaluate(f"files => document.body.dispatchEvent({stray})", files) is False
 
     page.get_by_text("Download", exact=True).click()
     with page.expect_download() as download:
@@ -238,6 +244,9 @@ def test_fields_are_renamed_hidden_and_reordered_and_then_rolled_back(page, gate
     button(page, "Move title down").focus()
     page.keyboard.press("Enter")
     expect(button(page, "Move title down")).to_be_focused()
+    link(page, "Tables").click()
+    expect(page.locator(".rows")).to_be_visible()
+    link(page, "Fields").click()
     button(page, "Save").click()
     expect(page.get_by_label("Name of cost")).to_be_visible()
     wanted = [{"price": "cost"}.get(name, name) for name in (learnt[1], "title", *learnt[2:]) if name != "pages"]
@@ -247,9 +256,11 @@ def test_fields_are_renamed_hidden_and_reordered_and_then_rolled_back(page, gate
 
     link(page, "Versions").click()
     assert cells(page, "renamed")[1:] == ["price", "cost"]
+    link(page, "Version 1").click()
+    expect(link(page, "Version 1")).to_have_attribute("aria-current", "true")
     button(page, "Roll back to version 1").click()
     button(page, "Roll back").click()
-    expect(link(page, "Version 3")).to_be_visible()
+    expect(page.get_by_text("What version 3 changes")).to_be_visible()
     assert gateway.get(route).json()["fields"] == learnt
 
 
@@ -283,7 +294,7 @@ def test_a_value_that_is_selected_in_the_page_is_taught(page, gateway):
     )
 
 
-def test_a_proposed_repair_is_reviewed_and_accepted(page, gateway):
+def test_a_proposed_repair_is_reviewed_rejected_and_accepted_after_all(page, gateway):
     template = submit(gateway, "drifted", books(0, 12))
     visit(page, gateway, "drifted", "templates", template, "versions")
     button(page, "Pin").click()
@@ -294,7 +305,15 @@ def test_a_proposed_repair_is_reviewed_and_accepted(page, gateway):
     link(page, "Review").click()
     _, before, after = cells(page, "p.price")
     assert ("£" in before, "£" in after, "new-price" in after) == (True, True, True)
-    button(page, "Accept the repair").click()
+    expect(button(page, "Accept the repair")).to_be_visible()
+    button(page, "Reject").click()
+    expect(page.get_by_text("No repair is proposed.")).to_be_visible()
+    link(page, "See the pages that wait").click()
+    page.locator(".reasons a").first.click()
+    expect(page.locator(".teacher")).to_contain_text("accept the repair first")
+    link(page, "Versions").click()
+    link(page, "Version 2").click()
+    button(page, "Accept after all").click()
     expect(page.get_by_role("row").filter(has_text="in use")).to_contain_text("Version 2")
     wait_until(lambda: gateway.get("/v1/collections/drifted").json()["pages"]["extracted"] == 24, "the changed pages")
     page.get_by_role("navigation").get_by_role("link", name=re.compile("^Drift")).click()

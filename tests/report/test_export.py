@@ -10,6 +10,7 @@ import sys
 import tracemalloc
 import zipfile
 from contextlib import closing
+from dataclasses import replace
 
 import openpyxl
 import pyarrow.parquet as pq
@@ -267,6 +268,18 @@ def test_a_wrong_call_changes_nothing(result, tmp_path, name, format, message):
         save_records(result.templates, tmp_path / name, format)
     assert [path.name for path in tmp_path.iterdir()] == ["store.db"]
     assert query(tmp_path / "store.db", "SELECT * FROM precious") == []
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    assert save_records([template_of([{"a": "1"}], {"a": None})], "~/a.csv") == [tmp_path / "a.csv"]
+
+
+def test_all_of_a_templates_csv_files_take_one_reading_of_its_lines(tmp_path):
+    template, readings = template_of([{"a": "1"}], {"a": None}, items=["x"]), []
+    counting = replace(template, _lines=lambda: readings.append(1) or template.lines())
+    assert (len(save_records([counting], tmp_path, "csv")), len(readings)) == (2, 1)
 
 
 def test_an_earlier_export_is_replaced(result, tmp_path):

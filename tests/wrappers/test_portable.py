@@ -16,7 +16,8 @@ from benchmarks.exports import FORMATS, compare, parsel_reader
 from unstencil import Page, Wrapper
 from unstencil.cli import main
 from unstencil.documents import text
-from unstencil.wrappers.portable import parsel_module, tree_helpers, xpath_rules
+from unstencil.wrappers.portable import parsel_module, patterns, tree_helpers, xpath_rules
+from unstencil.wrappers.shapes import PIECES
 
 URL = "https://shop.example/goods/7"
 PAGE = """<html><head><title>Cork Mat | Shop</title><meta name="about" content="Cork &amp;amp; felt">
@@ -149,6 +150,13 @@ def test_learnt_wrappers_give_the_same_records(site, example_crawl):
     for format in FORMATS:
         counts = compare(wrapper, pages, format, show=1)
         assert (counts["different"], counts["values"] > 30) == (0, True)
+
+
+def test_the_pieces_are_written_exactly_and_in_short_lines():
+    source, constants = patterns.assignments(PIECES), {}
+    exec(source, constants)
+    assert {name: constants[name.upper()] for name in PIECES} == {name: one.pattern for name, one in PIECES.items()}
+    assert max(map(len, source.splitlines())) <= 120
 
 
 def test_the_helpers_know_the_same_tags():

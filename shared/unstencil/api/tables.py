@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -39,12 +39,12 @@ class Table(views.Table):
 
 
 class Template(views.Template):
-    @property
+    @cached_property
     def table(self) -> Table:
         """One row for each extracted page among `lines()`."""
         return self._own(super().table)
 
-    @property
+    @cached_property
     def lists(self) -> tuple[Table, ...]:
         """A table for each list, the main list first, with one row for each repeated record."""
         return tuple(map(self._own, super().lists))

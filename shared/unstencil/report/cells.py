@@ -19,6 +19,8 @@ _SIGNED_NUMBER = re.compile(r"[+-][$£€¥]?[.,]?\d[\d.,]*(?:[eE][+-]?\d+)? ?[%
 def cell(value: Value | None) -> str:
     if value is None:
         return ""
+    if isinstance(value, str) and value[:1].isalnum() and value.isprintable() and len(value) <= LONGEST_CELL // 2:
+        return value  # As nearly all are.
     text = visible(value if isinstance(value, str) else joined(value))
     if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text):
         text = "'" + text

@@ -61,7 +61,7 @@ def save_records(
 
     `table` is the name of the only table to write. Nothing is replaced until everything is whole.
     """
-    target = Path(path)
+    target = Path(path).expanduser()
     implied = None if target.is_dir() else _SUFFIXES.get(target.suffix.lower())
     if not (format := format or implied):
         raise InvalidError(f"Cannot tell the format from the name {target}: give one of {', '.join(FORMATS)}.")
@@ -106,7 +106,7 @@ def write_records(templates: Sequence[Template], format: str, folder: Path, *, t
         if not templates:
             raise NotFoundError(f"There is no table {table[:100]!r}.")
     if format in FILE_FOR_EACH_TABLE:
-        write = _csv_files if format == "csv" else _parquet_files
+        write = write_csv if format == "csv" else _parquet_files
         return [file for template in templates for file in write(template, folder, table)]
     path = folder / f"records.{format}"
     if format == "jsonl":
@@ -132,14 +132,6 @@ def _json_lines(template: Template, only: str | None) -> Iterator[bytes]:
     if only is None:
         return map(json_line, template.lines())
     return map(json_line, next(table for table in (template.table, *template.lists) if table.name == only))
-
-
-def _csv_files(template: Template, folder: Path, only: str | None) -> Iterator[Path]:
-    for number, table in enumerate((template.table, *template.lists)):
-        if table.name == only or (only is None and table.columns and next(iter(table), None)):
-            path = free_path(folder, table_stem(template, table.name if number else None), ".csv")
-            write_csv(table, table, path)
-            yield path
 
 
 def _parquet_files(template: Template, folder: Path, only: str | None) -> Iterator[Path]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from unstencil.errors import NotFoundError, PageError
 from unstencil.report import views
 from unstencil.report.views.collection import View
+from unstencil.store import Template
 from unstencil.store.lines import LineReader
 
 WEB = Path(__file__).with_name("web")
@@ -45,9 +46,13 @@ _DOCUMENT = """<!doctype html>
 
 
 def write_report(
-    path: Path, reader: LineReader, files: Mapping[str, Sequence[str]], skipped: Mapping[str, int]
+    path: Path,
+    reader: LineReader,
+    templates: Sequence[Template],
+    files: Mapping[str, Sequence[str]],
+    skipped: Mapping[str, int],
 ) -> None:
-    """`files` names what was written beside it for each template, and under "" for the run as a whole."""
+    """The templates come largest first. `files` names what was written for each, and under "" for the whole run."""
     overview = views.overview(reader)
     ids = [one["id"] for one in overview["templates"]]
     data = {
@@ -55,23 +60,23 @@ def write_report(
         "problems": views.problems(reader, skipped),
         "similarity": views.similarity(reader),
         "files": {id: files[id] for id in ("", *ids) if files.get(id)},
-        "templates": _details(reader, ids[:_DETAILED]),
+        "templates": _details(reader, templates[:_DETAILED]),
     }
     path.write_bytes(_document(views.encoded(data).decode()).encode())
 
 
-def _details(reader: LineReader, ids: Sequence[str]) -> dict[str, View]:
+def _details(reader: LineReader, templates: Sequence[Template]) -> dict[str, View]:
     details: dict[str, View] = {}
     room = _DETAIL_BYTES
-    for number, id in enumerate(ids):
-        detail = views.template(reader, id)
+    for number, template in enumerate(templates):
+        detail = views.template(reader, template)
         detail["choices"] = []  # Only the gateway can show another page.
         if number < _WITH_PAGE and detail["sample"]:
             with suppress(NotFoundError, PageError):
-                detail["page"] = views.sample(reader, id, detail["sample"])
+                detail["page"] = views.sample(reader, template, detail["sample"])
         if (room := room - len(views.encoded(detail))) < 0 and details:
             break
-        details[id] = detail
+        details[template.id] = detail
     return details
 
 

@@ -45,7 +45,7 @@ def write_output(
         whole = [one for one in _further(formats) if one not in FILE_FOR_EACH_TABLE]
         files[""] = [stage / PAGES, *(path for format in whole for path in write_records(templates, format, stage))]
         names = {id: [path.relative_to(stage).as_posix() for path in paths] for id, paths in files.items()}
-        write_report(stage / REPORT, reader, names, skipped)
+        write_report(stage / REPORT, reader, templates, names, skipped)
 
 
 def _write_template(template: Template, stage: Path, formats: Sequence[str]) -> list[Path]:

@@ -80,7 +80,7 @@ class Template:
         shown = [one for one in fields if self._all_fields or not one.noise]
         # A field that the sample did not have gets its column once a page has it.
         unseen = {one.name for one in shown if not one.fill}
-        rows = self._field_rows()
+        rows = self._field_rows() if unseen else iter(())
         while unseen and (found := next(rows, None)):
             unseen -= found[1].keys()
         return Table(self.id, tuple(one.name for one in shown if one.name not in unseen), self._field_rows)

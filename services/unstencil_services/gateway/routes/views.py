@@ -5,6 +5,7 @@ from __future__ import annotations
 from apiflask import APIBlueprint
 from flask import Response
 
+from unstencil.api.tables import Template, templates_of
 from unstencil.report import views
 from unstencil.store import browsing, collections
 from unstencil.store.lines import LineReader
@@ -40,23 +41,30 @@ def view_problems(collection: str) -> Response:
 
 @routes.get("/templates/<template>")
 def view_template(collection: str, template: str) -> Response:
-    return _shown(views.template(_reader(collection), template))
+    return _shown(views.template(*_template(collection, template)))
 
 
 @routes.get("/templates/<template>/all-fields")
 def view_all_fields(collection: str, template: str) -> Response:
     with gateway().searches.held():
-        return _shown(views.template(_reader(collection), template, with_hidden=True))
+        return _shown(views.template(*_template(collection, template), with_hidden=True))
 
 
 @routes.get("/templates/<template>/pages/<page>")
 def view_page(collection: str, template: str, page: str) -> Response:
     with gateway().searches.held():
-        return _shown(views.sample(_reader(collection), template, page, live=True))
+        return _shown(views.sample(*_template(collection, template), page, live=True))
 
 
 def _reader(collection: str) -> LineReader:
     return LineReader(gateway().store, collections.find(gateway().store, collection))
+
+
+def _template(collection: str, id: str) -> tuple[LineReader, Template]:
+    reader = _reader(collection)
+    with reader.store.read(reader.collection) as scope:
+        listed = browsing.find_template(scope, id)
+    return reader, templates_of(reader, [listed])[0]
 
 
 def _shown(view: object) -> Response:

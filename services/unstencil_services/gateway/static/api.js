@@ -19,7 +19,7 @@ export async function all(address, query = {}, cursor = "") {
   return answer.cursor ? [...answer.items, ...(await all(address, query, answer.cursor))] : answer.items;
 }
 
-/** A plain link could not carry the key. */
+/** A plain link could not carry the key. Gives the file's name. */
 export async function download(address, name) {
   const response = await call("GET", address);
   const given = /filename="?([^";]+)/.exec(response.headers.get("Content-Disposition") ?? "")?.[1];
@@ -29,6 +29,7 @@ export async function download(address, name) {
   });
   link.click();
   pause(60).then(() => URL.revokeObjectURL(link.href));
+  return link.download;
 }
 
 /** Unlike `fetch`, this tells how much has been sent. */

@@ -4,11 +4,12 @@ import { acting, tell } from "./dialogs.js";
 import { button, h } from "./views/dom.js";
 
 const FORMATS = { csv: "CSV", xlsx: "Excel", jsonl: "JSON Lines", parquet: "Parquet", sqlite: "SQLite" };
+const ZIPPED = ["csv", "parquet"]; // When there are several tables.
 
 export function downloads(collection, template) {
   const route = (last) => collection.route(...(template ? ["templates", template.id] : []), last);
   const records = Object.entries(FORMATS).map(([format, name]) =>
-    downloadItem(name, `${route("records")}?format=${format}`, `records.${format}`),
+    downloadItem(name, `${route("records")}?format=${format}`, `records.${format}`, ZIPPED.includes(format)),
   );
   const wrapper = template?.version && [
     h("h2", "Its wrapper"),
@@ -20,11 +21,10 @@ export function downloads(collection, template) {
 }
 
 /** The file gets `name` unless the gateway gives it one. */
-function downloadItem(text, address, name) {
+function downloadItem(text, address, name, mayBeZipped = false) {
   const save = async () => {
     tell("Preparing the file…", "pending");
-    await download(address, name);
-    tell("Downloaded.");
+    tell(`Downloaded ${await download(address, name)}.`);
   };
-  return button([text, h("small", name.slice(name.lastIndexOf(".")))], acting(save));
+  return button([text, h("small", name.slice(name.lastIndexOf(".")), mayBeZipped && " or .zip")], acting(save));
 }

@@ -77,7 +77,11 @@ export async function versionsTab(app, template, chosen) {
     withState("in_use") ??
     versions.at(-1);
   const diff = await get(`${route("diff")}?new=${shown.version}`);
-  const act = (verb, version, done) => send("POST", route(verb), { version }).then(() => app.source.changed(done));
+  const act = async (verb, version, done) => {
+    await send("POST", route(verb), { version });
+    history.replaceState(null, "", href(app, "templates", template.id, "versions")); // What is then in use is shown.
+    await app.source.changed(done);
+  };
   const pin = async () => {
     await send(pinned ? "DELETE" : "PUT", route("pin"));
     await render();
@@ -91,7 +95,7 @@ export async function versionsTab(app, template, chosen) {
   const row = (one) =>
     versionRow(href(app, "templates", template.id, "versions", one.version), one, one === shown, act);
   return [
-    health.events.length > 0 && card("What was noticed", null, eventGrid(health.events)),
+    health.events.length > 0 && noticed(app, health.events, withState("proposed")),
     diff.old.version !== diff.new.version && difference(diff, decision(shown, withState("in_use"), health.events, act)),
     card(
       "Versions",
@@ -104,6 +108,13 @@ export async function versionsTab(app, template, chosen) {
     ),
     fillRates(health),
   ];
+}
+
+function noticed(app, events, proposal) {
+  const misfits = events.some((one) => one.kind === "misfit");
+  const waiting = misfits && h("a.button", { href: href(app, "problems") }, "See the pages that wait");
+  const advice = "No repair is proposed. If one below was rejected, you can accept it after all, and then correct it.";
+  return card("What was noticed", waiting, eventGrid(events), misfits && !proposal && h("footer", note(advice)));
 }
 
 function decision({ version, state }, inUse, events, act) {

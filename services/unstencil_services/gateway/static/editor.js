@@ -1,12 +1,19 @@
 // The fields, to be renamed, hidden and reordered. Changes are gathered, and saved as one version of the wrapper.
 import { send } from "./api.js";
-import { acting, form } from "./dialogs.js";
+import { acting, form, tell } from "./dialogs.js";
 import { button, card, counted, fill, grid, h, note } from "./views/dom.js";
 import { FIELD_HEADERS, fieldCells, fieldTags, fieldsBasis, fieldsTab } from "./views/fields.js";
 import { render } from "./views/shell.js";
 import { tableTitle } from "./views/tables.js";
 
-export async function editorTab(app, { id }) {
+/** Editors with changes that are not saved. They are kept, since naming a field often takes a look at another tab. */
+const drafts = new Map();
+addEventListener("beforeunload", (event) => drafts.size && event.preventDefault());
+
+export async function editorTab(app, { id, version }) {
+  const key = app.source.route("templates", id);
+  if (drafts.get(key)?.version === version) return drafts.get(key).editor;
+  if (drafts.delete(key)) tell("The wrapper has a new version, so your unsaved changes were dropped.", "waiting");
   const template = await app.source.allFields(id);
   const tables = template.tables.filter((table) => table.fields.length).map(editable);
   if (!tables.length) return fieldsTab(app, template);
@@ -14,7 +21,7 @@ export async function editorTab(app, { id }) {
   const actions = h(
     "div.actions",
     { hidden: true },
-    button("Discard", () => render()),
+    button("Discard", () => (drafts.delete(key), render())),
     h("button.primary", "Save"),
   );
   const hint = () => fill(summary, note("Type over a name, clear a box to hide a field, or move it with the arrows."));
@@ -29,6 +36,8 @@ export async function editorTab(app, { id }) {
       ...(pick.length ? ["a new order"] : []),
     ].join(", ");
     actions.hidden = !said;
+    if (said) drafts.set(key, { version, editor });
+    else drafts.delete(key);
     if (said)
       fill(
         summary,
@@ -41,6 +50,7 @@ export async function editorTab(app, { id }) {
   const save = async () => {
     if (actions.hidden) return;
     const saved = await send("PATCH", app.source.route("templates", id, "fields"), edits(tables));
+    drafts.delete(key);
     await app.source.changed(`Saved as version ${saved.wrapper_version}.`);
   };
   hint();

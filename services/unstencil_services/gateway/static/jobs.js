@@ -9,6 +9,14 @@ const MOST_FILES = 10000;
 const TONES = { queued: "pending", running: "pending", done: "extracted", failed: "failed", cancelled: "plain" };
 const isOver = (job) => !["queued", "running"].includes(job.state);
 
+// Left to itself, the browser opens a file that misses the drop zone: a crawled page, with its scripts and requests.
+for (const type of ["dragover", "drop"])
+  addEventListener(type, (event) => {
+    if (event.defaultPrevented || !event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    if (type === "drop") tell("Nothing was added. Drop files in the box under Add pages.", "waiting");
+  });
+
 export function newCollectionView(collections) {
   const attributes = {
     value: collections.length ? "" : "default",
@@ -17,6 +25,8 @@ export function newCollectionView(collections) {
     spellcheck: "false",
   };
   const name = h("input", { ...attributes, title: "Letters, digits and _, with . and - after the first" });
+  const isTaken = () => collections.some((one) => one.name === name.value);
+  name.addEventListener("input", () => name.setCustomValidity(isTaken() ? "A collection has this name already." : ""));
   return [
     heading(
       collections.length ? "New collection" : "Crawled pages in, clean records out",
@@ -60,33 +70,34 @@ async function watch(jobs, rows, recent) {
     const now = new Map((await recent().catch(() => [])).map((job) => [job.id, job]));
     const ended = jobs.map((job) => !isOver(job) && now.get(job.id)).find((job) => job && isOver(job));
     if (!rows.isConnected) return;
-    if (ended)
-      return render().then(() =>
-        tell(`Job ${ended.id}: ${ended.state}.`, ended.state === "failed" ? "failed" : "extracted"),
-      );
+    if (ended) return render().then(() => tellEnd(ended));
     jobs.forEach((job, place) =>
       jobCells(now.get(job.id) ?? job).forEach((cell, column) => rows.rows[place].cells[column].replaceWith(cell)),
     );
   }
 }
 
+function tellEnd({ id, state, pages }) {
+  const failures = pages.failed ? ` ${counted(pages.failed, "page")} failed: see Not extracted.` : "";
+  tell(`Job ${id}: ${state}.${failures}`, state === "failed" ? "failed" : failures ? "waiting" : "extracted");
+}
+
 function jobRow(job) {
+  async function order(verb) {
+    const now = await send("POST", path("v1", "jobs", job.id, verb));
+    await render();
+    if (isOver(now)) tellEnd(now);
+  }
   const act = (text, verb) =>
     button(
       text,
-      acting(() => send("POST", path("v1", "jobs", job.id, verb)).then(() => render())),
+      acting(() => order(verb)),
       { class: "small" },
     );
-  return h(
-    "tr",
-    jobCells(job),
-    h(
-      "td.number",
-      !isOver(job)
-        ? act("Cancel", "cancel")
-        : job.state === "done" && job.pages.failed > 0 && act("Retry the failed", "retry"),
-    ),
-  );
+  const action = isOver(job)
+    ? job.state === "done" && job.pages.failed > 0 && act("Retry the failed", "retry")
+    : act("Cancel", "cancel");
+  return h("tr", jobCells(job), h("td.number", action));
 }
 
 function jobCells({ id, state, created_at: time, pages, skipped, reason }) {
@@ -152,7 +163,7 @@ function multipart(files) {
 function chosen(input) {
   const files = [...input.files].map((file) => [file.webkitRelativePath || file.name, file]);
   input.value = "";
-  return files;
+  return files.filter(([name]) => !name.includes("/.")); // A folder's hidden files, as when it is dropped.
 }
 
 async function dropped({ items }) {

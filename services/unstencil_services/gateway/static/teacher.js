@@ -4,6 +4,9 @@ import { acting, form, labelled } from "./dialogs.js";
 import { button, fill, h, note } from "./views/dom.js";
 
 const PREVIEWED = 4;
+const MISFIT =
+  "A rule that is taught on this page replaces the field's rule on the pages that do fit. " +
+  "After a redesign, accept the repair first.";
 
 export function teacher(app, template, sample, ready) {
   if (!template.version) return null;
@@ -52,6 +55,7 @@ export function teacher(app, template, sample, ready) {
   const body = form(
     "stack",
     acting(teach, (error) => (reset(), fill(outcome, h("p.problem", error.message)))),
+    sample.misfit && h("p.problem", MISFIT),
     labelled("Value, as it stands in the page", value),
     link,
     h("label.inline", several, "Several values, one on each line"),

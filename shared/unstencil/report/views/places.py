@@ -28,6 +28,9 @@ def reads_text(rule: Rule) -> bool:
 def regions(rule: Rule, element: Element, page: Flattened) -> Iterator[Span]:
     """The stretches that a rule keeps of one element. There are several if it skips children, or splits the text."""
     stretches = _stretches(rule, element, page)
+    if rule.read == "text" and rule.take == "first" and not (rule.cuts or rule.until):
+        yield from ((start, end) for start, end in stretches if start < end)
+        return
     within = "".join(page.text[start:end] for start, end in stretches)
     whole = rule._replace(cuts=()).text(element, None)
     place = max(within.find(squeezed(whole)), 0) + len(squeezed(whole[: _offset(whole, rule.cuts)]))

@@ -14,12 +14,12 @@ from unstencil.report.naming import shown
 from unstencil.report.views import places
 from unstencil.report.views.collection import View
 from unstencil.report.views.inert import Bounds, Flattened, Span
-from unstencil.report.views.template import stored_page, wrapper_in_use
-from unstencil.store import browsing
+from unstencil.report.views.template import stored_page
+from unstencil.store import Template
 from unstencil.store.lines import LineReader
 from unstencil.wrappers import Field, Wrapper
 from unstencil.wrappers.delimiters import Delimiters
-from unstencil.wrappers.elements import Scope
+from unstencil.wrappers.elements import Run, Scope
 from unstencil.wrappers.json_rules import JsonRule
 from unstencil.wrappers.matching import Matcher
 from unstencil.wrappers.rules import RecordRule, Rule
@@ -29,13 +29,11 @@ _LIVE = Bounds(elements=40_000, characters=1_000_000)
 _VALUES = 300
 
 
-def sample(reader: LineReader, template: str, page: str, *, live: bool = False) -> View:
+def sample(reader: LineReader, template: Template, page: str, *, live: bool = False) -> View:
     """A `live` one is cut off later, and has its links' addresses, which may be taught."""
-    with reader.store.read(reader.collection) as scope:
-        wrapper = wrapper_in_use(scope, browsing.find_template(scope, template).id)
     if not (stored := stored_page(reader, page)):
         raise NotFoundError("This page's body is no longer kept, so it cannot be shown.")
-    mark = partial(marked, wrapper=wrapper or Wrapper(), all_fields=reader.all_fields, live=live)
+    mark = partial(marked, wrapper=template.wrapper or Wrapper(), all_fields=reader.all_fields, live=live)
     return {"id": page} | timed(lambda: mark(parse(stored)), stored.name)
 
 
@@ -80,9 +78,12 @@ class _Marker:
                 elif isinstance(rule, Delimiters):
                     self._delimited.append((rule, within is not None or rule.take == "all", number))
         matcher = Matcher(rule.path for rule in rules.values())
-        for scope in scopes[: self._bounds.elements]:
+        for scope in filter(self._is_on_view, scopes):
             for (number, rule), elements in zip(rules.items(), matcher.match(scope), strict=True):
                 self._mark(number, rule, elements if rule.take == "all" else elements[:1])
+
+    def _is_on_view(self, scope: Scope) -> bool:
+        return not self.page.is_cut or (scope.anchor if isinstance(scope, Run) else scope) in self.page.extents
 
     def _mark(self, number: int, rule: Rule, elements: Sequence[Element]) -> None:
         for element in elements:

@@ -13,8 +13,7 @@ from unstencil.report.naming import shown
 from unstencil.report.profiles import ColumnProfile, profile
 from unstencil.report.views.collection import View
 from unstencil.report.views.patterns import patterns
-from unstencil.store import browsing, events, pages, placements, wrappers
-from unstencil.store.database import Scope
+from unstencil.store import Template, events, pages, placements
 from unstencil.store.homes import Home
 from unstencil.store.lines import LineReader
 from unstencil.wrappers import Extraction, Field, RecordList, Wrapper
@@ -30,12 +29,11 @@ _TRIED_PAGES = 3
 _LONGEST_RULE = 600
 
 
-def template(reader: LineReader, id: str, *, with_hidden: bool = False) -> View:
+def template(reader: LineReader, its: Template, *, with_hidden: bool = False) -> View:
     """Fill rates are those of its first pages. `with_hidden` adds the parts that its lines leave out."""
+    id, wrapper = its.id, its.wrapper
     with reader.store.read(reader.collection) as scope:
-        id, _, size = browsing.find_template(scope, id)
         residents = placements.residents(scope, id)
-        wrapper = wrapper_in_use(scope, id)
         notices = [one.message for one in events.listing(scope, templates=[id], is_open=True, limit=_LISTS)]
     lines = list(_first_lines(reader, id))
     found = patterns(one.page for one in residents)
@@ -46,7 +44,7 @@ def template(reader: LineReader, id: str, *, with_hidden: bool = False) -> View:
     return {
         "id": id,
         "name": Home.of(residents).name,
-        "pages": size,
+        "pages": its.pages,
         "version": wrapper.version if wrapper else None,
         "events": notices,
         "reason": lines[0].reason if lines and all(line.status != "extracted" for line in lines) else None,
@@ -56,11 +54,6 @@ def template(reader: LineReader, id: str, *, with_hidden: bool = False) -> View:
         "choices": [[line.id, shown(line.page)] for line in readable],
         "tables": list(_tables(wrapper or Wrapper(), lines, reader.all_fields, tried)),
     }
-
-
-def wrapper_in_use(scope: Scope, id: str) -> Wrapper | None:
-    stored = wrappers.in_use(scope, [id]).get(id)
-    return Wrapper.from_json(stored.content) if stored and stored.content else None
 
 
 def stored_page(reader: LineReader, id: str) -> Page | None:

@@ -70,19 +70,20 @@ async function drawn() {
 
 async function navigation(app, current, template) {
   const overview = await app.source.overview();
-  const entry = (steps, isCurrent, text, badge) =>
+  const entry = (steps, isCurrent, title, label, badge) =>
     h(
       "a",
-      { href: href(app, ...steps), "aria-current": isCurrent && "page", title: text },
-      shortenable(text),
+      { href: href(app, ...steps), "aria-current": isCurrent && "page", title },
+      label,
       badge ? h("small", number(badge)) : null,
     );
   const sections = app.sections.map((one) =>
-    entry([one.key], one === current && !template, one.title, one.badge?.(overview)),
+    entry([one.key], one === current && !template, null, one.title, one.badge?.(overview)),
   );
-  const largest = overview.templates
-    .filter((one, place) => place < LISTED_IN_SIDE_BAR || one.id === template)
-    .map((one) => entry(["templates", one.id], one.id === template, one.name, one.pages));
+  const listed = overview.templates.filter((one, place) => place < LISTED_IN_SIDE_BAR || one.id === template);
+  const largest = listed.map((one) =>
+    entry(["templates", one.id], one.id === template, one.name, shortName(one, listed), one.pages),
+  );
   const title = overview.template_count > LISTED_IN_SIDE_BAR ? "Largest templates" : "Templates";
   return [
     h("nav.sections", { "aria-label": "Sections" }, sections),
@@ -90,10 +91,13 @@ async function navigation(app, current, template) {
   ];
 }
 
-/** A site's templates differ in how their names end, so it is the site that gives way. */
-function shortenable(name) {
-  const [, site, rest] = /^([^/ ]{10,})(.*)$/s.exec(name) ?? [];
-  return site ? [h("span.site", site), h("span", rest.replace(/^ · /, "\u00a0· "))] : h("span", name);
+/** A site's templates differ in how their names end, so it is the site that gives way; for saved pages, the folder. */
+function shortName({ id, name }, listed) {
+  const twin = listed.some((one) => one.name === name && one.id !== id) && h("code", id);
+  const [site, folder] = name.replace(/^www\./, "").split(" · ");
+  if (folder) return [h("span", site), twin || h("span.yielding", `\u00a0· ${folder}`)];
+  const [, host, rest] = /^([^/ ]{10,})(.*)$/s.exec(site) ?? [];
+  return [host ? [h("span.yielding", host), h("span", rest)] : h("span", site), twin];
 }
 
 function toSearch(event) {

@@ -8,7 +8,7 @@ export async function templateView(app, id, key, ...steps) {
   const facts = [
     h("code", template.id),
     ` · ${counted(template.pages, "page")}`,
-    template.version ? ` · wrapper version ${template.version}` : "",
+    template.version ? ` · wrapper version\u00a0${template.version}` : "",
   ];
   const head = heading(template.name, facts, downloadMenu(app, template));
   if (!template.tables) return [head, leftOut("This template's tables are")];

@@ -12,11 +12,11 @@ from unstencil.wrappers.delimiters import Delimiters
 from unstencil.wrappers.json_rules import JsonRule
 from unstencil.wrappers.paths import Marker, Path, Step
 from unstencil.wrappers.portable.linking import linked
+from unstencil.wrappers.portable.patterns import assignments
 from unstencil.wrappers.portable.selection import Exported, Selection, UnexportableError, checked
 from unstencil.wrappers.regions import Cut
 from unstencil.wrappers.rules import ADDRESS_READS, RecordRule, Rule
 from unstencil.wrappers.scripts import ATTRIBUTE, LINKED, SCRIPT, VARIABLE
-from unstencil.wrappers.shapes import PIECES
 from unstencil.wrappers.wrapper import Wrapper
 from unstencil.wrappers.xpath import XPaths, quoted
 
@@ -47,7 +47,7 @@ def parsel_module(wrapper: Wrapper, *, all_fields: bool = False) -> Exported:
     writer = _Writer(_ParselPaths(wrapper.is_html), selection)
     fields, lists = selection.each(wrapper.fields, writer.field), selection.each(wrapper.lists, writer.records)
     left_out = {name: _literal(reason) for name, reason in selection.left_out.items()}
-    pieces = "".join(f"{name.upper()} = {_literal(PIECES[name].pattern)}\n" for name in sorted(writer.pieces))
+    pieces = assignments(writer.pieces)
     tables = "".join(f"    {name} = {nodes}\n" for nodes, name in writer.tables.items())
     body = f'''
 def extract(source: str, url: str | None = None) -> dict[str, Any]:
