@@ -10,6 +10,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import unstencil
+from unstencil.api.results import write_folder
 from unstencil.report import open_output
 
 HERE = Path(__file__).resolve().parent
@@ -29,7 +30,7 @@ def screenshot(report: Path, chromium: str) -> bytes:
 def main() -> None:
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or sys.exit("Chromium is not installed.")
     with TemporaryDirectory() as folder, unstencil.extract(HERE.parents[1] / "examples" / "crawl") as result:
-        result.write_folder(open_output(Path(folder)))
+        write_folder(result, open_output(Path(folder)))
         picture = Image.open(io.BytesIO(screenshot(Path(folder, "report.html"), chromium)))
     picture.convert("RGB").quantize(method=Image.Quantize.MEDIANCUT).save(HERE / "report.png", optimize=True)
 

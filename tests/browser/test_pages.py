@@ -15,6 +15,7 @@ from tests.gateway.calls import batch, json_lines
 from tests.pipeline.crawls import books, restyled, title
 from tests.services.cluster import Process
 from tests.services.servers import free_port, installed, wait_until
+from unstencil.api.results import write_folder
 from unstencil.report import open_output
 
 KEY = "sesame"
@@ -72,7 +73,7 @@ def report(example_crawl, tmp_path_factory):
 
 def written(sources, folder):
     with unstencil.extract(sources, workers=1) as result:
-        result.write_folder(open_output(folder))
+        write_folder(result, open_output(folder))
     return (folder / "report.html").as_uri()
 
 

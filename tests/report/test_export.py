@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import unstencil
+from unstencil.api.results import write_folder
 from unstencil.errors import UnstencilError
 from unstencil.model import PageLine
 from unstencil.report import download_records, frames, open_output, parquet, save_records, xlsx
@@ -243,7 +244,7 @@ def test_a_collection_with_no_records_can_be_downloaded(format):
 
 def test_an_output_folder_gets_further_formats_and_loses_them_again(result, tmp_path):
     def suffixes(*formats):
-        result.write_folder(open_output(tmp_path, formats), formats)
+        write_folder(result, open_output(tmp_path, formats), formats)
         return {path.suffix for path in tmp_path.rglob("[!.]*.*")}
 
     usual = {".csv", ".json", ".jsonl", ".html"}

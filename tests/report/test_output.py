@@ -10,6 +10,7 @@ import lxml.html
 import pytest
 
 import unstencil
+from unstencil.api.results import write_folder
 from unstencil.report import html as report_html
 from unstencil.report import open_output
 
@@ -18,7 +19,7 @@ HOSTILE = '=HYPERLINK("x") <img src=x onerror=alert(1)> {{ 7 * 7 }}'
 
 def write(result, path):
     """Gives the report's data. How that is shown is tested in a browser."""
-    result.write_folder(open_output(path))
+    write_folder(result, open_output(path))
     return json.loads(lxml.html.parse(path / "report.html").getroot().get_element_by_id("data").text)
 
 

@@ -49,32 +49,19 @@ class Result:
         """Every page of the store, earlier runs' included, in order of arrival."""
         return self._reader.of_collection()
 
-    def earlier_pages_revised(self) -> int:
-        """For the command's summary: how many pages that are not this run's got a new record during it."""
-        revised: set[str | None] = set()
-        position = self._feed_start
-        while position:
-            lines, position = self._reader.feed(position)
-            if not lines:
-                break
-            revised.update(line.id for line in lines if line.status == "extracted" and line.revision != 1)
-        return len(revised.difference(line.id for line in self)) if revised else 0
-
-    def events(self) -> list[Event]:
-        """For the command's summary: the open events, and the repairs that were made during this run."""
-        with self._reader.store.read(self._reader.collection) as scope:
-            start = math.inf if self._job is None else jobs.get(scope, self._job).created_at
-            found = events.listing(scope)
-        return [one for one in found if one.is_open or (one.kind == "repaired" and one.created_at >= start)]
-
     @cached_property
     def templates(self) -> Sequence[Template]:
         """Every template of the store, largest first."""
         return templates_of(self._reader)
 
     def write_folder(self, folder: OutputFolder, formats: Sequence[str] = ()) -> None:
-        """For the commands: all that `-o` writes, which covers the whole store."""
-        write_output(folder, self._reader, self.templates, self.summary.skipped, formats)
+        write_folder(self, folder, formats)
+
+    def earlier_pages_revised(self) -> int:
+        return earlier_pages_revised(self)
+
+    def events(self) -> list[Event]:
+        return events_of(self)
 
     def export(self, path: str | os.PathLike[str], format: str | None = None) -> list[Path]:
         """Write every template's records as `csv`, `jsonl`, `parquet`, `xlsx` or `sqlite`, and give the files.
@@ -106,6 +93,34 @@ class Result:
     def _headline(self) -> str:
         counts = ", ".join(f"{pages:,} {status}" for status, pages in self.summary.statuses.items())
         return counted(len(self), "page") + (f": {counts}" if counts else "")
+
+
+# What only the commands need of a result stands here, so that every method of it is public.
+
+
+def write_folder(result: Result, folder: OutputFolder, formats: Sequence[str] = ()) -> None:
+    """All that `-o` writes, which covers the whole store."""
+    write_output(folder, result._reader, result.templates, result.summary.skipped, formats)
+
+
+def earlier_pages_revised(result: Result) -> int:
+    """How many pages that are not this run's got a new record during it."""
+    revised: set[str | None] = set()
+    position = result._feed_start
+    while position:
+        lines, position = result._reader.feed(position)
+        if not lines:
+            break
+        revised.update(line.id for line in lines if line.status == "extracted" and line.revision != 1)
+    return len(revised.difference(line.id for line in result)) if revised else 0
+
+
+def events_of(result: Result) -> list[Event]:
+    """The open events, and the repairs that were made during this run."""
+    with result._reader.store.read(result._reader.collection) as scope:
+        start = math.inf if result._job is None else jobs.get(scope, result._job).created_at
+        found = events.listing(scope)
+    return [one for one in found if one.is_open or (one.kind == "repaired" and one.created_at >= start)]
 
 
 def _standing(scope: Scope) -> Summary:
