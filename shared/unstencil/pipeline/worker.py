@@ -19,7 +19,8 @@ from typing import Any, BinaryIO
 
 from unstencil.errors import UnstencilError
 
-_START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+_START = f"import gc, sys; gc.set_threshold(20_000); sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+"""Imports make many objects and no garbage, so searching for it every 700 would take a quarter of their time."""
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
