@@ -9,14 +9,20 @@ from typing import Any, Literal
 
 from unstencil.errors import InvalidError, NotFoundError
 from unstencil.model import MIN_PAGES_TO_LEARN
-from unstencil.store import browsing, collections, events, ids, placements, wrappers
+from unstencil.store import collections, events, ids, placements, wrappers
 from unstencil.store import templates as stored_templates
 from unstencil.store.database import Scope, Store
 from unstencil.store.templates import Listed
 from unstencil.wrappers import Wrapper
 from unstencil.wrappers.columns import Field
 
-find = browsing.find_template
+
+def find(scope: Scope, id: str) -> Listed:
+    """The live template that an id stands for."""
+    live = stored_templates.resolve(scope, id) if ids.TEMPLATE.fullmatch(id) else None
+    if live and (found := stored_templates.get(scope, live)):
+        return found
+    raise NotFoundError(f"The collection has no template {id[:100]!r}.")
 
 
 @dataclass(frozen=True, slots=True)

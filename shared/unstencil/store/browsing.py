@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from sqlalchemy import func, select
 
-from unstencil.errors import NotFoundError
 from unstencil.model import Page
 from unstencil.signatures import Signature
-from unstencil.store import ids, signatures, templates
+from unstencil.store import ids, signatures
 from unstencil.store.database import Scope
 from unstencil.store.schema import jobs, pages, placements, records
 
@@ -32,14 +31,6 @@ class Case(NamedTuple):
     page: str
     template: str | None
     reason: str | None
-
-
-def find_template(scope: Scope, id: str) -> templates.Listed:
-    """The live template that an id stands for."""
-    live = templates.resolve(scope, id) if ids.TEMPLATE.fullmatch(id) else None
-    if live and (found := templates.get(scope, live)):
-        return found
-    raise NotFoundError(f"The collection has no template {id[:100]!r}.")
 
 
 def causes(scope: Scope) -> list[Cause]:

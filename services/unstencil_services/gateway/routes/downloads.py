@@ -9,12 +9,11 @@ from unstencil.api.tables import templates_of
 from unstencil.errors import OutputError
 from unstencil.pipeline import overview
 from unstencil.report import FORMATS, check_format, download_records
-from unstencil.store import collections
-from unstencil.store.lines import LineReader
 from unstencil.wrappers import Wrapper, portable
 from unstencil_services.gateway import arguments
 from unstencil_services.gateway.context import gateway
 from unstencil_services.gateway.errors import Refusal
+from unstencil_services.gateway.finding import reader_of, template_of
 from unstencil_services.gateway.openapi import described
 
 routes = APIBlueprint("downloads", __name__, url_prefix="/v1/collections/<collection>")
@@ -60,13 +59,12 @@ def _download(collection: str, template: str | None, format: str, table: str | N
         check_format(format)
     except OutputError as error:
         raise Refusal(409, "conflict", str(error)) from None
-    reader = LineReader(gateway().store, collections.find(gateway().store, collection))
-    with reader.store.read(reader.collection) as scope:
-        listed = None if template is None else [overview.find(scope, template)]
-    if listed and table == template:  # It may be the id of a template that was merged away.
-        table = listed[0].id
+    reader = reader_of(collection)
+    templates = templates_of(reader) if template is None else [template_of(reader, template)]
+    if template and table == template:  # It may be the id of a template that was merged away.
+        table = templates[0].id
     with gateway().searches.held():
-        download = download_records(templates_of(reader, listed), format, table=table)
+        download = download_records(templates, format, table=table)
     response = send_file(download.file, as_attachment=True, download_name=download.name, conditional=False)
     response.content_type, response.content_length = download.media_type, download.size
     return response

@@ -5,11 +5,12 @@ from __future__ import annotations
 from apiflask import APIBlueprint
 from flask import Response
 
-from unstencil.api.tables import Template, templates_of
+from unstencil.api.tables import Template
 from unstencil.report import views
-from unstencil.store import browsing, collections
+from unstencil.store import browsing
 from unstencil.store.lines import LineReader
 from unstencil_services.gateway.context import gateway
+from unstencil_services.gateway.finding import reader_of, template_of
 
 routes = APIBlueprint("views", __name__, url_prefix="/web/<collection>", enable_openapi=False)
 
@@ -18,22 +19,22 @@ _JOBS_FOR_SKIPPED = 100
 
 @routes.get("/activity")
 def view_activity(collection: str) -> Response:
-    return _shown(views.activity(_reader(collection)))
+    return _shown(views.activity(reader_of(collection)))
 
 
 @routes.get("/overview")
 def view_overview(collection: str) -> Response:
-    return _shown(views.overview(_reader(collection)))
+    return _shown(views.overview(reader_of(collection)))
 
 
 @routes.get("/similarity")
 def view_similarity(collection: str) -> Response:
-    return _shown(views.similarity(_reader(collection)))
+    return _shown(views.similarity(reader_of(collection)))
 
 
 @routes.get("/problems")
 def view_problems(collection: str) -> Response:
-    reader = _reader(collection)
+    reader = reader_of(collection)
     with reader.store.read(reader.collection) as scope:
         skipped = browsing.skipped(scope, _JOBS_FOR_SKIPPED)
     return _shown(views.problems(reader, skipped))
@@ -56,15 +57,9 @@ def view_page(collection: str, template: str, page: str) -> Response:
         return _shown(views.sample(*_template(collection, template), page, live=True))
 
 
-def _reader(collection: str) -> LineReader:
-    return LineReader(gateway().store, collections.find(gateway().store, collection))
-
-
 def _template(collection: str, id: str) -> tuple[LineReader, Template]:
-    reader = _reader(collection)
-    with reader.store.read(reader.collection) as scope:
-        listed = browsing.find_template(scope, id)
-    return reader, templates_of(reader, [listed])[0]
+    reader = reader_of(collection)
+    return reader, template_of(reader, id)
 
 
 def _shown(view: object) -> Response:

@@ -137,7 +137,7 @@ function unfolder(rows) {
 
 /** As the route takes them: renaming goes by the old names, and the rest by the new. */
 function edits(tables) {
-  const wanted = { rename: {}, hide: [], show: [], pick: [] };
+  const wanted = { rename: Object.create(null), hide: [], show: [], pick: [] };
   const shown = (parts) => parts.filter((one) => one.box.checked);
   const lists = tables.map((one) => one.list).filter(Boolean);
   const gather = (one, oldPrefix = "", prefix = "") => {
