@@ -23,7 +23,7 @@ from unstencil import Page
 from unstencil.grouping import Centroid, TemplateIndex
 from unstencil.grouping.shelf import load_faiss
 from unstencil.pipeline.batches import BATCH_PAGES
-from unstencil.pipeline.encode import encode_pages
+from unstencil.pipeline.encoder import encode_pages
 from unstencil.pipeline.ingest import ingest, seal
 from unstencil.pipeline.placing import Arrival, place
 from unstencil.pipeline.stages import perform

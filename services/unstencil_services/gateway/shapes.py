@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, get_args
 
 import msgspec
 
+from unstencil.model import COLLECTION_NAME
 from unstencil.store import collections, events, versions, wrappers
 from unstencil.store.jobs import State
 from unstencil.wrappers.difference import ChangeKind
@@ -64,7 +65,7 @@ _FILE = _typed("string", format="binary")
 _TIME = _typed("string", format="date-time")
 _COUNT = _typed("integer", minimum=0)
 _SITE = _typed(["string", "null"], "Null if its pages name none.")
-_NAME = _typed("string", pattern=f"^{collections.NAME.pattern}$")
+_NAME = _typed("string", pattern=f"^{COLLECTION_NAME.pattern}$")
 _SIMILARITY = _typed("number", "A cosine: 1 for the same structure.")
 _STANDING = _counts("pending", "extracted", "waiting", "failed")
 

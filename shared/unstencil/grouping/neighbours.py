@@ -25,7 +25,7 @@ _KINDS_APART = 4.0
 
 def points(signatures: Sequence[Signature], is_html: Sequence[bool]) -> Points:
     """Shorter vectors with about the same distances."""
-    result = (projected(signatures)[:, :_WIDTH] / _WIDTH**0.5).astype(np.float16)
+    result: Points = (projected(signatures)[:, :_WIDTH] / _WIDTH**0.5).astype(np.float16)
     result[:, 0] = np.where(is_html, 0, _KINDS_APART)
     return result
 

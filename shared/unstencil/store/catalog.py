@@ -10,6 +10,7 @@ import msgspec
 from sqlalchemy import delete, func, select
 
 from unstencil.errors import ConflictError, InvalidError
+from unstencil.model import COLLECTION_NAME
 from unstencil.store import collections, schema, tallies
 from unstencil.store.collections import Settings
 from unstencil.store.counts import PENDING
@@ -38,7 +39,7 @@ def get(store: Store, name: str) -> Collection:
 
 def listing(store: Store, *, cursor: str | None = None, limit: int = 100) -> tuple[list[Collection], str | None]:
     """Collections by name, and a cursor if there are more."""
-    if cursor is not None and not collections.NAME.fullmatch(cursor):
+    if cursor is not None and not COLLECTION_NAME.fullmatch(cursor):
         raise InvalidError("The cursor is not one that a list of collections gave.")
     query = select(_c.id, _c.name, _c.settings).where(_c.name > (cursor or "")).order_by(_c.name).limit(limit + 1)
     with store.connect() as connection:

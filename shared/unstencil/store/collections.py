@@ -15,7 +15,6 @@ from unstencil.store.engines import upsert
 from unstencil.store.schema import collections
 
 DEFAULT = "default"
-NAME = COLLECTION_NAME
 
 _THIS = collections.c.id == bindparam("collection")
 _NAMED = select(collections.c.id).where(collections.c.name == bindparam("name"))
@@ -43,7 +42,7 @@ def ensure(store: Store, name: str = DEFAULT) -> int:
 
 def ensured(connection: Connection, name: str) -> Scope:
     """The same, in a transaction. It does not take the collection's lock, but keeps it from being deleted."""
-    if not NAME.fullmatch(name):
+    if not COLLECTION_NAME.fullmatch(name):
         raise InvalidError("A collection's name is up to 100 of A-Z, a-z, 0-9, '_', and after the first '.' or '-'.")
     new = {"name": name, "settings": "{}", "turn": 0, "settled_turn": 0, "feed_position": 0, "feed_horizon": 0}
     while (id := connection.scalar(_NAMED_AND_KEPT, {"name": name})) is None:

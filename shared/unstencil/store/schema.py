@@ -218,7 +218,7 @@ templates = Table(
     # The last of its wrappers that are still being learnt, if any.
     Column("learning_turn", BigInteger),
     # 64 bytes that stand for `total`, so that a process can find the nearest templates without reading every sum.
-    Column("sketch", LargeBinary),
+    Column("fingerprint", LargeBinary, nullable=False),
     # The hash of `site`.
     Column("site_key", LargeBinary),
     Column("total", LargeBinary, nullable=False),
@@ -238,7 +238,7 @@ templates = Table(
         "is_html",
         "pages",
         "merged_into",
-        "sketch",
+        "fingerprint",
     ),
     Index("ix_templates_site", "collection_id", "partition_key", "site_key", "pages", "id", "sampled"),
     Index("ix_templates_turn", "collection_id", "turn"),

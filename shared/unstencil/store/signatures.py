@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, exists, select
 
 from unstencil.model import Page
 from unstencil.signatures import SIGNATURE_VERSION, Signature, from_bytes, to_bytes
-from unstencil.signatures.encoding import Encoding as Encoding
+from unstencil.signatures.encoding import Encoding
 from unstencil.store import vectors
 from unstencil.store.bodies import compress, decompress
 from unstencil.store.database import Scope, Store

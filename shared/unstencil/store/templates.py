@@ -65,7 +65,7 @@ class Update(NamedTuple):
 def _shaped(totals: Sequence[Signature]) -> list[dict[str, bytes]]:
     """The columns that follow from each sum."""
     pairs = zip(totals, fingerprints(totals), strict=True) if totals else ()
-    return [{"total": pack(total), "sketch": bits.tobytes()} for total, bits in pairs]
+    return [{"total": pack(total), "fingerprint": bits.tobytes()} for total, bits in pairs]
 
 
 def _sited(site: str | None) -> dict[str, Any]:
@@ -93,7 +93,7 @@ _SAVE: dict[str, Executable] = {}
 
 def _saving(statement: Any) -> Any:
     new = statement.excluded
-    changes = {name: new[name] for name in ("turn", "pages", "total", "sketch")}
+    changes = {name: new[name] for name in ("turn", "pages", "total", "fingerprint")}
     changes |= {name: func.coalesce(_t[name], new[name]) for name in ("site", "site_key")}
     return statement.on_conflict_do_update(index_elements=[_t.collection_id, _t.id], set_=changes)
 
@@ -153,7 +153,7 @@ def resolve(scope: Scope, id: str) -> str | None:
     return found
 
 
-_UPDATES = select(_t.id, _t.sketch, _t.pages, _t.is_html, _t.merged_into).where(_HERE, _t.turn > bindparam("turn"))
+_UPDATES = select(_t.id, _t.fingerprint, _t.pages, _t.is_html, _t.merged_into).where(_HERE, _t.turn > bindparam("turn"))
 _UPDATES_OF_PARTITION = _UPDATES.where(_t.partition_key == bindparam("partition"))
 
 
@@ -168,7 +168,7 @@ def updates(
         for id, fingerprint, count, is_html, merged_into in rows:
             if merged_into is None or id in kept:
                 ids[is_html].append(id)
-                bits[is_html] += fingerprint or bytes(FINGERPRINT_BYTES)
+                bits[is_html] += fingerprint
                 pages[is_html].append(count)
             else:
                 gone.append(id)

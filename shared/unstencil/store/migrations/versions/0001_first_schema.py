@@ -125,7 +125,7 @@ def upgrade() -> None:
         sa.Column("sampled", sa.Integer(), nullable=False),
         sa.Column("wrapper_turn", sa.BigInteger(), nullable=True),
         sa.Column("learning_turn", sa.BigInteger(), nullable=True),
-        sa.Column("sketch", sa.LargeBinary(), nullable=True),
+        sa.Column("fingerprint", sa.LargeBinary(), nullable=False),
         sa.Column("site_key", sa.LargeBinary(), nullable=True),
         sa.Column("total", sa.LargeBinary(), nullable=False),
         sa.Column("pinned", sa.Boolean(), nullable=True),
@@ -140,7 +140,7 @@ def upgrade() -> None:
     op.create_index(
         "ix_templates_partition",
         "templates",
-        ["collection_id", "partition_key", "turn", "id", "is_html", "pages", "merged_into", "sketch"],
+        ["collection_id", "partition_key", "turn", "id", "is_html", "pages", "merged_into", "fingerprint"],
     )
     op.create_index(
         "ix_templates_site", "templates", ["collection_id", "partition_key", "site_key", "pages", "id", "sampled"]
