@@ -1,6 +1,6 @@
 """What the services cost and how they scale, as real processes on Redis and PostgreSQL.
 
-    python benchmarks/services.py CORPUS [cpu] [scaling] [latency] [soak]
+    python -m benchmarks.services CORPUS [cpu] [scaling] [latency] [soak]
 
 CORPUS is a folder of HTML files; each folder directly inside it counts as a site. With no part named, all but
 the soak are run. Only `cpu` means anything on a busy machine. It needs what `make test` installs.
@@ -21,8 +21,6 @@ from pathlib import Path
 
 import httpx
 import psutil
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks.endless_crawl import EndlessCrawl
 from tests.services.cluster import UNSTENCIL, WORKERS, Cluster

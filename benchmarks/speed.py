@@ -27,7 +27,7 @@ from lxml import etree
 import unstencil
 from benchmarks.corpus import PageSet, page_sets, shuffled
 from benchmarks.peers.readers import accuracy, readers
-from unstencil import cli
+from unstencil import __main__ as process
 from unstencil.wrappers import SAMPLE_SIZE
 
 COMMAND = Path(sys.executable).with_name("unstencil")
@@ -77,12 +77,13 @@ def run_after_imports(call: Call) -> None:
     def command() -> None:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        cli.main(list(map(str, call)))
+        sys.argv[1:] = map(str, call)
+        process.main()
 
-    process = multiprocessing.get_context("fork").Process(target=command)
-    process.start()
-    process.join()
-    if process.exitcode:
+    fork = multiprocessing.get_context("fork").Process(target=command)
+    fork.start()
+    fork.join()
+    if fork.exitcode:
         sys.exit(f"This failed: unstencil {' '.join(map(str, call))}")
 
 
@@ -180,6 +181,8 @@ def report_workers(originals: list[Path], count: int, scratch: Path) -> None:
 
 
 def import_everything() -> None:
+    for name in ("numpy.fft", "numpy.ma", "numpy.random", "sqlalchemy.dialects.sqlite"):  # Loaded on first use.
+        importlib.import_module(name)
     for module in pkgutil.walk_packages(unstencil.__path__, "unstencil."):
         if not any(part in module.name for part in ("migrations.", "scrapy", "pictures", "parquet", "frames", "__")):
             importlib.import_module(module.name)

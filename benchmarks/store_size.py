@@ -1,6 +1,6 @@
 """The size of a store after `extract`, against that of the raw pages.
 
-    python benchmarks/store_size.py FOLDER... [--urls] [--shuffled] [--postgresql]
+    python -m benchmarks.store_size FOLDER... [--urls] [--shuffled] [--postgresql]
 
 Each folder directly inside a FOLDER counts as a site, of HTML or XML files. SQLite's size is its whole file.
 PostgreSQL's is that of all the store's tables and indexes, with no vacuum; it needs what `make test` installs.
@@ -8,12 +8,9 @@ PostgreSQL's is that of all the store's tables and indexes, with no vacuum; it n
 
 import argparse
 import random
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import unstencil
 from tests.services.servers import PostgreSQL

@@ -1,6 +1,6 @@
 """Whether memory and the time for each page stay flat as a crawl of the same templates grows tenfold.
 
-    python benchmarks/volume.py [extract] [group] [apply] [services] [--pages N]
+    python -m benchmarks.volume [extract] [group] [apply] [services] [--pages N]
 
 The pages are generated, and small, so that what grows is not hidden by the cost of parsing. Each command reads
 them from standard input, in one run of a tenth of them and one of all. The services get them as a series of jobs.
@@ -22,8 +22,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks.services import SERVICES, cpu_seconds, families, print_header, print_row, running
 from tests.services.cluster import UNSTENCIL
