@@ -15,6 +15,8 @@ T = TypeVar("T")
 class Lines(Generic[T]):
     """An iterator over lines in input order. `summary` is complete once they have all been read."""
 
+    summary: Summary
+
     def __init__(self, lines: Generator[T], summary: Summary, resources: ExitStack | None = None) -> None:
         self._lines = lines
         self._release = weakref.finalize(self, (resources or ExitStack()).close)

@@ -29,6 +29,9 @@ class Result:
     Lines and tables are streamed from the store, and may be read again and again until it is closed.
     """
 
+    summary: Summary
+    """What became of this run's inputs, or of the store's pages."""
+
     def __init__(self, reader: LineReader, job: int | None, feed_start: int, resources: ExitStack) -> None:
         self._reader = reader
         self._job = job
@@ -36,8 +39,7 @@ class Result:
         # Tied to the reader, which templates and iterators hold too: they may outlive this object.
         self._release = weakref.finalize(reader, resources.close)
         with reader.store.read(reader.collection) as scope:
-            self.summary: Summary = _standing(scope) if job is None else jobs.summary(scope, job)
-            """What became of this run's inputs, or of the store's pages."""
+            self.summary = _standing(scope) if job is None else jobs.summary(scope, job)
 
     def __iter__(self) -> Iterator[PageLine]:
         return self.all_lines() if self._job is None else self._reader.of_job(self._job)
@@ -53,15 +55,6 @@ class Result:
     def templates(self) -> Sequence[Template]:
         """Every template of the store, largest first."""
         return templates_of(self._reader)
-
-    def write_folder(self, folder: OutputFolder, formats: Sequence[str] = ()) -> None:
-        write_folder(self, folder, formats)
-
-    def earlier_pages_revised(self) -> int:
-        return earlier_pages_revised(self)
-
-    def events(self) -> list[Event]:
-        return events_of(self)
 
     def export(self, path: str | os.PathLike[str], format: str | None = None) -> list[Path]:
         """Write every template's records as `csv`, `jsonl`, `parquet`, `xlsx` or `sqlite`, and give the files.

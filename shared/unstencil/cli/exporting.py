@@ -9,7 +9,7 @@ import click
 
 from unstencil.api import inspecting
 from unstencil.api.opening import open_store
-from unstencil.api.results import Result
+from unstencil.api.results import Result, write_folder
 from unstencil.cli.options import Place
 from unstencil.cli.output import print_lines, say, write
 from unstencil.errors import OutputError
@@ -47,7 +47,7 @@ def _as_extract_does(result: Result, templates: set[str], path: Path | None) -> 
     if path is None:
         print_lines(line for line in result if line.template in templates or not templates)
         return
-    result.write_folder(open_output(path))
+    write_folder(result, open_output(path))
     what = f"{counted(len(result), 'page')} of {counted(len(result.templates), 'template')}"
     say(f"Wrote {what} to {path}. The report is {path / 'report.html'}.")
 

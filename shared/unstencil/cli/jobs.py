@@ -73,7 +73,9 @@ def apply(wrapper: str, sources: Sequence[str], *, workers: int | None, all_fiel
 
 def _save(result: unstencil.Result, folder: OutputFolder, formats: Sequence[str]) -> Problems:
     """The folder gets the whole store, while the summary speaks of this run."""
-    result.write_folder(folder, formats)
+    from unstencil.api.results import write_folder
+
+    write_folder(result, folder, formats)
     problems = Problems()
     if result.summary.statuses["extracted"] < result.summary.pages:
         for line in result:

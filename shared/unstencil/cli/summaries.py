@@ -51,10 +51,12 @@ class Groups:
 
 
 def extracted(result: Result, problems: Problems, folder: OutputFolder | None, place: Place | None) -> None:
+    from unstencil.api.results import earlier_pages_revised, events_of
+
     templates = result.templates
     found = "The store holds" if place else "Found"
-    earlier = _earlier_notes(result.earlier_pages_revised(), folder, place) if place else []
-    changes = _change_notes(result.events(), place) if place else []
+    earlier = _earlier_notes(earlier_pages_revised(result), folder, place) if place else []
+    changes = _change_notes(events_of(result), place) if place else []
     _say(
         _headline(f"{_extracted_pages(result.summary)} {found} {counted(len(templates), 'template')}."),
         *map(_template, templates[:_TEMPLATES]),
