@@ -51,7 +51,7 @@ def learn(
 
     Pages that cannot be read are left out, and given to `on_unreadable` or else logged as warnings.
     """
-    wrapper, warning = learn_and_check(pages, kind, on_unreadable or _warn, on_progress)
+    wrapper, warning = learn_and_check(pages, kind, on_unreadable or log_left_out, on_progress)
     if warning:
         log.warning("%s", warning)
     return wrapper
@@ -135,5 +135,5 @@ def _checked(inputs: Iterable[Input], refuse: Callable[[Unreadable], None], repo
     report(Progress("reading", count, count))
 
 
-def _warn(page: Unreadable) -> None:
+def log_left_out(page: Unreadable) -> None:
     log.warning("%r was left out: %s", page.name, page.reason)

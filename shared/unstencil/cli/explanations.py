@@ -6,17 +6,15 @@ from collections.abc import Iterator
 
 from unstencil.api import stores
 from unstencil.cli import advice
-from unstencil.cli.layout import aligned, clipped, print_sections
+from unstencil.cli.layout import aligned, print_sections, short
 from unstencil.cli.options import Place
 from unstencil.cli.output import write_json
-from unstencil.cli.wording import joined
 from unstencil.grouping import kinship
 from unstencil.model import MIN_PAGES_TO_LEARN, PageLine
 from unstencil.pipeline import explaining
 from unstencil.pipeline.explaining import Explanation, Fit, Grouping, Merge, Near
 from unstencil.report import counted
 
-_VALUE_WIDTH = 60
 _CAUSES = {
     "alike": "merged as the two grew alike",
     "adopted": "adopted because this template's wrapper reads its pages",
@@ -125,7 +123,7 @@ def _lacks(fit: Fit | None) -> Iterator[str]:
 
 def _values(line: PageLine | None) -> Iterator[str]:
     if line:
-        rows = [[name, clipped(joined(value), _VALUE_WIDTH)] for name, value in line.fields.items()]
+        rows = [[name, short(value)] for name, value in line.fields.items()]
         yield from aligned(rows + [[name, f"({counted(len(its), 'row')})"] for name, its in line.lists.items()])
 
 

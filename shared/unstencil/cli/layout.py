@@ -11,7 +11,8 @@ import click
 from rich.cells import cell_len, set_cell_size
 
 from unstencil.cli.output import write
-from unstencil.cli.wording import printable
+from unstencil.cli.wording import joined, printable
+from unstencil.model import Value
 
 _GAP = "  "
 _NARROWEST_CUT = 20
@@ -29,8 +30,8 @@ def print_table(
         if cut_last and sys.stdout.isatty():
             row[-1] = clipped(row[-1], max(room, _NARROWEST_CUT))
         padded = [_padded(cell, width, n in right) for n, cell, width in zip(used, row, widths, strict=True)]
-        line = _GAP.join([_styled(padded[0], fg="cyan") if number else padded[0], *padded[1:]]).rstrip()
-        write(f"{line if number else _styled(line, bold=True)}\n".encode())
+        line = _GAP.join([styled(padded[0], fg="cyan") if number else padded[0], *padded[1:]]).rstrip()
+        write(f"{line if number else styled(line, bold=True)}\n".encode())
 
 
 def print_sections(sections: Sequence[tuple[str, Sequence[str]]]) -> None:
@@ -38,7 +39,7 @@ def print_sections(sections: Sequence[tuple[str, Sequence[str]]]) -> None:
     width = max(len(label) for label, lines in sections if lines)
     for label, lines in sections:
         for number, line in enumerate(lines):
-            start = " " * width if number else _styled(label.ljust(width), fg="cyan")
+            start = " " * width if number else styled(label.ljust(width), fg="cyan")
             write(f"{start}{_GAP}{printable(line)}\n".encode())
 
 
@@ -53,11 +54,15 @@ def clipped(text: str, width: int) -> str:
     return text if cell_len(text) <= width else set_cell_size(text, width - 1).rstrip() + "…"
 
 
+def short(value: Value, width: int = 60) -> str:
+    return clipped(joined(value) or "(nothing)", width)
+
+
 def _padded(text: str, width: int, to_the_right: bool = False) -> str:
     padding = " " * (width - cell_len(text))
     return padding + text if to_the_right else text + padding
 
 
-def _styled(text: str, fg: str | None = None, bold: bool | None = None) -> str:
+def styled(text: str, fg: str | None = None, bold: bool | None = None, reverse: bool | None = None) -> str:
     is_plain = not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    return text if is_plain else click.style(text, fg=fg, bold=bold)
+    return text if is_plain else click.style(text, fg=fg, bold=bold, reverse=reverse)

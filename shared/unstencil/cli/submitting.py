@@ -1,11 +1,10 @@
 """What `submit` does. It stands apart so that the other commands need not import an HTTP library."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 
 from unstencil.cli import summaries
-from unstencil.cli.output import print_lines, write
+from unstencil.cli.output import print_lines, write_json
 from unstencil.cli.terminal import progress_bar
 from unstencil.client.client import BATCH_BYTES, BATCH_PAGES, Client
 from unstencil.client.connection import GatewayError
@@ -40,7 +39,7 @@ class _Submission:
             for page in receipt.unsent.values():
                 problems.add_unreadable(page)
             if receipt.job:
-                write(json.dumps(asdict(receipt.job)).encode() + b"\n")
+                write_json(asdict(receipt.job))
         return problems
 
     def send_and_wait(self, sources: Sequence[str]) -> Problems:

@@ -19,8 +19,3 @@ def printable(text: str) -> str:
 
 def joined(value: Value) -> str:
     return " | ".join(value) if isinstance(value, list) else value
-
-
-def short(value: Value, width: int = 60) -> str:
-    text = joined(value) or "(nothing)"
-    return text if len(text) <= width else text[: width - 1] + "…"
