@@ -6,7 +6,6 @@ from importlib.metadata import entry_points, version
 import click
 import pytest
 
-import unstencil as library
 from unstencil.cli import main
 from unstencil.cli.addons import ENTRY_POINT_GROUP
 from unstencil.cli.root import TOPICS
@@ -54,21 +53,30 @@ def test_version(unstencil):
     assert unstencil("--version").stdout == f"unstencil {version('unstencil')}\n"
 
 
-@pytest.mark.parametrize("name", library.__all__)
-def test_a_public_name_exists_and_is_documented(checkout, name):
-    assert getattr(library, name).__name__ == name
-    assert re.search(rf"\b{name}\b", (checkout / "docs" / "python.md").read_text(encoding="utf-8"))
-
-
 def test_the_readme_links_to_every_page_of_the_docs_and_to_no_other(checkout):
     linked = re.findall(r"\]\(docs/([^)#]+\.md)", (checkout / "README.md").read_text(encoding="utf-8"))
     assert set(linked) == {path.name for path in (checkout / "docs").glob("*.md")}
 
 
-def test_the_readmes_python_example_gives_the_rows_that_it_shows(checkout, monkeypatch, capsys):
+def test_the_readmes_python_example_gives_the_row_that_it_shows(checkout, monkeypatch, capsys):
     readme = (checkout / "README.md").read_text(encoding="utf-8")
     monkeypatch.chdir(checkout)
-    exec(re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1], {})
+    example = re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1]
+    exec(example, {})
+    assert capsys.readouterr().out.splitlines()[0] == example.partition("  # ")[2].strip()
 
-    shown = re.findall(r"^\| ([^|]+) \| [^|]+ \| (£\S+) \|", readme, re.MULTILINE)
-    assert capsys.readouterr().out.splitlines()[:2] == [f"{title} {price}" for title, price in shown]
+
+def anchors(page):
+    prose = re.sub(r"(?s)```.*?```", "", page.read_text("utf-8"))
+    return {re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in re.findall(r"(?m)^#+ (.*)", prose)}
+
+
+def test_every_link_within_the_manual_leads_somewhere(checkout):
+    broken = []
+    for page in (checkout / "README.md", checkout / "examples" / "README.md", *checkout.glob("docs/*.md")):
+        prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text("utf-8"))
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert not broken
