@@ -22,7 +22,7 @@ PAGES = {f"/book/{n}": (book(n).body, HTML) for n in range(6)}
 PAGES |= {f"/vacancy/{n}": (vacancy(n).body, HTML) for n in range(4)}
 # Only its header says how this one is encoded, and only a redirect leads to it.
 PAGES["/book/6"] = (book(6).body.decode().encode("gb18030"), "text/html; charset=gb18030")
-_LINKS = [*(path for path in PAGES if path != "/book/6"), "/moved", "/logo.png", "/missing"]
+_LINKS = [*(path for path in PAGES if path != "/book/6"), "/moved", "/logo", "/missing"]
 PAGES["/"] = ("".join(["<html><body>", *(f'<a href="{path}">{path}</a> ' for path in _LINKS)]).encode(), HTML)
 
 # Scrapy would listen on two ports, and could go through a proxy.
@@ -55,7 +55,7 @@ class _Shop(BaseHTTPRequestHandler):
         self.server.on_request(self.path)
         if self.path == "/moved":
             self._answer(302, b"", HTML, Location="/book/6")
-        elif self.path == "/logo.png":
+        elif self.path == "/logo":
             self._answer(200, b"\x89PNG\r\n\x1a\n", "image/png")
         elif self.path in PAGES:
             self._answer(200, *PAGES[self.path])
