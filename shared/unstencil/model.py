@@ -30,6 +30,13 @@ class Page:
     path: str | None = None
     """Where the page was read from, which names it when it has no URL."""
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.body, (bytes, str)):
+            raise TypeError(f"A Page's body must be bytes or a str, not {type(self.body).__name__}.")
+        for name in ("url", "content_type", "fetched_at", "path"):
+            if (value := getattr(self, name)) is not None and not isinstance(value, str):
+                raise TypeError(f"A Page's {name} must be a str, not {type(value).__name__}.")
+
     @property
     def name(self) -> str:
         return self.url or self.path or "(unnamed page)"

@@ -71,3 +71,16 @@ def test_apply_reads_only_a_little_ahead():
     with unstencil.apply(unstencil.learn(books(0, 8)), map(book, crawl), workers=2) as lines:
         assert next(lines).status == "extracted"
     assert next(crawl) < 1000
+
+
+@pytest.mark.parametrize(
+    ("given", "complaint"),
+    [
+        ({"body": None}, "body must be bytes or a str, not NoneType"),
+        ({"body": "https://books.example/1", "url": b"<html>"}, "url must be a str, not bytes"),
+        ({"body": b"<html>", "fetched_at": 1.7e9}, "fetched_at must be a str, not float"),
+    ],
+)
+def test_a_page_of_the_wrong_types_is_refused_where_it_is_made(given, complaint):
+    with pytest.raises(TypeError, match=complaint):
+        Page(**given)

@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import re
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -94,10 +95,16 @@ def test_a_terminal_gets_progress_and_colour_unless_told_not_to(start, books):
 
 def test_a_table_fits_its_terminal_and_comes_with_a_hint(start, filled_store):
     call = ("templates", "--store", filled_store.path)
-    table, _, hint = on_a_terminal(start, *call, stdout_too=True, COLUMNS="80", NO_COLOR="1").rstrip().rpartition("\n")
-    assert max(map(len, table.splitlines())) in range(78, 81)
+    table, _, hint = on_a_terminal(start, *call, stdout_too=True, COLUMNS="72", NO_COLOR="1").rstrip().rpartition("\n")
+    assert max(map(len, table.splitlines())) in range(70, 73)
     assert "\x1b" not in table
     assert f"unstencil fields {filled_store.books}" in hint
+
+
+def test_a_correction_on_a_terminal_says_how_to_write_the_tables_again(start, filled_store, tmp_path):
+    shutil.copy(filled_store.path, tmp_path / "shop.db")
+    shown = on_a_terminal(start, "fields", filled_store.books, "--store", "shop.db", "--hide", "price", stdout_too=True)
+    assert "unstencil export --store shop.db -o DIR" in shown
 
 
 def test_page_text_is_shown_and_not_obeyed(start, books, tmp_path):

@@ -120,3 +120,14 @@ def test_the_environment_names_the_store_but_never_in_place_of_a_file(unstencil,
     assert "price" in unstencil("fields", "book.json").stdout
     assert unstencil("check", "book.json", books).output == ""
     assert "id" not in unstencil("extract", books / "0.html").lines()[0]
+
+
+def test_a_templates_rules_are_those_of_its_wrapper_file(unstencil, ask, filled_store):
+    Path("book.json").write_text(ask("versions", filled_store.books, "--file", 1).stdout, "utf-8")
+    module = ask("rules", filled_store.books, "--format", "parsel").stdout
+    assert "def extract(" in module
+    assert module == unstencil("rules", "book.json", "--format", "parsel").stdout
+
+
+def test_an_output_folder_is_not_taken_for_a_store(unstencil, books):
+    assert "only if given --store FILE" in unstencil("templates", "--store", books, status=1).stderr

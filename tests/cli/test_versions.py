@@ -6,6 +6,10 @@ from pathlib import Path
 
 from tests.gateway.calls import record
 from tests.pipeline.crawls import books, restyled, title
+from unstencil import Wrapper
+from unstencil.cli import diff_jobs
+from unstencil.pipeline.history import Comparison
+from unstencil.wrappers.repair import Match
 
 STORE = ("--store", "shop.db")
 
@@ -74,7 +78,13 @@ def test_two_files_differ_by_what_a_table_would_show(unstencil):
 def test_a_check_that_cannot_be_made_is_neither_health_nor_drift(unstencil):
     unstencil("check", "--store", "typo.db", status=1)
     assert not Path("typo.db").exists()
-    for wrong in (("check",), ("check", "book.json"), ("diff", "t-1", "one", *STORE), ("diff", "a.json")):
+    for wrong in (
+        ("check",),
+        ("check", "book.json"),
+        ("diff", "t-1", "one", *STORE),
+        ("diff", "a.json"),
+        ("versions", "t-1", *STORE, "--accept", 0),
+    ):
         unstencil(*wrong, status=2)
 
 
@@ -92,3 +102,15 @@ def test_a_field_that_is_gone_can_be_dealt_with_after_later_versions(unstencil):
     (accept,) = re.findall(r"unstencil (versions .*)", unstencil("check", *STORE, status=3).stdout)
     unstencil(*shlex.split(accept))
     assert unstencil("check", *STORE).output == ""
+
+
+def test_doubtful_matches_are_shown_first(capsys):
+    matches = [Match("title", "same label", True), Match("price", "same place", False)]
+    diff_jobs._show(Comparison(Wrapper(), Wrapper(version=2), matches), as_json=False)
+    assert capsys.readouterr().out.splitlines()[1:] == [
+        "Doubtful, and shown first: 1 of 2 matches.",
+        "same     price",
+        "  DOUBTFUL: same place",
+        "same     title",
+        "  sure: same label",
+    ]

@@ -69,12 +69,15 @@ def live_ids(location: str, collection: str, ids: Sequence[str]) -> set[str]:
         return {overview.find(scope, id).id for id in ids}
 
 
-def field_names(target: str, location: str | None, collection: str) -> list[str]:
-    """Of a wrapper file, or with a store of a template."""
+def wrapper_of(target: str, location: str | None, collection: str) -> Wrapper:
+    """The one in a file, or with a store the one that a template has in use."""
     if location is None:
-        return [str(address) for address, _ in addressed(Wrapper.load(target))]
-    with stores.existing(location) as store:
-        wrapper = Wrapper.from_json(overview.wrapper_file(store, collection, target))
+        return Wrapper.load(target)
+    with stores.existing(location, collection) as store:
+        return Wrapper.from_json(overview.wrapper_file(store, collection, target))
+
+
+def field_names(wrapper: Wrapper) -> list[str]:
     return [str(address) for address, _ in addressed(wrapper)]
 
 

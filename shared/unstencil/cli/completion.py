@@ -81,7 +81,7 @@ def fields(ctx: click.Context, typed: str) -> Iterator[tuple[str, None]]:
 
         store = None if os.path.lexists(target) else _option(ctx, "store")
         before = typed[: typed.rfind(",") + 1]
-        names = inspecting.field_names(target, store, _option(ctx, "collection") or "default")
+        names = inspecting.field_names(inspecting.wrapper_of(target, store, _option(ctx, "collection") or "default"))
         yield from ((before + name, None) for name in names if name not in before.split(","))
 
 

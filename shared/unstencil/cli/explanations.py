@@ -15,6 +15,7 @@ from unstencil.pipeline import explaining
 from unstencil.pipeline.explaining import Explanation, Fit, Grouping, Merge, Near
 from unstencil.report import counted
 
+_LACKS = 6
 _CAUSES = {
     "alike": "merged as the two grew alike",
     "adopted": "adopted because this template's wrapper reads its pages",
@@ -116,9 +117,13 @@ def _wrapper(found: Explanation) -> Iterator[str]:
 
 
 def _lacks(fit: Fit | None) -> Iterator[str]:
+    """The most usual first. After a redesign a page lacks nearly everything, which is not worth a line each."""
     if fit:
-        rows = [[name, f"which {fill:.0%} of the pages learnt from have"] for name, fill in fit.lacks.items()]
+        lacks = sorted(fit.lacks.items(), key=lambda one: -one[1])
+        rows = [[name, f"which {fill:.0%} of the pages learnt from have"] for name, fill in lacks[:_LACKS]]
         yield from aligned(rows + [[name, "which this layout no longer has"] for name in fit.gone])
+        if rest := lacks[_LACKS:]:
+            yield f"… and {len(rest):,} more, which --json lists."
 
 
 def _values(line: PageLine | None) -> Iterator[str]:

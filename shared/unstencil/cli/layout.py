@@ -25,13 +25,17 @@ def print_table(
     used = [n for n in range(len(header)) if any(row[n] for row in rows)]
     cells = [[printable(row[n]) for n in used] for row in (header, *rows)] if rows else []
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    room = shutil.get_terminal_size().columns - sum(width + len(_GAP) for width in widths[:-1])
+    room = terminal_width() - sum(width + len(_GAP) for width in widths[:-1])
     for number, row in enumerate(cells):
-        if cut_last and sys.stdout.isatty():
+        if cut_last:
             row[-1] = clipped(row[-1], max(room, _NARROWEST_CUT))
         padded = [_padded(cell, width, n in right) for n, cell, width in zip(used, row, widths, strict=True)]
         line = _GAP.join([styled(padded[0], fg="cyan") if number else padded[0], *padded[1:]]).rstrip()
         write(f"{line if number else styled(line, bold=True)}\n".encode())
+
+
+def terminal_width() -> int:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
 
 
 def print_sections(sections: Sequence[tuple[str, Sequence[str]]]) -> None:

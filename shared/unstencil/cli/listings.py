@@ -7,13 +7,14 @@ from typing import Any
 
 from unstencil.api import inspecting
 from unstencil.api.inspecting import FieldProfile, Fields
-from unstencil.cli.layout import clipped, print_table
+from unstencil.cli.layout import clipped, print_table, terminal_width
 from unstencil.cli.options import Place
 from unstencil.cli.output import hint, say, write_json
 from unstencil.cli.wording import joined
 from unstencil.report import counted
 
 _NAME_WIDTH = 48
+_OTHER_COLUMNS = 41
 _SAMPLES_WIDTH = 36
 _FIELDS_NAMED = 5
 
@@ -25,17 +26,20 @@ def templates(place: Place, *, as_json: bool) -> None:
     elif not found:
         say("The collection has no templates.")
     else:
-        rows = [[one["id"], f"{one['pages']:,}", _state(one), _name(one["name"]), _parts(one)] for one in found]
+        # Beside the other columns, the fields' share of the line must still fit.
+        room = terminal_width() - max(len(_state(one)) for one in found) - _OTHER_COLUMNS
+        width = max(_NAME_WIDTH // 2, min(_NAME_WIDTH, room))
+        rows = [[one["id"], f"{one['pages']:,}", _state(one), _name(one["name"], width), _parts(one)] for one in found]
         print_table(["TEMPLATE", "PAGES", "STATE", "NAME", "FIELDS"], rows, right=[1], cut_last=True)
         if any(one["health"]["open_events"] for one in found):
             hint(f"What has drifted: {place.command('check')}")
         hint(f"A template's fields: {place.command('fields', found[0]['id'])}")
 
 
-def _name(name: str) -> str:
+def _name(name: str, width: int) -> str:
     """The site comes first and the telling folder last, so a long one loses its middle."""
-    half = _NAME_WIDTH // 2
-    return name if len(name) <= _NAME_WIDTH else f"{name[: half - 1]}…{name[-half:]}"
+    half = width // 2
+    return name if len(name) <= width else f"{name[: half - 1]}…{name[-half:]}"
 
 
 def _state(template: dict[str, Any]) -> str:

@@ -52,6 +52,9 @@ PATH = click.Path(readable=False)
 
 sources_argument = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=PATH)
 template_argument = click.argument("template", metavar="TEMPLATE", shell_complete=completion.templates)
+target_argument = click.argument(
+    "target", metavar="WRAPPER.json|TEMPLATE", shell_complete=completion.templates_or_files
+)
 templates_argument = click.argument("templates", metavar="[TEMPLATE...]", nargs=-1, shell_complete=completion.templates)
 workers_option = click.option(
     "--workers", metavar="N", type=click.IntRange(min=1), help="Processes to use; one a core by default."

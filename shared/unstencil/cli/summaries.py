@@ -57,11 +57,12 @@ def extracted(result: Result, problems: Problems, folder: OutputFolder | None, p
     found = "The store holds" if place else "Found"
     earlier = _earlier_notes(earlier_pages_revised(result), folder, place) if place else []
     changes = _change_notes(events_of(result), place) if place else []
+    tip = _tip(f"Look into the store: {printable(place.command('templates'))}") if place and folder else []
     _say(
         _headline(f"{_extracted_pages(result.summary)} {found} {counted(len(templates), 'template')}."),
         *map(_template, templates[:_TEMPLATES]),
         _other_templates([template.pages for template in templates[_TEMPLATES:]]),
-        _notes([*_problem_notes(problems, result.summary.skipped), *changes, *earlier, *_output_notes(folder)]),
+        _notes([*_problem_notes(problems, result.summary.skipped), *changes, *earlier, *_output_notes(folder), *tip]),
     )
 
 
@@ -195,8 +196,8 @@ def _change_notes(events: Sequence[Event], place: Place) -> list[tuple[Text, Tex
 
 def _earlier_notes(pages: int, folder: OutputFolder | None, place: Place) -> list[tuple[Text, Text]]:
     note = f"New records for {counted(pages, 'page')} of earlier runs, which had been waiting or had an older wrapper."
-    advice = "" if folder else f"\nWrite them out: {printable(place.command('export'))} -o DIR"
-    return [(Text("Earlier", "green"), Text(note + advice))] if pages else []
+    step = "" if folder else f"\n{printable(advice.write_out(place))}"
+    return [(Text("Earlier", "green"), Text(note + step))] if pages else []
 
 
 def _output_notes(folder: OutputFolder | None) -> list[tuple[Text, Text]]:
