@@ -62,13 +62,14 @@ def test_a_split_and_a_merge_hold_for_the_next_upload(api):
     new = api.post(f"{TEMPLATES}/{old}/split", json={"patterns": ["*/book/1*"]}).raise_for_status().json()["template"]
     assert api.extract(books(13, 14))[0]["template"] == new
     assert api.read(f"{TEMPLATES}/{new}")["pages"] == 5
+    assert error(api.post(f"{TEMPLATES}/{old}/merge", json={"templates": [new], "dry_run": True})) == (400, "invalid")
     merged = api.post(f"{TEMPLATES}/{old}/merge", json={"templates": [new]})
     assert (merged.status_code, merged.json()) == (202, {"template": old})
     assert api.extract(books(14, 15))[0]["template"] == old
     alias = api.read(f"{TEMPLATES}/{new}")
     assert (alias["id"], alias["name"], alias["pages"]) == (old, "books.example/book/*", 15)
     assert error(api.post(f"{TEMPLATES}/{old}/merge", json={"templates": ["t-0"]})) == (404, "not_found")
-    for body in ({"patterns": "*"}, {"patterns": ["*"]}, []):
+    for body in ({"patterns": "*"}, {"patterns": ["*"]}, {"patterns": ["*/book/2"], "dry_run": True}, []):
         assert error(api.post(f"{TEMPLATES}/{old}/split", json=body)) == (400, "invalid")
 
 

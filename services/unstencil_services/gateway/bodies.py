@@ -30,6 +30,8 @@ from unstencil_services.gateway.errors import Refusal
 Body = TypeVar("Body", bound=msgspec.Struct)
 
 _IN_MEMORY = 1 << 20
+_SMALL = 1 << 16
+"""The limit on a body that holds no page."""
 _TELLING_TYPES = ("html", "xml", "json", "warc")
 """Any other media type is some client's default, and says nothing of the content."""
 
@@ -68,7 +70,7 @@ def uploaded(limit: int) -> Iterator[Iterator[Part]]:
         yield (Part(cast(BinaryIO, Stream(_slice(spool, *span))), name, hint) for name, hint, *span in kept)
 
 
-def json_value(limit: int, if_empty: object = None) -> object:
+def json_value(limit: int = _SMALL, if_empty: object = None) -> object:
     """The body as JSON, whatever its content type says."""
     text = b"".join(_plain(limit))
     try:
@@ -78,7 +80,7 @@ def json_value(limit: int, if_empty: object = None) -> object:
         raise Refusal(400, "invalid", f"The body is not valid JSON ({cause}).") from None
 
 
-def shaped(shape: type[Body], limit: int, if_empty: object = None) -> Body:
+def shaped(shape: type[Body], limit: int = _SMALL, if_empty: object = None) -> Body:
     try:
         return msgspec.convert(json_value(limit, if_empty), shape)
     except (msgspec.ValidationError, UnicodeError) as error:

@@ -60,6 +60,12 @@ def _body(schemas: Json, *, required: bool = True) -> Json:
     return {"required": required, "content": {kind: {"schema": schema} for kind, schema in schemas.items()}}
 
 
+def _json_body(required: Json, optional: Json | None = None, *, may_be_empty: bool = False) -> Json:
+    """A key that it does not name is refused, so that a later release can give it a meaning."""
+    closed = _object(required, optional) | {"additionalProperties": False}
+    return _body({"application/json": closed}, required=not may_be_empty)
+
+
 _TEXT = _typed("string")
 _FILE = _typed("string", format="binary")
 _TIME = _typed("string", format="date-time")
@@ -183,7 +189,7 @@ _FILL = _object(
         "recent": _typed(["number", "null"], "That of the recent pages which fit. Null if there are none."),
     }
 )
-_CONDITION = _object(
+_TEMPLATE_HEALTH = _object(
     {"template": _TEXT, **_counts("recent_pages", "misfits"), "fill": _array(_FILL), "events": _array(ref("Event"))}
 )
 
@@ -232,12 +238,12 @@ SCHEMAS: Json = {
     "Collections": _listing("Collection"),
     "Template": _TEMPLATE,
     "Templates": _listing("Template"),
-    "Ruling": _object({"template": _typed("string", "The template that the pages go to.")}),
+    "Regrouping": _object({"template": _typed("string", "The template that the pages go to.")}),
     "Wrapper": _object({"format": _TEXT, "format_version": _typed("integer")}, description="A wrapper file."),
     "Taught": _object({"template": _TEXT, "wrapper_version": _typed("integer"), "fields": _array(_LESSON)}),
     "Event": _EVENT,
     "Events": _listing("Event"),
-    "Condition": _CONDITION,
+    "TemplateHealth": _TEMPLATE_HEALTH,
     "Versions": _object({"template": _TEXT, "pinned": _typed("boolean"), "versions": _array(_VERSION)}),
     "Difference": _DIFFERENCE,
     "Replay": _object(
@@ -276,29 +282,31 @@ UPLOAD = _body(
 )
 _CHANGES = _settings() | {"additionalProperties": False}
 CHANGES = _body({"application/json": {"anyOf": [_CHANGES, _object({"settings": _CHANGES})]}}, required=False)
-MERGE = _body({"application/json": _object({"templates": _array(_TEXT, "The ids of the others.") | {"minItems": 1}})})
-SPLIT = _body(
-    {"application/json": _object({"patterns": _array(_TEXT, "URLs in which `*` is anything.") | {"minItems": 1}})}
+MERGE = _json_body({"templates": _array(_TEXT, "The ids of the others.") | {"minItems": 1}})
+SPLIT = _json_body({"patterns": _array(_TEXT, "URLs in which `*` is anything.") | {"minItems": 1}})
+TEACH = _json_body(
+    {
+        "page": {"anyOf": [_typed("string", "The URL or the `id` of one of the template's pages."), ref("Page")]},
+        "fields": ref("Row"),
+    },
+    {"dry_run": _typed("boolean", "Say what would be taught, and change nothing.")},
 )
-_EXAMPLE = {
-    "page": {"anyOf": [_typed("string", "The URL or the `id` of one of the template's pages."), ref("Page")]},
-    "fields": ref("Row"),
-}
-_DRY_RUN = {"dry_run": _typed("boolean", "Say what would be taught, and change nothing.")}
-TEACH = _body({"application/json": _object(_EXAMPLE, _DRY_RUN) | {"additionalProperties": False}})
-_EDITS = {
-    "rename": _by_name(_TEXT, "New names by old. The other keys go by the new ones."),
-    "hide": _array(_TEXT),
-    "show": _array(_TEXT),
-    "pick": _array(_TEXT, "What alone is to be seen, in order."),
-}
-EDITS = _body({"application/json": _object({}, _EDITS) | {"additionalProperties": False}})
-CHOICE = _body(
-    {"application/json": _object({"version": _typed("integer", minimum=1)}) | {"additionalProperties": False}}
+EDITS = _json_body(
+    {},
+    {
+        "rename": _by_name(_TEXT, "New names by old. The other keys go by the new ones."),
+        "hide": _array(_TEXT),
+        "show": _array(_TEXT),
+        "pick": _array(_TEXT, "What alone is to be seen, in order."),
+    },
 )
-_REPLAY = {
-    "templates": _typed(["array", "null"], "By default all.", items=_TEXT, minItems=1),
-    "learn": _typed("boolean", "First learn their wrappers again."),
-}
-REPLAY = _body({"application/json": _object({}, _REPLAY) | {"additionalProperties": False}}, required=False)
+CHOICE = _json_body({"version": _typed("integer", minimum=1)})
+REPLAY = _json_body(
+    {},
+    {
+        "templates": _typed(["array", "null"], "By default all.", items=_TEXT, minItems=1),
+        "learn": _typed("boolean", "First learn their wrappers again."),
+    },
+    may_be_empty=True,
+)
 ONE_PAGE = _body({"application/json": ref("Page")})

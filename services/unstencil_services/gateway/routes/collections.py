@@ -17,8 +17,6 @@ from unstencil_services.gateway.openapi import described
 
 routes = APIBlueprint("collections", __name__, url_prefix="/v1/collections")
 
-_MAX_SETTINGS_BYTES = 1 << 16
-
 
 @routes.get("")
 @described(200, "Collections")
@@ -47,7 +45,7 @@ def put_collection(collection: str) -> Response:
 
 def _changes() -> dict[str, Any]:
     """The settings alone, or under `settings` as a GET gives them, so that its answer can be edited and sent back."""
-    body = bodies.json_value(_MAX_SETTINGS_BYTES, if_empty={})
+    body = bodies.json_value(if_empty={})
     if isinstance(body, dict) and "settings" in body:
         beside = {key: value for key, value in body.items() if key not in shapes.SCHEMAS["Collection"]["properties"]}
         body = body["settings"] | beside if isinstance(body["settings"], dict) else None

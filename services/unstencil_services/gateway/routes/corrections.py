@@ -19,7 +19,6 @@ from unstencil_services.gateway.openapi import described
 
 routes = APIBlueprint("corrections", __name__, url_prefix="/v1/collections/<collection>/templates/<template>")
 
-_MAX_EDITS_BYTES = 1 << 16
 _MAX_EXAMPLES = 100
 
 
@@ -66,7 +65,7 @@ def edit_fields(collection: str, template: str) -> Response:
     The wrapper gets a new version, and the feed gives the revised lines.
     """
     where = gateway().store, collection, template
-    edits = Edits(**msgspec.structs.asdict(bodies.shaped(_Edits, _MAX_EDITS_BYTES)))
+    edits = Edits(**msgspec.structs.asdict(bodies.shaped(_Edits)))
     corrected = corrections.correct(*where, lambda wrapper: Taught(teaching.edit(wrapper, edits), []))
     gateway().dispatcher.publish(list(corrected.tickets))
     return answer(overview.template(*where).to_dict())

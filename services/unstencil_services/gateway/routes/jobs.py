@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-import msgspec
 from apiflask import APIBlueprint
 from flask import Response, g, url_for
 
 from unstencil.model import PageLine
 from unstencil.pipeline import control
 from unstencil.pipeline.accept import accept
+from unstencil.report import json_line
 from unstencil.store import figures, statuses
 from unstencil_services.gateway import arguments, bodies, shapes
 from unstencil_services.gateway.answers import answer, listed
@@ -86,16 +86,8 @@ def get_job_pages(job: str) -> Response:
 
 
 def _encoded(lines: Iterator[PageLine]) -> Iterator[bytes]:
-    encoder = msgspec.json.Encoder()
-    while batch := [line.to_dict() for line in islice(lines, _LINES_AT_ONCE)]:
-        yield _one_a_line(encoder.encode_lines(batch))
-
-
-def _one_a_line(text: bytes) -> bytes:
-    """Escape what JSON allows in a string but `str.splitlines`, and so many a client, takes for a line's end."""
-    for character in "\x85\u2028\u2029":
-        text = text.replace(character.encode(), b"\\u%04x" % ord(character))
-    return text
+    while chunk := b"".join(map(json_line, islice(lines, _LINES_AT_ONCE))):
+        yield chunk
 
 
 @routes.post("/jobs/<job>/cancel")

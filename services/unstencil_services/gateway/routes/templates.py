@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import msgspec
 from apiflask import APIBlueprint
 from flask import Response
 
@@ -11,12 +12,17 @@ from unstencil.pipeline import condition, history, overview, rulings
 from unstencil_services.gateway import arguments, bodies, shapes
 from unstencil_services.gateway.answers import answer, listed
 from unstencil_services.gateway.context import gateway
-from unstencil_services.gateway.errors import Refusal
 from unstencil_services.gateway.openapi import described
 
 routes = APIBlueprint("templates", __name__, url_prefix="/v1/collections/<collection>/templates")
 
-_MAX_RULING_BYTES = 1 << 16
+
+class _Merge(msgspec.Struct, forbid_unknown_fields=True):
+    templates: list[str]
+
+
+class _Split(msgspec.Struct, forbid_unknown_fields=True):
+    patterns: list[str]
 
 
 @routes.get("")
@@ -48,38 +54,30 @@ def get_wrapper(collection: str, template: str, query: dict[str, Any]) -> Respon
 
 
 @routes.get("/<template>/health")
-@described(200, "Condition")
-def get_condition(collection: str, template: str) -> Response:
+@described(200, "TemplateHealth")
+def get_template_health(collection: str, template: str) -> Response:
     """Get a template's open events, and how often each field has lately been filled, beside the usual."""
     return answer(condition.of(gateway().store, collection, template).to_dict())
 
 
 @routes.post("/<template>/merge")
-@described(202, "Ruling", errors=(408, 413), body=shapes.MERGE)
+@described(202, "Regrouping", errors=(408, 413), body=shapes.MERGE)
 def merge_templates(collection: str, template: str) -> Response:
     """Merge other templates into this one, for later pages too.
 
     Their ids stay as aliases, and the feed gives the revised lines.
     """
-    return _ruled(rulings.merge(gateway().store, collection, [template, *_texts("templates")]))
+    return _ruled(rulings.merge(gateway().store, collection, [template, *bodies.shaped(_Merge).templates]))
 
 
 @routes.post("/<template>/split")
-@described(202, "Ruling", errors=(408, 413), body=shapes.SPLIT)
+@described(202, "Regrouping", errors=(408, 413), body=shapes.SPLIT)
 def split_template(collection: str, template: str) -> Response:
     """Move the pages that match a pattern, and later ones that do, to a new template.
 
     The feed gives the revised lines.
     """
-    return _ruled(rulings.split(gateway().store, collection, template, _texts("patterns")))
-
-
-def _texts(key: str) -> list[str]:
-    body = bodies.json_value(_MAX_RULING_BYTES)
-    texts = body.get(key) if isinstance(body, dict) else None
-    if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
-        raise Refusal(400, "invalid", f'The body must be a JSON object whose "{key}" is a list of strings.')
-    return texts
+    return _ruled(rulings.split(gateway().store, collection, template, bodies.shaped(_Split).patterns))
 
 
 def _ruled(ruling: rulings.Ruling) -> Response:

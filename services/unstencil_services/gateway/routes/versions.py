@@ -18,7 +18,6 @@ from unstencil_services.gateway.openapi import described
 
 routes = APIBlueprint("versions", __name__, url_prefix="/v1/collections/<collection>")
 
-_MAX_BYTES = 1 << 16
 _REFUSALS = (408, 409, 413)
 
 
@@ -102,14 +101,14 @@ def replay_pages(collection: str) -> Response:
 
     The feed gives the lines that change.
     """
-    body = bodies.shaped(_Replay, _MAX_BYTES, if_empty={})
+    body = bodies.shaped(_Replay, if_empty={})
     begun = replay.begin(gateway().store, collection, body.templates or (), learn=body.learn)
     gateway().dispatcher.publish(begun.tickets)
     return answer({"templates": begun.templates, "kept": begun.kept}, 202)
 
 
 def _chosen() -> int:
-    return bodies.shaped(_Choice, _MAX_BYTES).version
+    return bodies.shaped(_Choice).version
 
 
 def _done(collection: str, template: str, tickets: Sequence[Ticket]) -> Response:
