@@ -16,10 +16,13 @@ _UNSAFE = re.compile(rb"\xc2[\x80-\x9f]|\xe2\x80[\xa8\xa9]")
 
 def json_line(line: Line | Row) -> bytes:
     """One line of UTF-8, with its newline."""
-    value = line if isinstance(line, dict) else line.to_dict()
+    data = json_bytes(line if isinstance(line, dict) else line.to_dict())
+    return _UNSAFE.sub(lambda match: b"\\u%04x" % ord(match[0].decode()), data) + b"\n"
+
+
+def json_bytes(value: object) -> bytes:
     try:
-        data = msgspec.json.encode(value)
+        return msgspec.json.encode(value)
     except UnicodeEncodeError:
         # A file name that is not UTF-8 holds lone surrogates, which only escapes can carry.
-        data = json.dumps(value, separators=(",", ":")).encode()
-    return _UNSAFE.sub(lambda match: b"\\u%04x" % ord(match[0].decode()), data) + b"\n"
+        return json.dumps(value, separators=(",", ":")).encode()

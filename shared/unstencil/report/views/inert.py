@@ -52,6 +52,9 @@ class _Edge(NamedTuple):
     opens: bool
 
 
+_SPACE = _Text(0, 0, " ")
+
+
 def squeezed(text: str) -> str:
     return collapse(text).replace(" ", "")
 
@@ -90,6 +93,9 @@ class Flattened:
     def _add(self, text: str | None) -> None:
         if not text or self.is_cut:
             return
+        if text.isspace():  # Most texts are only indentation.
+            self._pieces.append(_SPACE)
+            return
         room = max(self._bounds.characters - self._length, 0)
         words = collapse(text)
         self.is_cut = len(words) > room
@@ -105,7 +111,9 @@ class Flattened:
         tokens: list[Token] = []
         opened: list[int | None] = []
         for piece in self._pieces:
-            if isinstance(piece, _Text):
+            if piece is _SPACE:
+                _append(tokens, " ")
+            elif isinstance(piece, _Text):
                 for token in marks.over(piece):
                     _append(tokens, token)
             elif not piece.opens:

@@ -96,7 +96,7 @@ def _tables(
 
     def table(fields: Sequence[Field], rows: list[tuple[PageLine, Row]], others: list[Row]) -> View:
         seen = [one for one in fields if is_seen(one)][:_FIELDS]
-        columns = profile((one.name for one in seen), (row for _, row in rows))
+        columns = profile((one.name for one in seen), [row for _, row in rows])
         described = [_field(one, column, len(rows)) for one, column in zip(seen, columns, strict=True)]
         if tried is not None:
             hidden = [one for one in fields if not is_seen(one)][:_FIELDS]
