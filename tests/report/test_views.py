@@ -84,6 +84,13 @@ def test_an_attribute_marks_its_element_and_a_script_marks_nothing():
     ]
 
 
+def test_a_cut_of_a_relative_link_marks_the_link():
+    found = view(
+        '<base href="https://a.example/books/"><a href="7">More</a>', rule("a", ("after", "/", -2), read="@href")
+    )
+    assert (found["values"][0]["value"], ("a", {"data-values": "0"}) in found["tokens"]) == ("books/7", True)
+
+
 @pytest.mark.parametrize("kind", ["auto", "lr"])
 def test_the_marks_of_a_learnt_wrapper_spell_its_values(kind):
     for pages in (books(0, 6), [listing()] if kind == "auto" else books(6, 12)):

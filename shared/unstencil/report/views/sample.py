@@ -91,7 +91,7 @@ class _Marker:
                 continue
             if places.reads_text(rule):
                 self._regions += ((span, number) for span in places.regions(rule, element, self.page))
-            elif rule.text(element, None):
+            elif rule.text(element, self._document.base):
                 self.boxes[element].append(number)
 
     def all_regions(self) -> list[tuple[Span, int]]:
