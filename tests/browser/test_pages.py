@@ -4,18 +4,21 @@ import csv
 import json
 import re
 import shutil
+import threading
 
 import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from werkzeug.serving import make_server
 
 import unstencil
 from tests.browser.hostile import MARKUP, Listener, hostile_pages
-from tests.gateway.calls import batch, json_lines
-from tests.pipeline.crawls import books, restyled, title
+from tests.gateway.calls import SHOP, Gateway, batch, json_lines
+from tests.pipeline.crawls import book, books, restyled, title
 from tests.services.cluster import Process
 from tests.services.servers import free_port, installed, wait_until
 from unstencil.api.results import write_folder
+from unstencil.documents.limits import configured_limits
 from unstencil.report import open_output
 
 KEY = "sesame"
@@ -66,6 +69,16 @@ def gateway(browser, tmp_path_factory):
         process.kill()
 
 
+@pytest.fixture
+def stepped(tmp_path):
+    """A gateway whose work is done only when the test says so, and its address."""
+    with Gateway(tmp_path / "store.db") as api:
+        server = make_server("127.0.0.1", 0, api.app, threaded=True)
+        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
+        yield api, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
 @pytest.fixture(scope="module")
 def report(example_crawl, tmp_path_factory):
     return written(example_crawl, tmp_path_factory.mktemp("report"))
@@ -107,8 +120,10 @@ def cells(page, row):
 def test_the_report_shows_templates_tables_fields_similarity_and_reasons(page, report):
     page.goto(report)
     expect(page.locator("h1")).to_have_text("29 pages in 5 templates")
-    page.get_by_role("searchbox").fill("inkwell translator")
-    expect(page.locator("tbody a")).to_have_text(["inkwell.example/books/*"])
+    for words in ("inkwell translator", "reviews rating"):
+        page.get_by_role("searchbox").fill(words)
+        expect(page.locator("tbody a")).to_have_text(["inkwell.example/books/*"])
+    expect(page.locator(".chips").last.locator("*").first).to_have_text("reviews")
     page.locator("tbody a").click()
     expect(page.get_by_role("list", name="URL patterns")).to_contain_text("inkwell.example/books/*100%")
     link(page, "Tables").click()
@@ -215,11 +230,10 @@ def test_a_new_user_gives_the_key_drops_in_a_crawl_and_downloads_it(page, gatewa
     )
     page.locator(".drop").dispatch_event("drop", {"dataTransfer": files})
     expect(page.get_by_role("row").last).to_contain_text("5 extracted · 1 failed")
-    page.locator(".toasts").evaluate("all => all.replaceChildren()")
-    button(page, "Retry the failed").click()
-    expect(page.locator(".toast")).to_contain_text("1 page failed: see Not extracted.")
+    expect(page.locator(".toast")).to_contain_text("done. 1 failed: see Not extracted.")
     link(page, "See the results").click()
     expect(page.locator("h1")).to_have_text("6 pages in 1 template")
+    assert page.locator(".toast").count() == 0
     # The browser would open a file that is dropped elsewhere, and run its scripts.
     stray = "new DragEvent('drop', {dataTransfer: files, bubbles: true, cancelable: true})"
     assert page.evaluate(f"files => document.body.dispatchEvent({stray})", files) is False
@@ -230,6 +244,45 @@ def test_a_new_user_gives_the_key_drops_in_a_crawl_and_downloads_it(page, gatewa
     assert re.fullmatch(r"books-example-book-t-\w+\.csv", download.value.suggested_filename)
     rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
     assert [row["title"] for row in rows] == list(map(title, range(5)))
+
+
+def test_a_job_is_watched_cancelled_and_retried(page, stepped, monkeypatch, request):
+    def add(pages):
+        file = {"name": "crawl.jsonl", "mimeType": "application/json", "buffer": json_lines(pages)}
+        page.locator("input[type=file]").first.set_input_files(file)
+        expect(job).to_contain_text("Not unpacked yet")
+
+    api, url = stepped
+    job, toast = page.locator(".jobs tbody tr").first, page.locator(".toast")
+    api.put(SHOP)
+    page.goto(f"{url}/#/shop/jobs")
+    add(books(0, 4))
+    button(page, "Cancel").focus()
+    api.step()
+    expect(job).to_contain_text("4 pending")
+    page.keyboard.press("Enter")
+    expect(toast).to_contain_text("Job j-1: cancelled.")
+    expect(job).to_contain_text("4 cancelled")
+
+    add([*books(4, 7), book(7, "<br>" * 99)])
+    request.addfinalizer(configured_limits.cache_clear)
+    with monkeypatch.context() as changes:
+        changes.setenv("UNSTENCIL_MAX_ELEMENTS", "99")
+        configured_limits.cache_clear()
+        api.work()
+    configured_limits.cache_clear()
+    expect(job).to_contain_text("3 extracted · 1 failed")
+
+    # A quick job is over before the page asks after it, and its end must be told all the same.
+    def finish(route):
+        response = route.fetch()
+        api.work()
+        route.fulfill(response=response)
+
+    page.route("**/retry", finish, times=1)
+    button(page, "Retry the failed").click()
+    expect(toast.locator("span")).to_have_text("Job j-2: done.")
+    expect(job).to_contain_text("4 extracted")
 
 
 def test_fields_are_renamed_hidden_and_reordered_and_then_rolled_back(page, gateway):

@@ -3,6 +3,7 @@ import { button, fill, h } from "./views/dom.js";
 
 const messages = h("div.toasts", { role: "status" });
 document.body.append(messages);
+addEventListener("hashchange", () => messages.querySelector(".toast:not(.pending)")?.remove());
 
 export function labelled(text, control, hint) {
   return h("label", h("span", text), control, hint && h("small", hint));
@@ -12,7 +13,7 @@ export function form(kind, onSubmit, ...children) {
   return h(`form.${kind}`, { submit: (event) => (event.preventDefault(), onSubmit(event)) }, children);
 }
 
-/** A failure stays until it is dismissed, or something else is said. */
+/** A failure stays until it is dismissed, something else is said, or the view is left. */
 export function tell(text, tone = "extracted") {
   const toast = h(
     `div.toast.${tone}`,

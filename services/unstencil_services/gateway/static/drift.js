@@ -217,7 +217,7 @@ function fillRates({ fill, recent_pages: pages, misfits }) {
     card(
       "How often fields are filled",
       basis,
-      grid("Fill rates", ["Field", "When it was learnt", "Lately"], known.map(row)),
+      grid("Fill rates", ["Field", "When it was learnt", "Lately"], known.map(row), "rates"),
     )
   );
 }

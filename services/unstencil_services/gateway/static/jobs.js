@@ -8,6 +8,10 @@ const RECENT_JOBS = 20;
 const MOST_FILES = 10000;
 const TONES = { queued: "pending", running: "pending", done: "extracted", failed: "failed", cancelled: "plain" };
 const isOver = (job) => !["queued", "running"].includes(job.state);
+/** The ids of the jobs whose end is still to be told. A quick one is over before it is first drawn. */
+const awaited = new Set();
+/** It outlives a drawing of the view, since one job may end while the next is being sent. */
+const sending = h("p", { role: "status" });
 
 // Left to itself, the browser opens a file that misses the drop zone: a crawled page, with its scripts and requests.
 for (const type of ["dragover", "drop"])
@@ -48,6 +52,10 @@ export async function jobsView(app) {
   const results =
     jobs.some((job) => job.pages.extracted + job.pages.waiting) &&
     h("a.button.primary", { href: href(app, "templates") }, "See the results");
+  for (const job of jobs.toReversed()) {
+    if (!isOver(job)) awaited.add(job.id);
+    else if (awaited.delete(job.id)) tellEnd(job);
+  }
   if (!jobs.every(isOver)) watch(jobs, rows, recent);
   return [
     heading("Add pages", "New pages join the templates that there are, and are read with their wrappers.", results),
@@ -68,9 +76,8 @@ export async function jobsView(app) {
 async function watch(jobs, rows, recent) {
   for (await pause(0.7); rows.isConnected; await pause(1)) {
     const now = new Map((await recent().catch(() => [])).map((job) => [job.id, job]));
-    const ended = jobs.map((job) => !isOver(job) && now.get(job.id)).find((job) => job && isOver(job));
     if (!rows.isConnected) return;
-    if (ended) return render().then(() => tellEnd(ended));
+    if (jobs.some((job) => !isOver(job) && isOver(now.get(job.id) ?? job))) return render();
     jobs.forEach((job, place) =>
       jobCells(now.get(job.id) ?? job).forEach((cell, column) => rows.rows[place].cells[column].replaceWith(cell)),
     );
@@ -78,15 +85,16 @@ async function watch(jobs, rows, recent) {
 }
 
 function tellEnd({ id, state, pages }) {
-  const failures = pages.failed ? ` ${counted(pages.failed, "page")} failed: see Not extracted.` : "";
-  tell(`Job ${id}: ${state}.${failures}`, state === "failed" ? "failed" : failures ? "waiting" : "extracted");
+  const lacking = ["waiting", "failed"].filter((one) => pages[one]).map((one) => `${number(pages[one])} ${one}`);
+  const advice = lacking.length ? ` ${lacking.join(", ")}: see Not extracted.` : "";
+  tell(`Job ${id}: ${state}.${advice}`, state === "failed" ? "failed" : advice ? "waiting" : "extracted");
 }
 
 function jobRow(job) {
   async function order(verb) {
-    const now = await send("POST", path("v1", "jobs", job.id, verb));
+    await send("POST", path("v1", "jobs", job.id, verb));
+    awaited.add(job.id);
     await render();
-    if (isOver(now)) tellEnd(now);
   }
   const act = (text, verb) =>
     button(
@@ -121,20 +129,15 @@ function jobCells({ id, state, created_at: time, pages, skipped, reason }) {
 
 /** `collection` gives the name to send to, or nothing if there is none yet. */
 function dropZone(collection, onSent) {
-  const status = h("p", { role: "status" });
-  const submit = acting(
-    async (event) => {
-      const [name, files] = [
-        collection(),
-        await (event.dataTransfer ? dropped(event.dataTransfer) : chosen(event.target)),
-      ];
-      if (!name) return;
-      const progress = (part) => fill(status, `Sending ${counted(files.length, "file")}: ${percent(part)}`);
-      await upload(path("v1", "collections", name, "jobs"), multipart(files), progress);
-      onSent(name);
-    },
-    (error) => fill(status, h("span.problem", error.message)),
-  );
+  const submit = acting(async (event) => {
+    const name = collection();
+    const files = await (event.dataTransfer ? dropped(event.dataTransfer) : chosen(event.target));
+    if (!name) return;
+    const progress = (part) => fill(sending, `Sending ${counted(files.length, "file")}: ${percent(part)}`);
+    const sent = upload(path("v1", "collections", name, "jobs"), multipart(files), progress);
+    awaited.add((await sent.finally(() => fill(sending))).id);
+    onSent(name);
+  });
   const choice = (text, attributes) => {
     const input = h("input", { type: "file", hidden: true, change: submit, ...attributes });
     return [button(text, () => input.click()), input];
@@ -146,7 +149,7 @@ function dropZone(collection, onSent) {
     h("h2", "Drop a crawl here"),
     h("p", "WARC files, JSON Lines, zip or tar archives, or a folder of saved pages."),
     h("div.actions", choice("Choose files", { multiple: true }), choice("Choose a folder", { webkitdirectory: true })),
-    status,
+    sending,
   );
   return zone;
 }

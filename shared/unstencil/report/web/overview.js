@@ -49,7 +49,9 @@ function totals(app, pages) {
 
 /** Rows are drawn a hundred at a time, so a long list opens as quickly as a short one. */
 function templateList(app, { templates, template_count: count }) {
-  const words = templates.map((one) => [one.id, one.name, ...one.fields].join(" ").toLowerCase());
+  const words = templates.map(({ id, name, fields, main_list: list }) =>
+    [id, name, fields, list?.name, list?.fields].flat().join(" ").toLowerCase(),
+  );
   const [body, foot] = [h("tbody"), h("footer", { role: "status" })];
   const row = (one) => templateRow(app, one, templates[0].pages);
   let found = templates;
@@ -81,7 +83,12 @@ function templateList(app, { templates, template_count: count }) {
     placeholder: "Filter by address, id or field",
     "aria-label": "Filter the templates",
   });
-  const headers = ["Where its pages are", "Pages", h("th.wide", "Fields"), h("th.number.wide", "Lists")];
+  const headers = [
+    "Where its pages are",
+    "Pages",
+    h("th.wide", "Fields, and its main list"),
+    h("th.number.wide", "Lists"),
+  ];
   return h(
     "section.card",
     h("header", h("h2", "Templates"), search),
@@ -91,7 +98,7 @@ function templateList(app, { templates, template_count: count }) {
 }
 
 function templateRow(app, one, most) {
-  const rest = one.field_count - one.fields.length;
+  const list = one.main_list;
   const marks = [
     one.events > 0 && tag("drift", "failed"),
     one.waiting > 0 && tag(`${number(one.waiting)} waiting`, "waiting"),
@@ -103,13 +110,15 @@ function templateRow(app, one, most) {
     h("td", h("span.share", meter(one.pages / most), number(one.pages))),
     h(
       "td.wide",
-      h(
-        "div.chips",
-        one.fields.map((name) => h("span.chip", name)),
-        rest > 0 && h("small", `+${rest}`),
-        !one.field_count && h("small", "none yet"),
-      ),
+      one.field_count > 0 && chips(one),
+      list && chips(list, tag(list.name, "accent")),
+      !one.field_count && !list && h("small", "none yet"),
     ),
     h("td.number.wide", one.list_count || "–"),
   );
+}
+
+function chips({ fields, field_count: count }, lead) {
+  const rest = count > fields.length && h("small", `+${count - fields.length}`);
+  return h("div.chips", [lead, fields.map((name) => h("span.chip", name)), rest]);
 }

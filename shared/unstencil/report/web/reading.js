@@ -160,6 +160,10 @@ ul:has(> li > a:only-child):not(:has(div, p, [data-values])) {
     12px ui-monospace,
     monospace;
 }
+::selection {
+  background: light-dark(#2b59d0, #8fadff);
+  color: light-dark(#fff, #171a21);
+}
 [data-values] {
   --ink: light-dark(oklch(0.48 0.14 var(--hue)), oklch(0.8 0.12 var(--hue)));
   cursor: pointer;

@@ -91,13 +91,13 @@ async function navigation(app, current, template) {
   ];
 }
 
-/** A site's templates differ in how their names end, so it is the site that gives way; for saved pages, the folder. */
+/** A site's templates differ in how their names end, so it is the start that gives way; for saved pages, the folder. */
 function shortName({ id, name }, listed) {
   const twin = listed.some((one) => one.name === name && one.id !== id) && h("code", id);
   const [site, folder] = name.replace(/^www\./, "").split(" · ");
   if (folder) return [h("span", site), twin || h("span.yielding", `\u00a0· ${folder}`)];
-  const [, host, rest] = /^([^/ ]{10,})(.*)$/s.exec(site) ?? [];
-  return [host ? [h("span.yielding", host), h("span", rest)] : h("span", site), twin];
+  const [, start, end] = /^(.{10,}?)(\/[^/]+(?:\/\*?)*)$/s.exec(site) ?? [];
+  return [start ? [h("span.yielding", start), h("span", end)] : h("span", site), twin];
 }
 
 function toSearch(event) {

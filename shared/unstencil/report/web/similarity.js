@@ -2,6 +2,8 @@
 import { counted, empty, fill, grid, h, heading, note, number, sum } from "./dom.js";
 import { href } from "./shell.js";
 
+const NAMED_WHEN_NARROW = 12;
+
 export async function similarityView(app) {
   const { groups, cells, template_count: count } = await app.source.similarity();
   const head = heading(
@@ -15,6 +17,7 @@ export async function similarityView(app) {
   const likeness = (row, column) => bytes.charCodeAt(row * pages.length + column);
   const spans = groups.map((group, place) => ({
     ...group,
+    name: groups.some((one) => one !== group && one.name === group.name) ? `${group.name} (${group.id})` : group.name,
     first: sum(groups.slice(0, place).map((one) => one.pages.length)),
   }));
   const which =
@@ -64,7 +67,13 @@ function picture(app, spans, pages, likeness) {
     ),
   );
   const squares = spans.map((one) => h("i", { vars: vars(one) }));
-  return h("figure.matrix", { vars: { pages: size } }, h("div.names", names), h("div.cells", canvas, squares), caption);
+  return h(
+    spans.length > NAMED_WHEN_NARROW ? "figure.matrix.crowded" : "figure.matrix",
+    { vars: { pages: size } },
+    h("div.names", names),
+    h("div.cells", canvas, squares),
+    caption,
+  );
 }
 
 /** One colour at varying opacity suits both themes. Squaring leaves more of the scale for pages that are close. */
