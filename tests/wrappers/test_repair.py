@@ -133,7 +133,7 @@ def test_a_second_redesign_adds_a_third_layout():
 
 def test_rules_shows_what_is_gone_and_the_earlier_rule(tmp_path, capfd):
     repaired([changed(n, "removed", "price") for n in CHANGED]).wrapper.save(tmp_path / "shop.json")
-    rules(str(tmp_path / "shop.json"), as_xpointer=False, all_fields=False)
+    rules(str(tmp_path / "shop.json"), form="plain", all_fields=False)
     lines = capfd.readouterr().out.splitlines()
     assert {"price\t(gone)", "price (earlier 1)\tp.price"} <= set(lines)
 
