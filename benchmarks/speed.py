@@ -9,31 +9,30 @@ crawl), `start` (start-up) and `workers` (two against one). `benchmarks/corpus.p
 import argparse
 import importlib
 import itertools
-import multiprocessing
 import os
 import pkgutil
-import resource
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
-
-from lxml import etree
 
 import unstencil
 from benchmarks.corpus import PageSet, page_sets, shuffled
 from benchmarks.peers.readers import accuracy, readers
+from benchmarks.yardstick import cpu_seconds, times_parse
 from unstencil import __main__ as process
 from unstencil.wrappers import SAMPLE_SIZE
 
 COMMAND = Path(sys.executable).with_name("unstencil")
 PARTS = ("sets", "mixed", "start", "workers")
-YARDSTICK_PAGES = 300
-PEER_PAGES = 40
+LEARNINGS = 5
+PEER_PAGES, PEER_ROUNDS = 40, 5
 STARTS = 10
 
 Call = Sequence[str | Path]
@@ -50,66 +49,32 @@ def varied(originals: Iterable[Path], count: int, folder: Path) -> Path:
     return folder
 
 
-def seconds_a_byte(action: Callable[[bytes], object], bodies: Sequence[bytes]) -> float:
-    start = time.process_time()
-    for body in bodies:
-        action(body)
-    return (time.process_time() - start) / sum(map(len, bodies))
-
-
-def parse_seconds_a_byte(bodies: Sequence[bytes]) -> float:
-    """The yardstick. Reading the files is left out of it, though not out of the commands."""
-    parser = etree.HTMLParser()
-    return seconds_a_byte(lambda body: etree.fromstring(body, parser), bodies)
-
-
-def cpu_seconds(run: Callable[[], object]) -> float:
-    """Of the processes that `run` starts and waits for."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run()
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
-def run_after_imports(call: Call) -> None:
-    """In a fork of this process, which has imported everything and has run nothing: no cache is warm."""
-
-    def command() -> None:
-        for stream in (sys.stdout, sys.stderr):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        sys.argv[1:] = map(str, call)
-        process.main()
-
-    fork = multiprocessing.get_context("fork").Process(target=command)
-    fork.start()
-    fork.join()
-    if fork.exitcode:
-        sys.exit(f"This failed: unstencil {' '.join(map(str, call))}")
+def run_quietly(call: Call) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.argv[1:] = map(str, call)
+    process.main()
 
 
 def run_afresh(*call: str | Path) -> None:
     subprocess.run(call, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
 
 
-def times_parse(command: str, crawl: Path, *options: str | Path, wrapper: Sequence[Path] = ()) -> float:
-    """The yardstick is taken before and after, since the machine's speed drifts."""
-    paths = sorted(crawl.iterdir())
-    bodies = [path.read_bytes() for path in paths[:YARDSTICK_PAGES]]
-    before = parse_seconds_a_byte(bodies)
-    seconds = cpu_seconds(lambda: run_after_imports([command, *wrapper, crawl, *options]))
-    return (
-        seconds / sum(path.stat().st_size for path in paths) / statistics.mean([before, parse_seconds_a_byte(bodies)])
-    )
+def command_cost(command: str, crawl: Path, *options: str | Path, wrapper: Sequence[Path] = ()) -> float:
+    """This process has imported everything and has run nothing, so no cache is warm in its fork."""
+    bodies = [path.read_bytes() for path in sorted(crawl.iterdir())]
+    return times_parse(partial(run_quietly, [command, *wrapper, crawl, *options]), bodies)
 
 
-def crawl_costs(originals: list[Path], count: int, scratch: Path) -> dict[str, float]:
-    """It leaves its last crawl in `scratch / "crawl"`."""
+def crawl_costs(
+    originals: list[Path], count: int, scratch: Path, later_runs: Sequence[str] = ("wrappers known",)
+) -> dict[str, float]:
+    """Each run of `extract` adds a crawl to one store. The last crawl is left in `scratch / "crawl"`."""
     alone, store = ("--workers", "1"), scratch / f"{next(_serials)}.db"
-    crawl = varied(originals, count, scratch / "crawl")
-    costs = {"group": times_parse("group", crawl, *alone)}
-    costs["extract, first run"] = times_parse("extract", crawl, *alone, "--store", store)
-    crawl = varied(originals, count, crawl)
-    costs["extract, wrappers known"] = times_parse("extract", crawl, *alone, "--store", store)
+    costs = {"group": command_cost("group", varied(originals, count, scratch / "crawl"), *alone)}
+    for run in ("first run", *later_runs):
+        crawl = varied(originals, count, scratch / "crawl")
+        costs[f"extract, {run}"] = command_cost("extract", crawl, *alone, "--store", store)
     return costs
 
 
@@ -117,17 +82,17 @@ def set_costs(pages: PageSet, count: int, scratch: Path) -> dict[str, float]:
     originals, wrapper = list(pages.truth), scratch / "wrapper.json"
     costs = crawl_costs(originals, count, scratch)
     sample = varied(originals, min(SAMPLE_SIZE, len(originals)), scratch / "sample")
-    costs["learn"] = times_parse("learn", sample, "-o", wrapper)
-    costs["apply"] = times_parse("apply", scratch / "crawl", "--workers", "1", wrapper=[wrapper])
+    costs["learn"] = statistics.median(command_cost("learn", sample, "-o", wrapper) for _ in range(LEARNINGS))
+    costs["apply"] = command_cost("apply", scratch / "crawl", "--workers", "1", wrapper=[wrapper])
     return costs
 
 
 def peer_costs(pages: PageSet) -> Iterator[tuple[str, float]]:
     tried = pages[-PEER_PAGES:]
-    bodies = [path.read_bytes() for path in tried.truth]
+    bodies = [path.read_bytes() for path in tried.truth] * PEER_ROUNDS
     for name, read in readers(pages).items():
         yield f"{name}, F1", accuracy(tried, read)
-        yield name, seconds_a_byte(read, bodies) / parse_seconds_a_byte(bodies)
+        yield name, times_parse(partial(deque, map(read, bodies), 0), bodies)
 
 
 def report_sets(sets: list[PageSet], count: int, scratch: Path) -> None:
@@ -143,8 +108,8 @@ def report_sets(sets: list[PageSet], count: int, scratch: Path) -> None:
 
 
 def report_mixed(originals: list[Path], scratch: Path) -> None:
-    costs = crawl_costs(originals, len(originals), scratch)
-    costs["extract -o, first run"] = times_parse("extract", scratch / "crawl", "--workers", "1", "-o", scratch / "out")
+    costs = crawl_costs(originals, len(originals), scratch, later_runs=("second run", "third run"))
+    costs["extract -o, first run"] = command_cost("extract", scratch / "crawl", "--workers", "1", "-o", scratch / "out")
     print(f"\n| {len(originals):,} pages of all sets | × parse |\n| --- | --- |")
     print(*(f"| {work} | {cost:.2f} |" for work, cost in costs.items()), sep="\n")
 
