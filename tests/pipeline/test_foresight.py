@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 from tests.pipeline.crawls import book, books, drain, lines_of, submit, title, vacancy
+from unstencil import Page
 from unstencil.pipeline import encoder, extract, foresight
 from unstencil.store import collections, readings
 from unstencil.wrappers import SAMPLE_SIZE, Wrapper
@@ -35,6 +36,15 @@ def test_it_is_parsed_once_and_its_reading_is_not_kept(store, parses):
     assert parses == {page.url: 1 for page in LATER}
     assert {title(201), "£206.50"} <= set(lines[1].fields.values())
     assert lines[1].typed["price"] == {"amount": 206.5, "currency": "£"}
+    with store.read(collections.ensure(store)) as scope:
+        assert readings.load(scope, range(1000)) == {}
+
+
+@pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+def test_a_page_that_is_held_for_review_is_parsed_once_too(store, parses):
+    whole = book(300)
+    [line] = run(store, [Page(whole.body.replace(b'<p class="price">', b"<p>"), whole.url)])
+    assert (line.status, "price" in line.fields, parses[line.page]) == ("extracted", False, 1)
     with store.read(collections.ensure(store)) as scope:
         assert readings.load(scope, range(1000)) == {}
 

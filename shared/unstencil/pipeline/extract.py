@@ -74,12 +74,12 @@ def give_up(store: Store, piece: Work, failure: Failure) -> list[Ticket]:
             return []
         standings = placements.standings(scope, piece.subject.pages)
         records.save(scope, {id: Record("failed", one.template, None, *failure) for id, one in standings.items()})
+        readings.drop(scope, piece.subject.pages)
         return work.release_first_lines(scope, piece.turn) + work.release_reviews(scope)
 
 
 def save(scope: Scope, results: Mapping[int, Extracted]) -> None:
     """A page whose template or wrapper has changed meanwhile, or is about to, is left to the work that follows."""
-    readings.drop(scope, list(results))
     standings = placements.standings(scope, list(results))
     current = {
         id: one
@@ -92,6 +92,7 @@ def save(scope: Scope, results: Mapping[int, Extracted]) -> None:
     observations.save(scope, observed)
     held = _held(scope, {id: standings[id] for id, (_, one) in observed.items() if one.finding != "sound"})
     records.save(scope, {id: one.record for id, one in current.items() if id not in held})
+    readings.drop(scope, [id for id in results if id not in held])  # A held page comes again after its review.
 
 
 def _held(scope: Scope, suspects: Mapping[int, Standing]) -> set[int]:

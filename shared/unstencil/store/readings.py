@@ -1,4 +1,7 @@
-"""What a likely wrapper read from a page while it was parsed for its signature. It is kept until the record is."""
+"""What a likely wrapper read from a page while it was parsed for its signature. It is kept until the record is.
+
+A reading only saves a parse, so a migration may empty the table, and must if `Extraction` changes.
+"""
 
 from __future__ import annotations
 
