@@ -4,6 +4,7 @@ import unstencil
 from tests.pipeline.crawls import book, books, drain, lines_of, submit, title
 from tests.pipeline.test_merging import _AWARD, run
 from unstencil.pipeline import corrections
+from unstencil.store import feed
 from unstencil.store.lines import LineReader
 from unstencil.wrappers.teaching import Edits, edit
 
@@ -16,9 +17,9 @@ def extracted(store, pages):
 
 def test_the_pages_come_again_in_the_feed_and_later_learning_keeps_the_correction(store):
     job, template = extracted(store, books(0, 4))
-    _, cursor = LineReader(store, job.collection).feed()
+    _, cursor = feed.read(store, "default")
     unstencil.teach(template, book(1).url, {"pounds": "6.50"}, store=store.location)
-    revised, _ = LineReader(store, job.collection).feed(cursor)
+    revised, _ = feed.read(store, "default", cursor=cursor)
     assert [(line.fields["pounds"], line.wrapper_version, line.revision) for line in revised] == [
         (f"{5 + n}.50", 2, 2) for n in range(4)
     ]

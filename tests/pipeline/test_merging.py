@@ -7,7 +7,7 @@ from tests.pipeline.crawls import book, books, drain, lines_of, submit, title
 from unstencil.model import Progress
 from unstencil.pipeline.ingest import ingest
 from unstencil.pipeline.stages import perform
-from unstencil.store import collections, jobs, leases, templates
+from unstencil.store import collections, feed, jobs, leases, templates
 from unstencil.store.collections import Settings
 from unstencil.store.lines import LineReader
 
@@ -32,12 +32,12 @@ def apart(store):
 
 def test_a_merge_leaves_an_alias_and_sends_the_moved_pages_again(store, apart):
     job, large, small = apart
-    _, cursor = LineReader(store, job.collection).feed()
+    _, cursor = feed.read(store, "default")
     run(store, [book(5)], threshold=0.3)
     with store.read(job.collection) as scope:
         assert templates.resolve(scope, small) == templates.resolve(scope, large) == large
         assert [(one.id, one.pages) for one in templates.largest_first(scope)] == [(large, 6)]
-    revised, _ = LineReader(store, job.collection).feed(cursor)
+    revised, _ = feed.read(store, "default", cursor=cursor)
     (moved,) = (line for line in revised if line.page.endswith("/4"))
     assert (moved.template, moved.status, moved.revision) == (large, "extracted", 2)
     assert title(4) in moved.fields.values()

@@ -19,6 +19,7 @@ from unstencil.store import (
     codecs,
     collections,
     dictionaries,
+    feed,
     ids,
     jobs,
     pages,
@@ -76,7 +77,7 @@ def test_designs_that_arrive_mixed_and_without_urls_each_get_one_dictionary(stor
 def test_deleting_an_original_keeps_the_others_and_leaves_nothing_of_it(store, monkeypatch):
     monkeypatch.setattr(removal, "_RECOMPRESSED_AT_ONCE", 2)
     job = with_records(store, 6)
-    _, cursor = LineReader(store, job.collection).feed()
+    _, cursor = feed.read(store, "default")
     assert originals(store).count(b"secret 0.") == 2
     delete_page(store, 0)
     assert b"secret 0." not in originals(store)
@@ -85,7 +86,7 @@ def test_deleting_an_original_keeps_the_others_and_leaves_nothing_of_it(store, m
     for all_fields in (False, True):
         reader = LineReader(store, job.collection, all_fields)
         assert [line.fields["own"] for line in reader.of_collection()] == [f"secret {n}." for n in range(1, 6)]
-    assert reader.feed(cursor) == ([], cursor)
+    assert feed.read(store, "default", cursor=cursor) == ([], cursor)
 
 
 def test_retention_drops_a_bodys_dictionary_and_deleting_the_collection_drops_all(store):

@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.pipeline.crawls import books, submit
-from unstencil.store import records
+from unstencil.store import feed, records
 from unstencil.store.lines import LineReader
 from unstencil.store.records import Record, Values
 
@@ -17,13 +17,12 @@ def save(store, job, new):
 
 def test_only_a_change_makes_a_revision_and_comes_again_in_the_feed(store):
     job, _ = submit(store, books(0, 2))
-    reader = LineReader(store, job.collection)
     save(store, job, {1: record(a="1"), 2: record(a="2")})
-    first, cursor = reader.feed()
+    first, cursor = feed.read(store, "default")
     save(store, job, {1: record(a="changed"), 2: record(a="2")})
-    again, cursor = reader.feed(cursor)
+    again, cursor = feed.read(store, "default", cursor=cursor)
     assert [(line.id, line.revision, line.fields) for line in again] == [(first[0].id, 2, {"a": "changed"})]
-    assert reader.feed(cursor) == ([], cursor)
+    assert feed.read(store, "default", cursor=cursor) == ([], cursor)
 
 
 def test_values_keep_their_order_and_their_nul(store):
@@ -45,12 +44,12 @@ def test_noise_fields_make_no_revision_and_go_when_the_record_changes(store):
 
 def test_a_reader_of_the_feed_misses_nothing_while_several_write(store):
     job, _ = submit(store, books(0, 80), batch=64)
-    reader, seen, cursor = LineReader(store, job.collection), [], 0
+    seen, cursor = [], None
     with ThreadPoolExecutor(4) as threads:
         writes = [threads.submit(save, store, job, {id: record(n=str(id))}) for id in range(1, 81)]
         while True:
             over = all(write.done() for write in writes)
-            lines, cursor = reader.feed(cursor)
+            lines, cursor = feed.read(store, "default", cursor=cursor)
             seen += lines
             if over:
                 break

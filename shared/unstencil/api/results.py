@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Self
 from unstencil.api.tables import Template, templates_of
 from unstencil.model import PageLine, Summary
 from unstencil.report import OutputFolder, counted, frames, notebook, save_records, write_output
-from unstencil.store import events, jobs, tallies
+from unstencil.store import events, jobs, records, tallies
 from unstencil.store.database import Scope
 from unstencil.store.events import Event
 from unstencil.store.lines import LineReader
@@ -98,14 +98,8 @@ def write_folder(result: Result, folder: OutputFolder, formats: Sequence[str] = 
 
 def earlier_pages_revised(result: Result) -> int:
     """How many pages that are not this run's got a new record during it."""
-    revised: set[str | None] = set()
-    position = result._feed_start
-    while position:
-        lines, position = result._reader.feed(position)
-        if not lines:
-            break
-        revised.update(line.id for line in lines if line.status == "extracted" and line.revision != 1)
-    return len(revised.difference(line.id for line in result)) if revised else 0
+    with result._reader.store.read(result._reader.collection) as scope:
+        return records.revised_outside(scope, result._job, result._feed_start) if result._job else 0
 
 
 def events_of(result: Result) -> list[Event]:

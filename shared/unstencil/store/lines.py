@@ -53,12 +53,6 @@ class LineReader:
         )
         return self._stream(query, placements.c.page_id)
 
-    def feed(self, after: int = 0, limit: int = 256) -> tuple[list[PageLine], int]:
-        """New and revised lines after a position, and the position to ask for next."""
-        query = self._select().where(records.c.collection_id == self.collection)
-        rows = self._rows(query, records.c.position, after, limit)
-        return [line for _, line in rows], rows[-1][0] if rows else after
-
     def by_position(self, after: int, up_to: int, limit: int) -> dict[int, PageLine]:
         """The first lines of a stretch of the feed."""
         position = records.c.position

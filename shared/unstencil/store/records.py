@@ -14,7 +14,7 @@ from unstencil.store.contents import Plain
 from unstencil.store.counts import PENDING, Move
 from unstencil.store.database import Scope
 from unstencil.store.engines import replacing
-from unstencil.store.schema import deletions, pages, records
+from unstencil.store.schema import deletions, job_pages, pages, records
 
 
 class Values(msgspec.Struct, omit_defaults=True):
@@ -109,6 +109,13 @@ def statuses(scope: Scope, ids: Sequence[int]) -> dict[int, str]:
     """What each of these pages is counted as."""
     found = {row.page_id: _counted_as(row) for row in scope.execute(_STATUSES, pages=ids)} if ids else {}
     return {id: found.get(id, PENDING) for id in ids}
+
+
+def revised_outside(scope: Scope, job: int, position: int) -> int:
+    """How many pages that are not the job's have been extracted anew since a position in the feed."""
+    is_its_own = select(job_pages).where(job_pages.c.page_id == _r.page_id, job_pages.c.job_id + 0 == job).exists()
+    since = select(func.count()).where(_r.collection_id == scope.collection, _r.position > position)
+    return int(scope.execute(since.where(_r.status == "extracted", _r.revision > 1, ~is_its_own)).scalar_one())
 
 
 def _counted_as(row: Any) -> str:
