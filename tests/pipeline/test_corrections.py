@@ -16,7 +16,7 @@ def extracted(store, pages):
 
 
 def test_the_pages_come_again_in_the_feed_and_later_learning_keeps_the_correction(store):
-    job, template = extracted(store, books(0, 4))
+    _, template = extracted(store, books(0, 4))
     _, cursor = feed.read(store, "default")
     unstencil.teach(template, book(1).url, {"pounds": "6.50"}, store=store.location)
     revised, _ = feed.read(store, "default", cursor=cursor)

@@ -86,7 +86,7 @@ def test_deleting_an_original_keeps_the_others_and_leaves_nothing_of_it(store, m
     for all_fields in (False, True):
         reader = LineReader(store, job.collection, all_fields)
         assert [line.fields["own"] for line in reader.of_collection()] == [f"secret {n}." for n in range(1, 6)]
-    assert feed.read(store, "default", cursor=cursor) == ([], cursor)
+    assert [line.status for line in feed.read(store, "default", cursor=cursor)[0]] == ["deleted"]
 
 
 def test_retention_drops_a_bodys_dictionary_and_deleting_the_collection_drops_all(store):
