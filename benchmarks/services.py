@@ -1,9 +1,10 @@
 """What the services cost and how they scale, as real processes on Redis and PostgreSQL.
 
-    python -m benchmarks.services CORPUS [cpu] [scaling] [latency] [soak]
+    python -m benchmarks.services CORPUS [cpu] [scaling] [latency] [steady] [lock] [soak]
 
 CORPUS is a folder of HTML files; each folder directly inside it counts as a site. With no part named, all but
-the soak are run. Only `cpu` means anything on a busy machine. It needs what `make test` installs.
+the soak are run. Only `cpu` and `steady` mean anything on a busy machine.
+It needs what `make test` installs.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from unittest.mock import patch
 
 import httpx
 import psutil
@@ -25,14 +27,15 @@ import psutil
 from benchmarks.endless_crawl import EndlessCrawl
 from tests.services.cluster import UNSTENCIL, WORKERS, Cluster
 from tests.services.servers import wait_until
-from unstencil import Client, Page
+from unstencil import Client, Page, extract
 from unstencil.client.batches import batches
 from unstencil.store import figures
-from unstencil.store.database import Store
+from unstencil.store.database import Scope, Store
 from unstencil.wrappers import SAMPLE_SIZE
 
 SERVICES = ("gateway", *WORKERS)
 WARM_UP_PAGES = 8
+SETTLING_ROUNDS = 3
 LATENCY_JOBS = 50
 SOAK_REPORTS = 20
 
@@ -61,6 +64,36 @@ def cpu(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
     yield "CPU a page, services", f"{ours * each:.1f} ms, {ours / local:.2f} times", "at most 1.5"
     yield "of which", ", ".join(f"{name} {used[name] * each:.1f}" for name in SERVICES), ""
     yield "beside that", ", ".join(f"{name} {used[name] * each:.2f}" for name in ("PostgreSQL", "Redis")), ""
+
+
+def steady(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
+    """CPU once the templates have been learnt and have grown, which is what a long crawl mostly pays."""
+    with running(SERVICES) as (cluster, client):
+        for _ in range(SETTLING_ROUNDS):
+            put_through(client, crawl.take(options.pages))
+        before = cpu_seconds(cluster)
+        put_through(client, crawl.take(options.pages))
+        used = cpu_seconds(cluster) - before
+    figure = ", ".join(f"{name} {1000 * seconds / options.pages:.2f}" for name, seconds in used.items())
+    yield f"CPU a page in ms, after {SETTLING_ROUNDS * options.pages:,} pages", figure, ""
+
+
+def lock(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
+    """How long a page keeps its collection's lock, by the clock. One process does all, so none waits for it."""
+    held, write = [], Store.write
+
+    @contextmanager
+    def timed_write(store: Store, collection: int) -> Iterator[Scope]:
+        with write(store, collection) as scope:
+            start = time.perf_counter()
+            yield scope
+        held.append(time.perf_counter() - start)
+
+    with running([]) as (cluster, _client), patch.object(Store, "write", timed_write):
+        for _ in range(SETTLING_ROUNDS + 1):
+            held.clear()
+            extract(crawl.take(options.pages), store=cluster.store, workers=1).close()
+    yield "the collection's lock, a page", f"{1000 * sum(held) / options.pages:.2f} ms", ""
 
 
 def scaling(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
@@ -205,11 +238,11 @@ def print_row(*cells: object) -> None:
 
 
 def main() -> None:
-    quick = {"cpu": cpu, "scaling": scaling, "latency": latency}
+    quick = {"cpu": cpu, "steady": steady, "lock": lock, "scaling": scaling, "latency": latency}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("parts", nargs="*", default=list(quick), metavar="PART")
-    parser.add_argument("--pages", type=int, default=2000, help="for cpu (default: %(default)s)")
+    parser.add_argument("--pages", type=int, default=2000, help="for cpu, steady and lock (default: %(default)s)")
     parser.add_argument("--backlog", type=int, default=6000, help="pages, for scaling (default: %(default)s)")
     parser.add_argument("--minutes", type=float, default=20, help="for soak (default: %(default)s)")
     parser.add_argument("--rate", type=int, default=10, help="pages a second, for soak (default: %(default)s)")
