@@ -35,7 +35,7 @@ from unstencil.wrappers import SAMPLE_SIZE
 
 SERVICES = ("gateway", *WORKERS)
 WARM_UP_PAGES = 8
-SETTLING_ROUNDS = 3
+SETTLING_ROUNDS, STEADY_ROUNDS = 3, 7
 LATENCY_JOBS = 50
 SOAK_REPORTS = 20
 
@@ -67,15 +67,16 @@ def cpu(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
 
 
 def steady(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
-    """CPU once the templates have been learnt and have grown, which is what a long crawl mostly pays."""
+    """CPU once the templates are known, over enough pages to hold the rare tries at growing their wrappers."""
     with running(SERVICES) as (cluster, client):
         for _ in range(SETTLING_ROUNDS):
             put_through(client, crawl.take(options.pages))
         before = cpu_seconds(cluster)
-        put_through(client, crawl.take(options.pages))
-        used = cpu_seconds(cluster) - before
-    figure = ", ".join(f"{name} {1000 * seconds / options.pages:.2f}" for name, seconds in used.items())
-    yield f"CPU a page in ms, after {SETTLING_ROUNDS * options.pages:,} pages", figure, ""
+        for _ in range(STEADY_ROUNDS):
+            put_through(client, crawl.take(options.pages))
+        used, pages = cpu_seconds(cluster) - before, STEADY_ROUNDS * options.pages
+    figure = ", ".join(f"{name} {1000 * seconds / pages:.2f}" for name, seconds in used.items())
+    yield f"CPU a page in ms, of {pages:,} after the first {SETTLING_ROUNDS * options.pages:,}", figure, ""
 
 
 def lock(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
