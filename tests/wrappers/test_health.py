@@ -68,7 +68,7 @@ def test_a_neighbour_of_the_same_sort_is_noticed_by_its_surroundings():
 
 def test_tallies_add_up_and_can_be_stored():
     pages = [with_price(n, "£0.00") for n in CHANGED]
-    assert Tally.from_json((tally(pages[:5]) + tally(pages[5:])).to_json()) == tally(pages)
+    assert Tally.from_json(Tally.total([tally(pages[:5]), tally(pages[5:])]).to_json()) == tally(pages)
 
 
 def test_a_sibling_template_with_the_same_frame_does_not_fit():
