@@ -136,19 +136,15 @@ def soak(crawl: EndlessCrawl, options: argparse.Namespace) -> None:
     seconds = max(4, round(60 * options.minutes))
     period = max(1, seconds // SOAK_REPORTS)
     print_header("minute", "pages sent", "most pending", *(f"{name}, MB" for name in (*SERVICES, "Redis")))
-    with running(SERVICES) as (cluster, client):
+    with running(SERVICES) as (cluster, client), Store(cluster.store) as store:
         start, cursor = time.monotonic(), None
-        jobs, unfinished, backlogs, memory = [], [], [], []
+        jobs, backlogs, memory = [], [], []
         for second in range(1, seconds + 1):
-            new = client.submit(crawl.take(options.rate))
-            jobs += new
+            jobs += client.submit(crawl.take(options.rate))
             for batch in client.feed(cursor):
                 cursor = batch.cursor
             time.sleep(max(0, start + second - time.monotonic()))
-            polled = (client.wait(job, timeout=0) for job in [*unfinished, *new])
-            unfinished = [job for job in polled if job.state in ("queued", "running")]
-            # A job that is still queued has not counted its pages.
-            backlogs.append(sum(options.rate if job.state == "queued" else job.pages["pending"] for job in unfinished))
+            backlogs.append(figures.pending_pages(store))
             if second % period == 0:
                 minute = f"{(time.monotonic() - start) / 60:.1f}"
                 memory.append(megabytes(cluster))
