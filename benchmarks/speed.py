@@ -34,6 +34,7 @@ PARTS = ("sets", "mixed", "start", "workers")
 LEARNINGS = 5
 PEER_PAGES, PEER_ROUNDS = 40, 5
 STARTS = 10
+WORKER_ROUNDS = 3
 
 Call = Sequence[str | Path]
 _serials = itertools.count()
@@ -139,10 +140,12 @@ def report_workers(originals: list[Path], count: int, scratch: Path) -> None:
         return count / (time.monotonic() - start)
 
     crawl = varied(originals, count, scratch / "crawl")
-    print(f"\n| pages a second, on {count:,} | one worker | two | ratio |\n| --- | --- | --- | --- |")
+    print(f"\n| pages a second, on {count:,} | one worker | two | ratio (each round) |\n| --- | --- | --- | --- |")
     for command in ("group", "extract"):
-        one, two = pages_a_second(command, "1"), pages_a_second(command, "2")
-        print(f"| {command} | {one:.0f} | {two:.0f} | {two / one:.2f} |")
+        pairs = [(pages_a_second(command, "1"), pages_a_second(command, "2")) for _ in range(WORKER_ROUNDS)]
+        one, two = map(statistics.harmonic_mean, zip(*pairs, strict=True))
+        rounds = ", ".join(f"{b / a:.2f}" for a, b in pairs)
+        print(f"| {command} | {one:.0f} | {two:.0f} | {two / one:.2f} ({rounds}) |", flush=True)
 
 
 def import_everything() -> None:
