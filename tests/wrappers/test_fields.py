@@ -190,3 +190,12 @@ def test_the_choices_of_a_form_that_never_change_are_no_data():
         lambda n: "<p><label>Sort by:</label><select><option>Name</option><option>Price</option></select></p>"
     )
     assert line.fields == {"title": "Moss Lamp"}
+
+
+@pytest.mark.parametrize(("word", "several"), [("genre", "genres"), ("category", "category_list")])
+def test_several_values_whose_name_is_taken_get_no_false_plural(word, several):
+    def main(n):
+        links = " ".join(f'<a href="/c/{k}">{NAMES[(n + k) % 10].split()[0]}ware</a>' for k in range(2 + n % 2))
+        return f'<dl><dt>{word}</dt><dd>{NAMES[n][::-1]}</dd></dl><p>{price(n)}</p><div class="{word}">{links}</div>'
+
+    assert line_of(main).fields[several] == ["Corkware", "Delftware", "Elmware"]

@@ -226,7 +226,8 @@ def _variants(name: str, column: Candidate) -> list[str]:
     if column.rule.read == "@datetime":
         return [f"{name}_iso"]
     if column.rule.take == "all" and column.is_text:
-        return [f"{name}_list" if name.endswith("s") or not name.isascii() else f"{name}s"]
+        takes_an_s = name.isascii() and not name.endswith(("s", "x", "y", "z", "ch", "sh"))
+        return [f"{name}s" if takes_an_s else f"{name}_list"]
     return [f"full_{name}"] if column.traits & (Trait.PROSE | Trait.UNCUT) or column.is_divided else []
 
 
