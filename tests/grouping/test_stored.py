@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from tests.pipeline.crawls import book, books, drain, lines_of, restyled, settled, submit, vacancy
@@ -89,7 +90,7 @@ def test_search_follows_arrivals_segments_deletions_and_merges(store):
     chore.step()
     chore.step()
     with store.read(collections.ensure(store)) as scope:
-        assert len(segments.pages(scope)) == 40
+        assert len(segments.in_none(scope, np.arange(1000))) == 1000 - 40
     [late] = run(store, [grown(60)])
     with Store(store.location) as fresh:
         for one in (store, fresh):

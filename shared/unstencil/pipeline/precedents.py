@@ -9,6 +9,7 @@ from itertools import accumulate
 
 from unstencil.pipeline import evidence, health
 from unstencil.pipeline.batches import batched
+from unstencil.pipeline.failures import Failure, guarded_each
 from unstencil.store import placements
 from unstencil.store.bodies import digest
 from unstencil.store.database import Store
@@ -41,4 +42,5 @@ def is_any_new(store: Store, collection: int, stored: Stored, wrapper: Wrapper, 
 
 def _tallies(store: Store, wrapper: Wrapper, pages: Sequence[placements.Member]) -> Iterator[Tally]:
     for batch in batched(pages, lambda page: (8, page.size)):
-        yield Tally.of(wrapper, map(wrapper.extract, evidence.documents(store, [page.id for page in batch]).values()))
+        found = guarded_each(wrapper.extract, list(evidence.documents(store, [page.id for page in batch]).values()))
+        yield Tally.of(wrapper, (one for one in found if not isinstance(one, Failure)))

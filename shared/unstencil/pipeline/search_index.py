@@ -39,7 +39,7 @@ def add_segment(store: Store, collection: int) -> bool:
         if (turn := segments.turn_reaching(scope, after, SEGMENT_PAGES)) is None:
             return False
         listed = segments.placed_between(scope, after, turn)
-        parts = list(_located(scope, listed[~np.isin(listed, segments.pages(scope))]))
+        parts = list(_located(scope, segments.in_none(scope, listed)))
     ids = np.concatenate([np.empty(0, np.int64), *(ids for ids, _ in parts)])
     data = neighbours.pack(parts) if parts else b""
     with store.write(collection) as scope:

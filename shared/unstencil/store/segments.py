@@ -43,10 +43,13 @@ def first_after(scope: Scope, turn: int) -> Segment | None:
     return Segment(row.turn, np.frombuffer(row.page_ids, _ID), row.data) if row else None
 
 
-def pages(scope: Scope) -> Ids:
-    """Those of all segments."""
-    query = select(_s.page_ids).where(_s.collection_id == scope.collection)
-    return np.frombuffer(b"".join(scope.execute(query).scalars()), _ID)
+def in_none(scope: Scope, ids: Ids) -> Ids:
+    """Those of these pages that no segment has. Segments are read one at a time, since there may be very many."""
+    query = select(_s.turn, _s.page_ids).where(_s.collection_id == scope.collection).order_by(_s.turn).limit(1)
+    turn = 0
+    while row := scope.execute(query.where(_s.turn > turn)).first():
+        ids, turn = ids[~np.isin(ids, np.frombuffer(row.page_ids, _ID))], row.turn
+    return ids
 
 
 def last_placing(scope: Scope) -> int:
