@@ -71,6 +71,10 @@ class Setting:
         for one in () if stored else shapes:
             self.index.put(Centroid(one.id, one.total, one.pages, True))
 
+    def size(self, stored: bool) -> int:
+        with self.stores[0].read(self.collection) as scope:
+            return len(templates.largest_first(scope) if stored else self.index)
+
     def in_memory(self, pages: Sequence[Page]) -> float:
         return seconds(self._place, pages)
 
@@ -115,10 +119,10 @@ def compare(sites: Sites, few: Callable[[], Setting], many: Setting, count: int)
         "no store": (count, BATCH_PAGES, Setting.in_memory),
         "store": (count, BATCH_PAGES, lambda one, pages: one.job(pages, one.stores[:1])),
         "store, 3 processes in turn, jobs of 1 page": (count // 8, 1, lambda one, pages: one.job(pages, one.stores)),
-        "store, a new process for each job of 64": (count, BATCH_PAGES, Setting.first_job),
+        "store, opened anew for each job of 64": (count, BATCH_PAGES, Setting.first_job),
     }
     gains, first = {}, few()
-    print("| pages | how | among few, ms | among many, ms | ratio |\n| --- | --- | --- | --- | --- |")
+    print("| pages | how | few, by the end | among few, ms | among many, ms | ratio |\n" + "| --- " * 6 + "|")
     for (kind, make), (way, (total, size, run)) in itertools.product(kinds.items(), ways.items()):
         # A real page is tried as a redesign of its site's earlier templates, so both sides must have had the same.
         settings = (first if "real" in kind else few(), many)
@@ -132,7 +136,8 @@ def compare(sites: Sites, few: Callable[[], Setting], many: Setting, count: int)
         for batch in cut(pages, size):  # By turns, so that the machine's load weighs on both alike.
             encode_pages(batch)  # Or the second would find the first's start tags in the cache.
             costs += [1000 * run(setting, batch) / total for setting in settings]
-        print(f"| {kind} | {way} | {costs[0]:.2f} | {costs[1]:.2f} | {costs[1] / costs[0]:.2f} |", flush=True)
+        figures = (f"{one:.2f}" for one in (*costs, costs[1] / costs[0]))
+        print("", kind, way, settings[0].size(stored=way != "no store"), *figures, "", sep=" | ", flush=True)
         if way == "no store":
             gains[kind] = len(many.index) - before
     print(f"\nTemplates gained from {count} pages:", gains)
@@ -170,7 +175,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path, nargs="?")
     parser.add_argument("--templates", type=int, default=100_000, help="how many are many")
-    parser.add_argument("--pages", type=int, default=64, help="for each figure")
+    parser.add_argument("--pages", type=int, default=64, help="for each figure; new templates add to the few")
     parser.add_argument("--lone", type=int, help="pages of a crawl in which no two share a template")
     arguments = parser.parse_args()
     load_faiss()

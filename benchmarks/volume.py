@@ -146,7 +146,8 @@ def services_rows(options: argparse.Namespace) -> None:
         for _ in range(10):
             send(client, crawl, few, options.job_pages)
             marks.append(cpu_seconds(cluster))
-            peaks.append({name: max(map(peak_megabytes, family)) for name, family in families(cluster).items()})
+            # The first of a family only supervises, and might hide the growth of a smaller process that works.
+            peaks.append({name: max(map(peak_megabytes, one[1:] or one)) for name, one in families(cluster).items()})
     for name in peaks[0]:
         used = [mark[name] for mark in marks]
         each = 1000 * (used[1] - used[0]) / few, 1000 * (used[-1] - used[0]) / options.pages
