@@ -137,7 +137,7 @@ def compare(sites: Sites, few: Callable[[], Setting], many: Setting, count: int)
             encode_pages(batch)  # Or the second would find the first's start tags in the cache.
             costs += [1000 * run(setting, batch) / total for setting in settings]
         figures = (f"{one:.2f}" for one in (*costs, costs[1] / costs[0]))
-        print("", kind, way, settings[0].size(stored=way != "no store"), *figures, "", sep=" | ", flush=True)
+        print(f"| {kind}", way, settings[0].size(stored=way != "no store"), *figures, sep=" | ", end=" |\n", flush=True)
         if way == "no store":
             gains[kind] = len(many.index) - before
     print(f"\nTemplates gained from {count} pages:", gains)
