@@ -148,10 +148,12 @@ def services_rows(options: argparse.Namespace) -> None:
             marks.append(cpu_seconds(cluster))
             # The first of a family only supervises, and might hide the growth of a smaller process that works.
             peaks.append({name: max(map(peak_megabytes, one[1:] or one)) for name, one in families(cluster).items()})
+        building = peak_megabytes(families(cluster)["indexer"][0])
     for name in peaks[0]:
         used = [mark[name] for mark in marks]
         each = 1000 * (used[1] - used[0]) / few, 1000 * (used[-1] - used[0]) / options.pages
         print_row(name, *compared(peaks[0][name], peaks[-1][name], 0), *compared(*each, 2), tenths(used, few))
+    print(f"\nThe indexer's supervisor, which builds the search index, peaked at {building:.0f} MB.")
 
 
 def send(client: Client, crawl: Iterator[Page], pages: int, job_pages: int) -> None:
