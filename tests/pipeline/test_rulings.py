@@ -11,7 +11,7 @@ from tests.pipeline.crawls import book, books, drain, submit, vacancy
 from unstencil.errors import InvalidError, NotFoundError, StoreError
 from unstencil.model import Page
 from unstencil.pipeline import overview, removal, rulings
-from unstencil.store import collections
+from unstencil.store import collections, feed
 from unstencil.store.decisions import matches
 from unstencil.store.lines import LineReader
 
@@ -53,9 +53,9 @@ def done(store, ruling):
 def test_a_merge_holds_for_later_pages_even_across_hosts(store):
     add(store, [*books(0, 4), *vacancies(0, 6)])
     kept, gone = where(store).values()
-    _, cursor = reader(store).feed()
+    _, cursor = feed.read(store, "default")
     done(store, rulings.merge(store, "default", [kept, gone]))
-    revised = [line for line in reader(store).feed(cursor)[0] if "vacancy" in line.page]
+    revised = [line for line in feed.read(store, "default", cursor=cursor)[0] if "vacancy" in line.page]
     assert [(line.template, line.revision) for line in revised] == [(kept, 2)] * 6
     add(store, [*vacancies(6, 9), book(9)])
     assert where(store) == {"book": kept, "vacancy": kept}
