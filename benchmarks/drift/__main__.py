@@ -14,9 +14,9 @@ from __future__ import annotations
 import argparse
 import shutil
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -32,6 +32,7 @@ from unstencil.model import Row
 from unstencil.store import collections
 from unstencil.store.db.database import Store
 from unstencil.store.extraction import events
+from unstencil.store.extraction.events import Event
 from unstencil.wrappers import SAMPLE_SIZE
 
 UNCHANGED = "unchanged"
@@ -65,6 +66,8 @@ class Site:
     columns: dict[str, str]
     expected: Rows
     """What the first wrapper gives for each page as it was."""
+    notes: list[str] = field(default_factory=list)
+    """What has gone wrong in its trials."""
 
 
 def page(number: int, body: bytes, day: int) -> Page:
@@ -104,21 +107,21 @@ def learn(pages: PageSet, folder: Path) -> Site:
     return Site(bodies, truth, first, store, template.id, wrapper, columns, expected)
 
 
-def crawl(site: Site, pages: Mapping[int, bytes], changed: set[int], store: Path) -> tuple[Rows, bool, bool]:
-    """The rows under the old template; whether there was an event in time; and whether a repair awaits review."""
+def crawl(site: Site, pages: Mapping[int, bytes], changed: set[int], store: Path) -> tuple[Rows, bool, list[Event]]:
+    """The rows under the old template; whether there was an event in time; and all the events."""
     order = list(pages)
     ends = [at for at, n in enumerate(order, 1) if n in changed]
     cut = ends[REPORTED_WITHIN - 1] if len(ends) >= REPORTED_WITHIN else len(order)
     shutil.copy(site.store, store)
-    kinds = []
+    seen = []
     for part in filter(None, (order[:cut], order[cut:])):
         with unstencil.extract([page(n, pages[n], 2) for n in part], store=store, workers=1) as result:
             lines = {line.page: line for line in result.all_lines()}
         with Store(store) as opened, opened.read(collections.ensure(opened)) as scope:
-            kinds.append([(one.kind, one.is_open) for one in events.listing(scope)])
+            seen.append(list(events.listing(scope)))
     found = {n: lines[page(n, b"", 2).name] for n in order}
     rows = {n: line.fields for n, line in found.items() if line.template == site.template}
-    return rows, bool(kinds[0]), ("proposed", True) in kinds[-1]
+    return rows, bool(seen[0]), seen[-1]
 
 
 def trial(
@@ -126,7 +129,10 @@ def trial(
 ) -> Iterator[tuple[str, Counter[str]]]:
     changed = {n for n, body in pages.items() if body != site.bodies[n]}
     alone = {n: site.wrapper.apply(page(n, body, 2)).fields for n, body in pages.items()}
-    rows, is_reported, is_proposed = crawl(site, pages, changed, site.store.with_name("after.db"))
+    rows, is_reported, happened = crawl(site, pages, changed, site.store.with_name("after.db"))
+    is_proposed = any(one.kind == "proposed" and one.is_open for one in happened)
+    if faults := list(faults_of(site, pages, rows, removed)):
+        site.notes.extend([f"{change}:", *(f"  {one.kind}: {one.message}" for one in happened), *faults])
     counts, gone = Counter(sites=1, reported=int(is_reported), proposed=int(is_proposed)), Counter()
     for n in pages:
         for name, column in site.columns.items():
@@ -143,6 +149,17 @@ def trial(
     yield change, counts
     if removed:
         yield GONE[change], gone
+
+
+def faults_of(site: Site, pages: Iterable[int], rows: Rows, removed: str | None) -> Iterator[str]:
+    """For each column that differs from what the unchanged pages gave, how often, and an example."""
+    for name, column in site.columns.items():
+        was = {n: set() if name == removed else values(site.expected[n], column) for n in pages}
+        if odd := [n for n in pages if values(rows.get(n, {}), column) != was[n]]:
+            wrong = [n for n in odd if values(rows.get(n, {}), column) - was[n]]
+            n = (wrong or odd)[0]
+            example = f"{rows.get(n, {}).get(column)!r:.70} for {site.expected[n].get(column)!r:.70}"
+            yield f"  ! {column} differs on {len(odd)} pages, {len(wrong)} with a wrong value; page {n}: {example}"
 
 
 def is_misread(site: Site, number: int, found: Row) -> bool:
@@ -170,7 +187,7 @@ def changed_pages(site: Site, change: str) -> tuple[dict[int, bytes], str | None
     return bodies, None
 
 
-def measure(changes: Sequence[str], sharing: Sequence[bool], pages: PageSet) -> dict[Key, Counter[str]]:
+def measure(changes: Sequence[str], sharing: Sequence[bool], pages: PageSet) -> tuple[dict[Key, Counter[str]], list[str]]:
     results = {}
     with TemporaryDirectory() as folder:
         site = learn(pages, Path(folder))
@@ -180,7 +197,7 @@ def measure(changes: Sequence[str], sharing: Sequence[bool], pages: PageSet) -> 
             for is_shared in () if is_idle else sharing:
                 crawled = {n: bodies[n] for n in second_crawl(site, is_shared)}
                 results |= {(name, is_shared): counts for name, counts in trial(site, change, crawled, removed)}
-    return results
+    return results, site.notes
 
 
 def describe(key: Key, counts: Counter[str]) -> str:
@@ -205,17 +222,20 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--urls", nargs="+", default=["shared", "none"], choices=["shared", "none"])
     parser.add_argument("--jobs", type=int, default=1, help="sites at once")
     parser.add_argument("--each", action="store_true", help="print each site's figures too")
+    parser.add_argument("--verbose", "-v", action="store_true", help="print the columns that suffer, and the events")
     options = parser.parse_args(arguments)
     sets = [one[: options.pages] for one in table_sets(options.corpus) if len(one.truth) >= MIN_PAGES]
     sharing = [each == "shared" for each in options.urls]
     sets = [one for one in sets if any(word in one.name for word in options.sites)]
     totals: dict[Key, Counter[str]] = defaultdict(Counter)
     with ProcessPoolExecutor(options.jobs) as pool:
-        for one, results in zip(sets, pool.map(partial(measure, options.changes, sharing), sets), strict=True):
+        for one, (results, notes) in zip(sets, pool.map(partial(measure, options.changes, sharing), sets), strict=True):
             for key, counts in results.items():
                 totals[key].update(counts)
                 if options.each:
                     print(f"{one.name:24} {describe(key, counts)}", flush=True)
+            for note in notes if options.verbose else ():
+                print(f"{one.name:24} {note}", flush=True)
     for key, counts in totals.items():
         print(describe(key, counts))
     for is_shared in sharing if set(options.changes) & set(CHANGES) else ():

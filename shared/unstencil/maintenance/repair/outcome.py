@@ -42,10 +42,14 @@ class Repair(NamedTuple):
     """The next version; or, with a refusal, the old wrapper as it was."""
     matches: tuple[Match, ...] = ()
     gone: tuple[str, ...] = ()
-    is_strong: bool = False
-    """Whether the evidence is good enough to use it without a review."""
+    doubt: str | None = None
+    """Why it should not be used without a review."""
     refusal: str | None = None
     """Why the pages are no redesign of this template."""
+
+    @property
+    def is_strong(self) -> bool:
+        return not self.doubt and not self.refusal
 
 
 def judged(old: Wrapper, repair: Repair, pages: int) -> Repair:
@@ -58,8 +62,14 @@ def judged(old: Wrapper, repair: Repair, pages: int) -> Repair:
         lacking = ", ".join([name for name in wanted if name not in matches][:_EXAMPLES])
         count = f"the pages have only {len(kept)} of the template's {len(wanted)} usual fields"
         return Repair(old, refusal=f"{count} (they have no {lacking})" if lacking else count)
-    return repair._replace(is_strong=pages >= _STRONG_PAGES and _is_convincing(kept, len(wanted)))
+    return repair._replace(doubt=_weakness(kept, len(wanted), pages))
 
 
-def _is_convincing(kept: Sequence[Match], wanted: int) -> bool:
-    return len(kept) >= _STRONG_KEPT * wanted and sum(match.is_sure for match in kept) >= _STRONG_SURE * len(kept)
+def _weakness(kept: Sequence[Match], wanted: int, pages: int) -> str | None:
+    if pages < _STRONG_PAGES:
+        return f"only {pages} pages have changed"
+    if len(kept) < _STRONG_KEPT * wanted:
+        return f"only {len(kept)} of the {wanted} usual fields were found"
+    unsure = [match.name for match in kept if not match.is_sure]
+    is_convincing = len(kept) - len(unsure) >= _STRONG_SURE * len(kept)
+    return None if is_convincing else f"little speaks for its {', '.join(unsure[:_EXAMPLES])}"

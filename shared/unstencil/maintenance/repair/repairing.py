@@ -52,25 +52,32 @@ def repair(
     new = replace(new, signs=signs(changed, sample), earlier=tuple(earlier[: MAX_LAYOUTS - 1]), notices=old.notices)
     new = after_redesign(old, new, changed)
     pairs = [*fields.values(), *(pair for each in lists.values() for pair in each.columns.values())]
-    is_safe = (
-        not any(pair.rival for pair in pairs)
-        and _takes_changed_pages(new, changed)
-        and not regressions.altered(old, new, sample)
-        and not _may_be_renamed(was, new)
-    )
-    return verdict._replace(wrapper=new, is_strong=verdict.is_strong and is_safe)
+    doubt = verdict.doubt or next(_risks(old, was, new, pairs, changed, sample), None)
+    return verdict._replace(wrapper=new, doubt=doubt)
 
 
-def _takes_changed_pages(wrapper: Wrapper, changed: Sequence[Document]) -> bool:
-    """If the old rules seem to fit the changed pages better, they will go on being used."""
-    return sum(wrapper.layout_of(page) == 0 for page in changed) >= _TOLD_APART * len(changed)
+def _risks(
+    old: Wrapper,
+    was: Wrapper,
+    new: Wrapper,
+    pairs: Sequence[Pair],
+    changed: Sequence[Document],
+    sample: Sequence[Document],
+) -> Iterator[str]:
+    """What may go wrong although the evidence is strong."""
+    yield from (f"its {pair.old.field.name} may as well be {pair.rival}" for pair in pairs if pair.rival)
+    yield from (f"{lost} is gone, and may be its new {heir}" for lost, heir in _renamed(was, new))
+    if sum(new.layout_of(page) == 0 for page in changed) < _TOLD_APART * len(changed):
+        yield "the changed pages cannot be told from the earlier ones"
+    yield from (f"it would change earlier values of {name}" for name in regressions.altered(old, new, sample))
 
 
-def _may_be_renamed(was: Wrapper, new: Wrapper) -> bool:
-    """Whether a usual field is gone while a new one has its kind of value. The two may be the same."""
+def _renamed(was: Wrapper, new: Wrapper) -> Iterator[tuple[str, str]]:
+    """Each usual field that is gone, with a new one that has its kind of value. The two may be the same."""
     known, lost = {each.id for each in was.fields}, {each.id for each in new.fields if each.gone}
-    sorts = {each.sort for each in was.fields if each.id in lost and is_expected(each) and each.sort}
-    return any(each.sort in sorts for each in new.fields if each.id not in known and not each.noise)
+    novel = [each for each in new.fields if each.id not in known and not each.noise]
+    for field in (each for each in was.fields if each.id in lost and is_expected(each) and each.sort):
+        yield from ((field.name, each.name) for each in novel if each.sort == field.sort)
 
 
 def _earlier_layout(

@@ -33,7 +33,8 @@ def repaired(repair: Repair, version: int) -> Notice:
 
 
 def proposed(repair: Repair, version: int) -> Notice:
-    return Notice("proposed", None, f"version {version} would read a new layout, and awaits review: {_tally(repair)}")
+    message = f"version {version} would read a new layout, and awaits review: {_tally(repair)}"
+    return Notice("proposed", None, f"{message}; {repair.doubt}" if repair.doubt else message)
 
 
 def would_alter(version: int, names: Sequence[str]) -> Notice:
