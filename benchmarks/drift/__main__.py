@@ -187,7 +187,9 @@ def changed_pages(site: Site, change: str) -> tuple[dict[int, bytes], str | None
     return bodies, None
 
 
-def measure(changes: Sequence[str], sharing: Sequence[bool], pages: PageSet) -> tuple[dict[Key, Counter[str]], list[str]]:
+def measure(
+    changes: Sequence[str], sharing: Sequence[bool], pages: PageSet
+) -> tuple[dict[Key, Counter[str]], list[str]]:
     results = {}
     with TemporaryDirectory() as folder:
         site = learn(pages, Path(folder))

@@ -19,6 +19,14 @@ FOOTNOTED_NUMBER = re.compile(r"\d[.,]?\d[.,]?\d$")
 """Hardly any number of three digits is raised to a power."""
 CENTS = re.compile(r"[.,]?\d\d")
 CURRENCY_SIGN = re.compile(r"[$€£¥₹₽₺]|\b(?:[A-Z]{3}|kr|zł|Kč)\b")
+_SIGN = r"(?:[A-Z]{0,2}\$|[€£₹₽₺]|kr\.?|zł|Kč|USD|EUR|GBP|CHF)"
+_WHOLE = r"(?:\d{1,3}(?:[., ]\d{3})+|\d+)"
+SPLIT_PRICE = re.compile(
+    rf"\D{{0,20}}(?:{_SIGN} ?{_WHOLE}\d\d|{_WHOLE}\d\d ?{_SIGN})\D{{0,20}}"
+    rf"|{_SIGN} ?{_WHOLE} \d\d|{_WHOLE} \d\d ?{_SIGN}"
+)
+"""The text of a box in which two digits are cents, though no tag or class says so."""
+SMALL_PRINT = ("span", "small")
 ICONS = ("img", "i", "svg", "span", "input")
 CELLS = ("td", "dd")
 DIGITS_AND_SIGNS = "0123456789+-−"
@@ -37,6 +45,8 @@ def stand_in(element: Element, look: frozenset[str]) -> str | None:
         return _superscript(element)
     if Look.CENTS in look:
         return _cents(element, all_text(element))
+    if text and len(text) == 2 and text.isdecimal():
+        return _cents(element, text) if tag in SMALL_PRINT and _ends_a_price(element) else None
     if text and Look.GLYPH not in look:
         return "" if PLACEHOLDER_TEXT.match(text) else None
     answer = answer_of(element, look)
@@ -71,11 +81,20 @@ def _cents(element: Element, text: str) -> str | None:
     if not CENTS.fullmatch(text):
         return None
     before, parent = _text_before(element)[-5:], element.getparent()
-    if parent is None or not re.search(r"\d[.,]?$", before) or not _is_in_price(parent):
+    if parent is None or not re.search(r"\d(?:[.,]| ?€)?$", before) or not _is_in_price(parent):
         return None
-    if not text.isdecimal() or before[-1] in ".,":
+    if not text.isdecimal() or before[-1] in ".,€":
         return text
     return ("," if re.search(r"\d\.\d{3}$", before) else ".") + text
+
+
+def _ends_a_price(digits: Element) -> bool:
+    parent = digits.getparent()
+    if parent is None or not _text_before(digits)[-1:].isdecimal() or len(parent) > 5:
+        return False
+    box = parent.getparent() if re.fullmatch(r"[\d., ]+", all_text(parent)) else parent
+    is_last = not any(map(str.isdecimal, (digits.tail or "") + "".join(map(all_text, digits.itersiblings()))))
+    return is_last and box is not None and len(box) < 6 and bool(SPLIT_PRICE.fullmatch(all_text(box)))
 
 
 def _text_before(element: Element) -> str:

@@ -43,7 +43,7 @@ UNFILLED = re.compile(r"\{\{[^{}]{1,60}\}\}|Loading ?(?:\.\.\.|…)")
 _GAPS = dict.fromkeys(INLINE_TAGS, "") | dict.fromkeys(BLOCK_TAGS, BREAK) | {"td": " ", "th": " "}
 _OPAQUE_TAGS = UNSEEN_TAGS | {"select", "sup", "img", "input"}
 """These may not read as they are written even if they have no look."""
-_STANDING_IN = frozenset({"select", "sup", "a", *ICONS})
+_STANDING_IN = frozenset({"select", "sup", "a", "small", *ICONS})
 _WATCHED_TAGS = _OPAQUE_TAGS | _STANDING_IN | {"p"}
 STRUCK_FIGURE = re.compile(f"{STRUCK}[^{STRUCK_END}\\d]{{0,20}}\\d[^{STRUCK_END}]{{0,30}}{STRUCK_END}")
 _DIGIT = re.compile(r"\d")
@@ -191,7 +191,7 @@ class Pieces:
             return None
         is_apart = (look and is_set_apart(element, look)) or (tag == "p" and len(element) and is_teaser(element))
         is_apart = is_apart and not is_asked_for
-        is_figure = tag == "sup" or Look.CENTS in look
+        is_figure = tag == "sup" or Look.CENTS in look or (element.text or "").isdecimal()
         may_stand_in = tag in _STANDING_IN and (not is_apart or Look.GLYPH in look) and not (is_asked_for and is_figure)
         shown = stand_in(element, look) if may_stand_in else None
         if (is_apart and shown is None) or (shown and tag == "select"):
@@ -202,10 +202,12 @@ class Pieces:
 
 
 def _may_be_odd(element: Element, tag: object, text: str | None) -> bool:
-    """A quick test for a teaser, a placeholder, or an icon that has a name but no class."""
+    """A quick test for a teaser, a placeholder, cents, or an icon that has a name but no class."""
     if tag == "p":
         return len(element) > 0
-    return text[0] in "[T" if text else tag in ("i", "span") and not len(element)
+    return (
+        text[0] in "[T" or (len(text) == 2 and text.isdecimal()) if text else tag in ("i", "span") and not len(element)
+    )
 
 
 def _between_links(element: Element) -> str:

@@ -106,8 +106,15 @@ _SMALL = "[count(*) < 6][string-length(normalize-space()) < 40]"
 _CENTS: tuple[_Test, ...] = (
     (WORDS, f"^{stand_ins.CENTS.pattern}$"),
     ("concat(name(), ' ', @class)", f"(?i)^sup |{_class_pattern(Look.CENTS)}"),
-    (_BEFORE, r"\d[.,]?$"),
+    (_BEFORE, r"\d(?:[.,]| ?€)?$"),
     (f"concat(parent::*{_SMALL}, ' ', ../parent::*{_SMALL})", stand_ins.CURRENCY_SIGN.pattern),
+)
+_ONLY_FIGURES = "not(normalize-space(translate(., '0123456789.,', '')))"
+_UNNAMED_CENTS: tuple[_Test, ...] = (
+    f"{_is(*stand_ins.SMALL_PRINT)} and string-length() = 2 and {_ONLY_FIGURES}"
+    " and not(following-sibling::node()[translate(., '0123456789', '') != .])",
+    (f"concat({_ENDS}, .)", r"^\d{3}$"),
+    (f"normalize-space((.. | parent::*[{_ONLY_FIGURES}]/..)[1])", f"^(?:{stand_ins.SPLIT_PRICE.pattern})$"),
 )
 _SHORT_SUPERSCRIPT = f"self::sup and string-length({WORDS}) < 8"
 _SINGLE = "self::*[not(@multiple)]"
@@ -119,9 +126,11 @@ _FIGURES = {
     "footnote": _case(_NOTHING, "self::sup", (WORDS, f"^(?:{stand_ins.FOOTNOTE.pattern})$")),
     "linked footnote": _case(_NOTHING, f"{_SHORT_SUPERSCRIPT} and (a or starts-with(../@href, '#'))"),
     "named footnote": _case(_NOTHING, _SHORT_SUPERSCRIPT, ("@class", stand_ins.FOOTNOTE_NAME.pattern)),
-    "cents with a mark": _case(WORDS, *_CENTS, (f"concat({_ENDS}, {WORDS})", "[.,]")),
+    "cents with a mark": _case(WORDS, *_CENTS, (f"concat({_ENDS}, {WORDS})", "[.,€]")),
     "cents after thousands": _case(f"concat(',', {WORDS})", *_CENTS, (_BEFORE, r"\d\.\d{3}$")),
     "cents": _case(f"concat('.', {WORDS})", *_CENTS),
+    "unnamed cents after thousands": _case(f"concat(',', {WORDS})", *_UNNAMED_CENTS, (_BEFORE, r"\d\.\d{3}$")),
+    "unnamed cents": _case(f"concat('.', {WORDS})", *_UNNAMED_CENTS),
     "footnote of a number": _case(
         _NOTHING, "self::sup", (WORDS, r"^\d+$"), (_BEFORE, stand_ins.FOOTNOTED_NUMBER.pattern)
     ),
