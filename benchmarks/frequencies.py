@@ -19,10 +19,9 @@ from statistics import mean
 from unittest.mock import patch
 
 import numpy as np
-from lxml import etree
 
 from benchmarks.corpus import Sample, labelled
-from benchmarks.grouping import Encoded, group, read, within_sites
+from benchmarks.grouping import Encoded, group, read, strip_names, within_sites
 from unstencil import signatures
 from unstencil.dom import Document
 from unstencil.grouping import thresholds
@@ -39,14 +38,14 @@ def views(document: Document) -> Iterator[tuple[str, np.ndarray]]:
     """The page's signature with less and less to go by. The page is worn down on the way."""
     if not document.is_html:
         yield "XML", signatures.signature(document)
-        for element in document.root.iter("*"):
+        for element in document.root.iter():
             element.tag = f"level{sum(1 for _ in element.iterancestors())}"
         yield "XML, each tag renamed to its depth", signatures.signature(document)
         return
     yield "HTML", signatures.signature(document)
-    etree.strip_attributes(document.root, "class", "id")
+    strip_names(document)
     yield "HTML, no classes or ids", signatures.signature(document)
-    for element in document.root.iter("*"):
+    for element in document.root.iter():
         element.attrib.clear()
     yield "HTML, bare tags and no paths", signatures.signature(document, _NO_PATHS)
 

@@ -61,8 +61,14 @@ def read(path: Path, nameless: bool = False) -> Document | None:
     except PageError:
         return None
     if nameless:
-        etree.strip_attributes(document.root, "class", "id")
+        strip_names(document)
     return document
+
+
+def strip_names(document: Document) -> None:
+    for element in document.root.iter():
+        for name in {"class", "id"}.intersection(element.keys()):
+            del element.attrib[name]
 
 
 def encode(samples: list[Sample], variants: list[Weights], cache: Path | None, nameless: bool = False) -> list[Encoded]:

@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 
 from lxml import etree, html
+from lxml.etree import _Element as Element
 
 from benchmarks.drift.redesigns import remove, tree_of, written
 from benchmarks.scoring import comparable, texts
-from unstencil.dom import Element
 from unstencil.dom.text import UNSEEN_TAGS, text_of
 from unstencil.model import Row
 

@@ -13,10 +13,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from lxml import etree
+from lxml.etree import _Element as Element
+from turbohtml.etree import to_lxml_html
 
 from benchmarks.scoring import comparable
 from unstencil import Page
-from unstencil.dom import Element, parse
+from unstencil.dom import parse
 from unstencil.dom.text import BLOCK_TAGS, UNSEEN_TAGS, text_of
 
 CHANGES = ("renamed", "wrapped", "reordered", "untabled", "reworded", "removed", "two_layouts")
@@ -121,7 +123,8 @@ class Redesign:
 
 
 def tree_of(body: bytes) -> Element:
-    return parse(Page(body)).root
+    """The browser's tree, held by lxml, which can rearrange it."""
+    return to_lxml_html(parse(Page(body)).root)
 
 
 def written(root: Element) -> bytes:

@@ -8,9 +8,7 @@ from __future__ import annotations
 
 import html
 import re
-from collections.abc import Callable, Iterable
-
-from lxml import etree
+from collections.abc import Callable, Iterable, Iterator
 
 from unstencil.dom.document import Element
 from unstencil.dom.stand_ins import ICONS, PLACEHOLDER_TEXT, answer_of, stand_in
@@ -26,7 +24,8 @@ INLINE_TAGS = frozenset(
     samp small span strike strong sub sup time tt u var wbr""".split()
 )
 UNSEEN_TAGS = frozenset(["script", "style", "template", "noscript", "svg", "iframe", "datalist", "rp", "rt", "rtc"])
-INVISIBLE = "\u00ad\u200b\u2060\ufeff"
+INVISIBLE = "\u00ad\u200b\u2060\ufeff\ufffe\uffff" + "".join(map(chr, [*range(1, 9), *range(14, 28)]))
+"""They take no room, or are control characters. None of them `isprintable`."""
 
 BREAK = "\0"
 """Among pieces, the start of a new line. No parsed text can hold it."""
@@ -53,7 +52,8 @@ _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 
 def collapse(text: str) -> str:
     """The text with single spaces between its words, and without characters that take no room."""
-    return " ".join((text if text.isascii() else _INVISIBLE.sub("", text)).split())
+    words = " ".join(text.split())
+    return words if words.isprintable() else " ".join(_INVISIBLE.sub("", words).split())
 
 
 def with_references_resolved(text: str) -> str:
@@ -158,29 +158,35 @@ class Pieces:
         """Add an element and its tail. One that `is_root` is read even if it is hidden, and has no tail."""
         pieces, places, as_written = self.pieces, self.places, self._as_written
         asked_for = root if is_root else None
-        unclosed: list[tuple[int, str]] = []
-        walk = etree.iterwalk(root, events=("start", "end"))
+        unclosed: list[tuple[Element, int, str, Iterator[Element]]] = []
+        siblings = iter([root])
         # This runs for every element that is learnt from or read, so the plain ones are spared every call.
-        for event, element in walk:
-            if event == "end":
-                start, gap = unclosed.pop()
+        while True:
+            for element in siblings:
+                tag, text, is_open = element.tag, element.text, len(element)
+                gap = closing = _GAPS[tag] if tag in _GAPS else _gap(element)
+                look = PLAIN if as_written else look_of(element)
+                if look or (tag in _WATCHED_TAGS and (tag in _OPAQUE_TAGS or _may_be_odd(element, tag, text))):
+                    shown = self._in_place_of(element, look, is_asked_for=element is asked_for)
+                    if shown is not None:
+                        text, is_open = shown, False
+                        gap = closing = "" if tag in UNSEEN_TAGS else gap
+                    elif Look.STRUCK in look and element is not asked_for:
+                        gap, closing = gap + STRUCK, STRUCK_END + gap
+                start = len(pieces) + 1
+                pieces += (gap, text or "")
+                if is_open:
+                    unclosed.append((element, start, closing, siblings))
+                    siblings = iter(element)
+                    break
+                places[element] = (start, start + 1)
+                pieces += (closing, "" if element is asked_for else element.tail or _between_links(element))
+            else:
+                if not unclosed:
+                    return self
+                element, start, closing, siblings = unclosed.pop()
                 places[element] = (start, len(pieces))
-                pieces += (gap, "" if element is asked_for else element.tail or _between_links(element))
-                continue
-            tag, text = element.tag, element.text
-            gap = closing = _GAPS[tag] if tag in _GAPS else _gap(element)
-            look = PLAIN if as_written else look_of(element)
-            if look or (tag in _WATCHED_TAGS and (tag in _OPAQUE_TAGS or _may_be_odd(element, tag, text))):
-                shown = self._in_place_of(element, look, is_asked_for=element is asked_for)
-                if shown is not None:
-                    walk.skip_subtree()
-                    text = shown
-                    gap = closing = "" if tag in UNSEEN_TAGS else gap
-                elif Look.STRUCK in look and element is not asked_for:
-                    gap, closing = gap + STRUCK, STRUCK_END + gap
-            unclosed.append((len(pieces) + 1, closing))
-            pieces += (gap, text or "")
-        return self
+                pieces += (closing, "" if element is asked_for else element.tail or _between_links(element))
 
     def _in_place_of(self, element: Element, look: frozenset[str], *, is_asked_for: bool) -> str | None:
         """What is read where the element stands, unless that is its own text."""
@@ -225,5 +231,11 @@ def _gap(element: Element) -> str:
 
 def _lines(pieces: list[str]) -> str:
     text = "".join(pieces)
-    lines = (text if text.isascii() else without_struck_figures(_INVISIBLE.sub("", text))).split(BREAK)
-    return "\n".join([" ".join(words) for words in map(str.split, lines) if words])
+    lines = _collapsed_lines(text)
+    if not all(map(str.isprintable, lines)):
+        lines = _collapsed_lines(without_struck_figures(_INVISIBLE.sub("", text)))
+    return "\n".join(lines)
+
+
+def _collapsed_lines(text: str) -> list[str]:
+    return [" ".join(words) for words in map(str.split, text.split(BREAK)) if words]

@@ -80,7 +80,7 @@ _CLASS_PATTERNS = [(look, re.compile(pattern, re.IGNORECASE)) for look, pattern 
 
 
 def look_of(element: Element) -> frozenset[str]:
-    look = _TAGS.get(element.tag, PLAIN)  # type: ignore[arg-type]
+    look = _TAGS.get(element.tag, PLAIN)
     for name, value in element.items():
         if name == "class":
             more = look_of_classes(value)

@@ -8,7 +8,7 @@ import threading
 from lxml import etree
 
 from unstencil.dom import faults
-from unstencil.dom.document import Element
+from unstencil.dom.document import Element, from_lxml
 from unstencil.limits import PARSER_DEPTH
 
 _SLIPS = re.compile(
@@ -41,11 +41,11 @@ _parsers = _Parsers()
 def xml_tree(source: bytes) -> Element:
     """The root of a document that is given as UTF-8. libxml2's recovery drops text, so it is not used."""
     try:
-        return etree.fromstring(source, _parsers.xml)
+        return from_lxml(etree.fromstring(source, _parsers.xml))
     except etree.XMLSyntaxError:
         pass
     try:
-        return etree.fromstring(_mended(source), _parsers.xml)
+        return from_lxml(etree.fromstring(_mended(source), _parsers.xml))
     except etree.XMLSyntaxError as error:
         if "Excessive depth" in error.msg:
             raise faults.too_deep(PARSER_DEPTH) from error

@@ -123,7 +123,7 @@ class Context:
 
 
 def _metadata(page: Document, *names: str, title: bool = False) -> str:
-    texts = [page.root.findtext("head/title") or ""] * title
+    texts = [page.title] * title
     texts += [each.get("content", "") for each in page.root.iterfind("head/meta") if _name(each) in names]
     return " ".join(essence([collapse(text)[:400]]) for text in texts)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from unstencil.dom import Document, Element
 from unstencil.schemas.outline import Outline
@@ -20,12 +20,13 @@ from unstencil.wrappers.rules.tree import Rule
 _LISTING = 3
 """A page that declares so many things of one kind is a listing of them."""
 _PARTS_OF_OTHERS = frozenset({"Review", "Comment", "UserComments", "ListItem", "BreadcrumbList", "WebSite"})
+_SCOPES = "//*[@itemtype or @typeof][not(@itemprop) or contains(@itemprop, 'mainEntity')]"
 _HOLDERS = ("mainEntity", "hasVariant")
 
 
 def declared_kinds(document: Document) -> dict[str, str]:
     """The built-in kinds that the page declares itself to be, each with how."""
-    scopes = document.root.xpath("//*[@itemtype or @typeof][not(@itemprop) or contains(@itemprop, 'mainEntity')]")
+    scopes = cast("list[Element]", document.root.xpath(_SCOPES))
     linked = [
         each
         for node in scripts_of(document).linked

@@ -8,11 +8,10 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any
 
-from lxml import etree
-
 from unstencil.dom import Document, Element
 from unstencil.dom.text import UNSEEN_TAGS, text_of
 from unstencil.dom.visibility import Look, is_set_apart, look_of
+from unstencil.dom.walking import Walk
 from unstencil.induction.lexicon import ASIDE_WORDS, FURNITURE_WORDS, HEADINGS, letters, words_in
 
 NAMING_ATTRIBUTES = ("class", "id", "itemprop", "property", "data-testid", "data-test", "data-qa", "rel")
@@ -56,7 +55,7 @@ class Outline:
 
     def _measure(self) -> None:
         count, in_links, depth, last = 0, 0, 0, ""
-        walk = etree.iterwalk(self.body, events=("start", "end"))
+        walk = Walk(self.body)
         for event, element in walk:
             if event == "start":
                 self.start[element], self.linked[element], self.before[element] = count, in_links, last
@@ -92,7 +91,8 @@ class Outline:
     @cached_property
     def _titles(self) -> list[list[str]]:
         """The parts of the titles that the page gives to browsers and to other sites."""
-        titles = (self.document.root.findtext(".//title") or "", self.said("og:title"))
+        title = self.document.root.find(".//title")
+        titles = ("" if title is None else title.text or "", self.said("og:title"))
         return [[letters(part) for part in _BETWEEN_TITLE_PARTS.split(each)] for each in titles if each.strip()]
 
     def title_match(self, text: str) -> float:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from itertools import repeat
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from unstencil.dom import Document
 from unstencil.signatures.outline import Indices
-from unstencil.signatures.tokens import Tokens, tokens
+from unstencil.signatures.tokens import Tokens, html_tokens, xml_tokens
 
 _MARK_BITS = 2048
 
@@ -30,6 +33,10 @@ class Sketch(NamedTuple):
 
 
 def sketch(document: Document) -> Sketch:
-    elements = list(document.root.iter())
-    children = np.fromiter(map(len, elements), np.intp, len(elements))
-    return Sketch(tokens(elements, document.is_html), children, document.is_html)
+    if not document.is_html:
+        elements = list(document.root.iter())
+        return Sketch(xml_tokens(elements), np.fromiter(map(len, elements), np.intp, len(elements)), False)
+    # turbohtml's nodes cost a tenth of an `Element` to make. Their children include texts, so parents are counted.
+    nodes = list(document.root.node.iter_elements(include_self=True))
+    counts = Counter(map(attrgetter("parent"), nodes))
+    return Sketch(html_tokens(nodes), np.fromiter(map(counts.get, nodes, repeat(0)), np.intp, len(nodes)), True)

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+import turbohtml
 from numpy.typing import NDArray
 
 from unstencil.dom import Element
@@ -86,10 +87,11 @@ _HTML = _Memo(_describe_html)
 _XML = _Memo(_describe_xml)
 
 
-def tokens(elements: Sequence[Element], is_html: bool) -> Tokens:
+def html_tokens(nodes: Sequence[turbohtml.Element]) -> Tokens:
     """A `TOKEN` for each element."""
-    if is_html:  # names in bytes spare lxml from encoding them for each element
-        described = [_HTML[e.tag, e.get(b"id"), e.get(b"class") or tuple(e.keys())] for e in elements]
-    else:
-        described = [_XML[e.tag] for e in elements]
+    described = [_HTML[e.tag, e.attr("id"), e.attr("class") or tuple(e.attrs)] for e in nodes]
     return np.frombuffer(b"".join(described), TOKEN)
+
+
+def xml_tokens(elements: Sequence[Element]) -> Tokens:
+    return np.frombuffer(b"".join([_XML[e.tag] for e in elements]), TOKEN)

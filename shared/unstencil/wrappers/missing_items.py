@@ -13,11 +13,10 @@ from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
-from lxml import etree
-
 from unstencil.dom import Document
 from unstencil.dom.text import collapse, text_of
 from unstencil.dom.visibility import Look, look_of
+from unstencil.dom.walking import Walk
 
 CODE = "no_such_item"
 MIN_LACK = 1 / 3
@@ -77,8 +76,8 @@ def headline(document: Document) -> list[Text]:
 def texts(document: Document) -> Iterator[Text]:
     """Each run of text that a reader sees."""
     echoes = _echoes(document)
-    walk = etree.iterwalk(document.root, events=("start",))
-    for _, element in walk:
+    walk = Walk(document.root)
+    for element in (element for event, element in walk if event == "start"):
         if element.tag in _UNREAD or Look.HIDDEN in look_of(element):
             walk.skip_subtree()
             continue

@@ -1,7 +1,6 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from lxml import etree
 
 from unstencil.dom import parse
 from unstencil.dom.text import text_of
@@ -14,7 +13,13 @@ def body(source, **page):
 
 
 def markup(source, **page):
-    return etree.tostring(body(source, **page), encoding="unicode").removeprefix("<body>").removesuffix("</body>")
+    return written(body(source, **page)).removeprefix("<body>").removesuffix("</body>")
+
+
+def written(element):
+    start = element.tag + "".join(f' {name}="{value}"' for name, value in element.items())
+    content = (element.text or "") + "".join(written(child) + (child.tail or "") for child in element)
+    return f"<{start}>{content}</{element.tag}>" if content else f"<{start}/>"
 
 
 @pytest.mark.parametrize(
@@ -57,24 +62,31 @@ def test_a_shadow_tree_is_laid_out_with_its_slots_filled(shadow, light, tree):
 
 
 def test_a_pixel_in_the_head_does_not_end_it_and_its_picture_is_an_element():
-    root = parse(Page("<head><noscript><img src=a.gif></noscript><title>T</title></head><p>a")).root
-    assert (root.xpath("head/noscript/img/@src"), root.findtext("head/title")) == (["a.gif"], "T")
+    page = parse(Page("<head><noscript><img src=a.gif></noscript><title>T</title></head><p>a"))
+    assert (page.root.xpath("head/noscript/img/@src"), page.title) == (["a.gif"], "T")
 
 
 def test_names_have_no_namespace():
     source = (
         '<div xmlns="urn:a" xmlns:og="urn:b" og:n="1"><svg><use xlink:href="#a"/></svg><math><mi>x</mi></math></div>'
     )
-    assert markup(source) == '<div og:n="1"><svg><use xlink:href="#a"/></svg><math><mi>x</mi></math></div>'
+    assert markup(source) == source
 
 
-def test_what_only_looks_like_a_namespace_stays():
-    paragraph = body('<p title="a xmlns=" xmlns="urn:a" lang=" xml">b xmlns="urn:a" c></p>')[0]
-    assert (dict(paragraph.attrib), paragraph.text) == ({"title": "a xmlns=", "lang": " xml"}, 'b xmlns="urn:a" c>')
+def test_texts_run_on_across_comments_also_in_templates_and_fallbacks():
+    inner = "<p>a<!-- 1 -->b<?c?><i>d</i><!-- 2 -->e</p>"
+    nested = "{0}<template>{0}<template>{0}</template></template><noscript><template>{0}</template></noscript>"
+    assert markup(nested.format(inner)) == nested.format("<p>ab<i>d</i>e</p>")
 
 
-def test_a_namespace_in_a_comment_does_not_cost_the_page():
-    assert markup('<!-- <svg xmlns="urn:a"> xmlns="urn:b" --><p>a</p>') == "<p>a</p>"
+def test_control_characters_are_no_part_of_a_text():
+    page = body("<p>a\x01b&#2;c \uffff d&#12;e</p><div><b>a\x01</b> &#27; b</div>")
+    assert [text_of(each) for each in page] == ["abc d e", "a b"]
+
+
+def test_the_page_is_decoded_once_whatever_it_declares():
+    page = parse(Page('<meta charset="latin1"><p>é'.encode("latin1")))
+    assert text_of(page.root) == "é"
 
 
 def test_data_in_a_bound_attribute_is_kept():
@@ -103,5 +115,5 @@ PIECES += [" ", " ", "<template shadowrootmode=open>"]
 
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=25))
-def test_any_markup_reaches_lxml_with_the_text_before_it(pieces):
-    assert body("<p>first</p><div>" + "".join(pieces)).findtext("p") == "first"
+def test_no_markup_costs_the_text_before_it(pieces):
+    assert body("<p>first</p><div>" + "".join(pieces)).find("p").text == "first"

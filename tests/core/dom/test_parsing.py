@@ -1,7 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from lxml import etree
 
 from tests.core.sources.crawl_files import html, text_of
 from unstencil.dom import parse
@@ -22,7 +21,7 @@ def code(body, **options):
 
 
 def test_unclosed_tags_do_not_cost_the_rest_of_the_page():
-    assert root("<font>" * 400 + "<p>last</p>").findtext(".//p") == "last"
+    assert root("<font>" * 400 + "<p>last</p>").find(".//p").text == "last"
 
 
 def test_a_text_of_over_ten_megabytes_is_kept():
@@ -39,9 +38,9 @@ def test_what_follows_an_early_end_stays_where_it_was(ending):
 
 def test_end_tags_in_scripts_attributes_and_text_areas_are_left_alone():
     tree = root('<script>w("</body><wbr>")</script><p title="<b></html>">a</p><textarea></body></textarea></html>b')
-    assert tree.findtext(".//script") == 'w("</body><wbr>")'
+    assert tree.find(".//script").text == 'w("</body><wbr>")'
     assert tree.find(".//p").get("title") == "<b></html>"
-    assert tree.findtext(".//textarea") == "</body>"
+    assert tree.find(".//textarea").text == "</body>"
     assert tree.find(".//textarea").tail == "b"
 
 
@@ -83,7 +82,7 @@ def test_text_is_joined_across_comments_and_instructions(source):
 
 def test_null_bytes_are_dropped_from_the_tree_but_not_from_the_source():
     document = parse(Page(html("by\0 hand")))
-    assert (document.root.findtext(".//p"), document.source) == ("by hand", html("by\0 hand"))
+    assert (document.root.find(".//p").text, document.source) == ("by hand", html("by\0 hand"))
 
 
 @pytest.mark.parametrize(
@@ -221,7 +220,7 @@ def test_base_and_site(url, head, base, site):
 def test_threads_do_not_see_each_others_errors():
     def attempt(number):
         try:
-            return etree.QName(root("<div>" * 3000 if number % 2 else "<p>a")).localname
+            return root("<div>" * 3000 if number % 2 else "<p>a").tag
         except PageError as error:
             return error.code
 

@@ -17,7 +17,7 @@ documents = st.recursive(_elements(st.just([])), lambda inner: _elements(st.list
 
 
 def tags(text):
-    return skeleton(etree.fromstring(text, etree.XMLParser(huge_tree=True)))
+    return skeleton(etree.fromstring(text, etree.XMLParser(huge_tree=True, remove_comments=True)))
 
 
 def encoded(scheme, *texts):

@@ -223,7 +223,7 @@ def _caption_of(slot: Slot, units: Units) -> str:
             return ""
         others = [set(units.text.of(each).split()) for each in slot.elements]
         shared = [word for word in text.split() if all(word in each for each in others)]
-        is_subject = text[:20] in units.pages[slot.members[0].unit].root.findtext("head/title", "")
+        is_subject = text[:20] in units.pages[slot.members[0].unit].title
         return " ".join(shared[:5]) if 4 * len(shared) >= len(text.split()) and not is_subject else ""
     if first.tag in ("meta", "link", "input") or first.get("href") or len(first) > 1:
         return ""

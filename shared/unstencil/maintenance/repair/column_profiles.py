@@ -83,7 +83,7 @@ class ColumnProfile:
     @cached_property
     def in_title(self) -> float:
         """How often the page's title repeats the value. That outlasts any change of the body."""
-        titles = [(page.root.findtext("head/title") or "").casefold() for page in self.pages]
+        titles = [page.title.casefold() for page in self.pages]
         return fmean(cell.text.casefold() in titles[cell.page] for cell in self.cells)
 
 

@@ -8,10 +8,9 @@ from functools import cached_property
 from itertools import islice
 from typing import Literal, TypeAlias
 
-from lxml import etree
-
 from unstencil.dom import Document, Element
 from unstencil.dom.text import UNSEEN_TAGS, collapse
+from unstencil.dom.walking import Walk
 from unstencil.wrappers.rules.elements import MAX_LABEL_LENGTH, as_label, name_of
 
 Aspect: TypeAlias = Literal["label", "heading", "neighbours", "name", "section", "structure"]
@@ -32,7 +31,7 @@ class PageContext:
         self.spans: dict[Element, tuple[int, int]] = {}
         self._clues: dict[Element, frozenset[Clue]] = {}
         starts: list[int] = []
-        walk = etree.iterwalk(document.root, events=("start", "end"))
+        walk = Walk(document.root)
         for event, element in walk:
             if event == "end":
                 self.spans[element] = starts.pop(), len(self.texts)

@@ -124,7 +124,7 @@ def _still_names_the_page(old: ColumnProfile, new: ColumnProfile) -> bool:
     """The sizes of one product share a heading, and their titles repeat it. A site's name was in the old titles too."""
     if min(old.in_title, new.in_title) < 1:
         return False
-    titles = [(page.root.findtext("head/title") or "").casefold() for page in old.pages]
+    titles = [page.title.casefold() for page in old.pages]
     texts = {cell.text.casefold() for cell in new.cells}
     return all(2 * sum(text in title for title in titles) < len(titles) for text in texts)
 

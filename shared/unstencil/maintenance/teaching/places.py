@@ -12,11 +12,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from lxml import etree
-
 from unstencil.dom import Document, Element
 from unstencil.dom.links import absolute, image_address
 from unstencil.dom.text import UNSEEN_TAGS, collapse
+from unstencil.dom.walking import Walk
 
 _CONTEXT = 30
 
@@ -105,7 +104,7 @@ def _seen(root: Element, *events: str) -> Iterator[Element]:
 
 
 def _walk(root: Element) -> Iterator[tuple[str, Element]]:
-    walk = etree.iterwalk(root, events=("start", "end"))
+    walk = Walk(root)
     for event, element in walk:
         if event == "start" and element.tag in UNSEEN_TAGS:
             walk.skip_subtree()

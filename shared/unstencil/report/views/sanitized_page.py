@@ -15,11 +15,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
-from lxml import etree
-
 from unstencil.dom import Element
 from unstencil.dom.links import image_address
 from unstencil.dom.text import BLOCK_TAGS, INLINE_TAGS, UNSEEN_TAGS, collapse
+from unstencil.dom.walking import Walk
 from unstencil.wrappers.rules.elements import name_of
 
 Span: TypeAlias = tuple[int, int]
@@ -75,7 +74,7 @@ class Flattened:
         self.text = "".join(piece.words for piece in self._pieces if isinstance(piece, _Text)).replace(" ", "")
 
     def _walk(self, root: Element) -> None:
-        walk = etree.iterwalk(root, events=("start", "end"))
+        walk = Walk(root)
         for event, element in walk:
             if event == "end":
                 if element in self.extents:

@@ -42,11 +42,11 @@ Scope: TypeAlias = Element | Run
 
 def name_of(element: Element) -> str:
     """The tag as the page writes it."""
-    tag = str(element.tag)
+    tag = element.tag
     if tag[0] != "{":
         return tag
-    local = tag.rpartition("}")[2]
-    return f"{element.prefix}:{local}" if element.prefix else local
+    local, prefix = tag.rpartition("}")[2], getattr(element, "prefix", None)  # Only XML has namespaces.
+    return f"{prefix}:{local}" if prefix else local
 
 
 def children_of(scope: Scope) -> list[Element]:

@@ -15,6 +15,7 @@ import msgspec
 from lxml import etree
 
 from unstencil.dom import Document, Element
+from unstencil.dom.document import from_lxml
 from unstencil.dom.links import absolute
 from unstencil.dom.text import collapse, finished, text_of, with_references_resolved
 from unstencil.model import Value
@@ -204,7 +205,7 @@ def as_read(markup: str) -> str:
         return finished(collapse(html.unescape(markup)))
     markup = _CDATA.sub(lambda match: html.escape(match[1]), markup)
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
-    return finished(text_of(etree.fromstring(f"<body>{markup}".encode(), parser)))
+    return finished(text_of(from_lxml(etree.fromstring(f"<body>{markup}".encode(), parser))))
 
 
 def unescaped(string: str) -> str:

@@ -3,70 +3,106 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
+
+from turbohtml.etree import ElementView
 
 from unstencil.dom import Element
-from unstencil.wrappers.rules.elements import Run, Scope, bears, children_of, label_of, name_of, names_in
+from unstencil.wrappers.rules.elements import Run, Scope, bears, children_of, label_of, name_of
 from unstencil.wrappers.rules.grids import places_under
 from unstencil.wrappers.rules.paths import Marker, Path, Step
+from unstencil.wrappers.rules.searches import Node, Search, search_for
 
-_START = -1
 _MAX_PREVIOUS = 1000
-_KEPT_VALUES, _KEPT_LENGTH = 1000, 200
-_Index: TypeAlias = dict[tuple[str, Marker | None], list[Element]]
+_T = TypeVar("_T")
 
 
 class Matcher:
-    """A set of paths, compiled into a list of steps, each of which goes on from an earlier one."""
+    """A set of paths, compiled into a list of steps, each of which goes on from an earlier one. Step 0 is the scope."""
 
     def __init__(self, paths: Iterable[Path]) -> None:
         numbers: dict[tuple[int, Step], int] = {}
         self._ends: list[int] = []
         for path in paths:
-            at = _START
+            at = 0
             for step in path:
-                at = numbers.setdefault((at, step), len(numbers))
+                at = numbers.setdefault((at, step), len(numbers) + 1)
             self._ends.append(at)
-        self._steps = list(numbers)
-        self._scan = _Scan(step for at, step in self._steps if _is_indexed(at, step))
+        self._steps = [(at, step, *_compiled(step)) for at, step in numbers]
 
     def match(self, scope: Scope) -> list[list[Element]]:
         """The elements that each path reaches from `scope`."""
-        index = self._scan.index(scope)
-        labels: dict[Element, str] = {}
-        reached: list[list[Element]] = []
-        rows = _LabelledRows()
-        for at, step in self._steps:
-            if at != _START:
-                is_row = step.label is not None and step.axis == "child" and step.column is None
-                found = []
-                for start in reached[at]:
-                    found += rows.follow(step, start, labels) if is_row else follow(step, start, labels)
-            elif step.axis == "descendant" and step.tag != "*":
-                found = _narrow(step, index.get((step.tag, step.marker), []), labels)
-            else:
-                found = follow(step, scope, labels)
-            reached.append(found)
-        reached.append([] if isinstance(scope, Run) else [scope])  # where `_START` points
+        if isinstance(scope.children[0] if isinstance(scope, Run) else scope, ElementView):
+            return self._match_nodes(scope)
+        seen = _Seen()
+        reached: list[list[Element]] = [[] if isinstance(scope, Run) else [scope]]
+        for at, step, *_ in self._steps:
+            starts = reached[at] if at else [scope]
+            reached.append([each for start in starts for each in seen.follow(step, start)])
         return [reached[end] for end in self._ends]
 
+    def _match_nodes(self, scope: Scope) -> list[list[Element]]:
+        seen, is_run = _Seen(), isinstance(scope, Run)
+        reached: list[list[Node]] = [[] if isinstance(scope, Run) else [scope.node]]
+        for at, step, search, follow_node in self._steps:
+            starts = reached[at]
+            if is_run and not at:
+                found = [each.node for each in seen.follow(step, scope)]
+            elif len(starts) == 1:
+                found = search(starts[0]) if search else follow_node(starts[0], seen)
+            else:
+                found = []
+                for start in starts:
+                    found += search(start) if search else follow_node(start, seen)
+            reached.append(found)
+        return [[*map(ElementView, reached[end])] for end in self._ends]
 
-class _LabelledRows:
-    """An element's children by their labels, so that a table is gone through once and not once for each row."""
+
+class _Seen:
+    """What one match has worked out, so that a table is gone through once and not once for each row."""
 
     def __init__(self) -> None:
-        self._rows: dict[tuple[Element, str, Marker | None], dict[str, list[Element]]] = {}
+        self.labels: dict[Element, str] = {}
+        self._by_label: dict[tuple[object, ...], dict[str, list[Element]]] = {}
 
-    def follow(self, step: Step, parent: Element, labels: dict[Element, str]) -> list[Element]:
-        if (rows := self._rows.get(key := (parent, step.tag, step.marker))) is None:
-            rows = self._rows[key] = defaultdict(list)
-            for child in follow(Step("child", step.tag, step.marker), parent, labels):
-                if child not in labels:
-                    labels[child] = label_of(child)
-                rows[labels[child]].append(child)
-        return _narrow(step, rows.get(step.label or "", []), labels)
+    def follow(self, step: Step, scope: Scope, search: Search | None = None) -> list[Element]:
+        if step.label is None or step.axis == "previous" or step.column is not None:
+            return follow(step, scope, self.labels)
+        if (rows := self._by_label.get(key := (scope, *step[:3]))) is None:
+            rows = self._by_label[key] = defaultdict(list)
+            is_searched = search and not isinstance(scope, Run)
+            for each in map(ElementView, search(scope.node)) if is_searched else _named(step, scope):  # type: ignore[misc, union-attr]
+                if (label := self.labels.get(each)) is None:
+                    label = self.labels[each] = label_of(each)
+                rows[label].append(each)
+        return _narrow(step._replace(label=None), rows.get(step.label, []), self.labels)
+
+
+_FollowNode: TypeAlias = Callable[[Node, _Seen], list[Node]]
+
+
+@lru_cache(maxsize=4096)
+def _compiled(step: Step) -> tuple[Search | None, _FollowNode]:
+    """The search that is the whole step, if there is one, and else the way to follow the step from a node."""
+    search = search_for(*step[:3]) if step.column is None else None
+    if search is None or step.label is not None:
+        return None, lambda node, seen: [each.node for each in seen.follow(step, ElementView(node), search)]
+    if step.has and (inner := search_for("descendant", "*", step.has)):
+        search, step = _having(search, step.has, inner), step._replace(has=None)
+
+    def follow_node(node: Node, seen: _Seen) -> list[Node]:
+        return [each.node for each in _narrow(step, [*map(ElementView, search(node))], seen.labels)]
+
+    if step.without or step.has or step.contains is not None:
+        return None, follow_node
+    return (lambda node: _nth(search(node), step.nth)) if step.nth else search, follow_node
+
+
+def _having(search: Search, marker: Marker, inner: Search) -> Search:
+    return lambda node: [each for each in search(node) if inner(each) or bears(ElementView(each), marker)]
 
 
 def follow(step: Step, scope: Scope, labels: dict[Element, str]) -> list[Element]:
@@ -74,12 +110,15 @@ def follow(step: Step, scope: Scope, labels: dict[Element, str]) -> list[Element
     if step.axis == "previous":
         earlier = (scope.anchor if isinstance(scope, Run) else scope).itersiblings(preceding=True)
         return list(islice((each for each in islice(earlier, _MAX_PREVIOUS) if passes(step, each)), 1))
+    return _narrow(step, _named(step, scope), labels)
+
+
+def _named(step: Step, scope: Scope) -> list[Element]:
+    """The elements along the step's axis that have its tag and its marker."""
     found = _along(step, scope)
     if (tag := step.tag) != "*":
-        found = [each for each in found if (own := each.tag) == tag or ("{" in str(own) and name_of(each) == tag)]
-    if step.marker:
-        found = [element for element in found if bears(element, step.marker)]
-    return _narrow(step, found, labels)
+        found = [each for each in found if (own := each.tag) == tag or (own[0] == "{" and name_of(each) == tag)]
+    return [element for element in found if bears(element, step.marker)] if step.marker else found
 
 
 def passes(step: Step, element: Element) -> bool:
@@ -91,8 +130,14 @@ def passes(step: Step, element: Element) -> bool:
 
 def descendants_of(scope: Scope, tags: Sequence[str] = ()) -> Iterator[Element]:
     if isinstance(scope, Run):
-        return (element for child in dict.fromkeys(scope.children) for element in child.iter(tags or None))
-    return scope.iterdescendants(tags or None)
+        return (element for child in dict.fromkeys(scope.children) for element in child.iter(*tags))
+    return scope.iterdescendants(*tags)
+
+
+def _tag_filter(tag: str) -> list[str]:
+    """A prefix is part of the name in HTML, but to lxml not in XML."""
+    local = tag.rpartition(":")[2]
+    return [] if tag == "*" or not local or "{" in tag else [tag, "{*}" + local]
 
 
 def _along(step: Step, scope: Scope) -> list[Element]:
@@ -103,7 +148,7 @@ def _along(step: Step, scope: Scope) -> list[Element]:
     if step.axis == "child":
         return children_of(scope)
     if step.axis == "descendant":
-        return list(descendants_of(scope))
+        return list(descendants_of(scope, _tag_filter(step.tag)))
     if step.axis == "parent":
         near = (scope.anchor if isinstance(scope, Run) else scope).getparent()
     else:
@@ -122,53 +167,8 @@ def _narrow(step: Step, found: list[Element], labels: dict[Element, str]) -> lis
         found = [element for element in found if labels[element] == step.label]
     if step.contains is not None:
         found = [element for element in found if step.contains in " ".join("".join(element.itertext()).split())]
-    if step.nth > 0:
-        return found[step.nth - 1 : step.nth]
-    return found[step.nth :][:1] if 0 < -step.nth <= len(found) else [] if step.nth else found
+    return _nth(found, step.nth) if step.nth else found
 
 
-def _is_indexed(at: int, step: Step) -> bool:
-    return at == _START and step.axis == "descendant" and step.tag != "*"
-
-
-class _Scan:
-    """Finds the elements for all the steps that search a whole scope, in one walk for each attribute that they test."""
-
-    def __init__(self, steps: Iterable[Step]) -> None:
-        by_attribute: dict[str, list[Step]] = defaultdict(list)
-        for step in steps:
-            by_attribute[step.marker.attribute if step.marker else ""].append(step)
-        self._bare = _tag_filter(by_attribute.pop("", ()))
-        self._marked = [(_tag_filter(alike), _Markers(attribute, alike)) for attribute, alike in by_attribute.items()]
-
-    def index(self, scope: Scope) -> _Index:
-        index: _Index = defaultdict(list)
-        for element in descendants_of(scope, self._bare) if self._bare else ():
-            index[name_of(element), None].append(element)
-        for tags, markers in self._marked:
-            attribute = markers.attribute
-            for element in descendants_of(scope, tags):
-                for marker in markers[element.get(attribute)]:
-                    index[name_of(element), marker].append(element)
-        return index
-
-
-def _tag_filter(steps: Iterable[Step]) -> list[str]:
-    """To lxml, a prefix is part of the name in HTML but not in XML."""
-    return sorted({"{*}" + name for step in steps for name in (step.tag, step.tag.rpartition(":")[2]) if name})
-
-
-class _Markers(dict[str | None, tuple[Marker, ...]]):
-    """The markers that each value of one attribute makes an element bear. A template has few values, so they stay."""
-
-    def __init__(self, attribute: str, steps: Iterable[Step]) -> None:
-        self.attribute = attribute.encode() if attribute.isascii() else attribute  # Bytes spare lxml the encoding.
-        self._name = attribute
-        self._wanted = {step.marker.value: step.marker for step in steps if step.marker}
-
-    def __missing__(self, value: str | None) -> tuple[Marker, ...]:
-        words = () if value is None else {None, *names_in(self._name, value)}
-        markers = tuple(self._wanted[word] for word in words if word in self._wanted)
-        if len(self) < _KEPT_VALUES and len(value or "") < _KEPT_LENGTH:
-            self[value] = markers
-        return markers
+def _nth(found: list[_T], nth: int) -> list[_T]:
+    return [found[nth - 1 if nth > 0 else nth]] if abs(nth) <= len(found) else []

@@ -1,13 +1,14 @@
 """The sources of JSON on a page, and the way from one to a value. Each is parsed when it is first asked for."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from lxml import etree
-
+from unstencil.dom import Element
 from unstencil.wrappers.rules.scripts.flight import Flight
 from unstencil.wrappers.rules.scripts.literals import value_at, values_in_block
 from unstencil.wrappers.rules.scripts.nuxt import nuxt_payload
@@ -27,7 +28,7 @@ _ASSIGNED = re.compile(r"""=\s*+(?=\{\s*+["'\w]|\[\s*+\{|JSON\.parse\(|(?<=__NUX
 _ASSIGNED_TO = re.compile(r"""(?:(?<![\w$.])([\w$.]{3,})|\[["']([\w$.-]+)["']\])\s*$""")
 _GLOBAL = re.compile(r"^(?:window|self|globalThis)\.")
 _JSON_TYPE = re.compile(r"(?i)\s*(?:application|text)/(?:[\w.-]+\+)?json\b")
-_MOUNTED = "(body/* | body/*/* | body/*/*/*)[not(*)][not(normalize-space())]/@*[starts-with(., '{')]"
+_MOUNTED = "(body/* | body/*/* | body/*/*/*)[not(*)][not(normalize-space())][@*[starts-with(., '{')]]"
 _NAMING_ATTRIBUTES = ("id", "data-name", "data-target", "data-id", "class")
 _KEY_TEST = re.compile(r"(?s)\[([^=]+)(?:=(.*))?\]")
 
@@ -38,7 +39,7 @@ class Unparsed(NamedTuple):
 
 
 class Scripts:
-    def __init__(self, root: etree._Element) -> None:
+    def __init__(self, root: Element) -> None:
         self._root = root
         self._elements = [script for script in root.iter("script") if script.text]
         self._parsed: dict[str, Any] = {}
@@ -137,7 +138,9 @@ class Scripts:
 
     @cached_property
     def _by_attribute(self) -> dict[str, Unparsed]:
-        return {ATTRIBUTE + value.attrname: Unparsed(str(value)) for value in reversed(self._root.xpath(_MOUNTED))}
+        mounts = cast("list[Element]", self._root.xpath(_MOUNTED))
+        attributes = [(name, value) for each in mounts for name, value in each.items() if value.startswith("{")]
+        return {ATTRIBUTE + name: Unparsed(value) for name, value in reversed(attributes)}
 
     @cached_property
     def _by_component(self) -> dict[str, list[Any]]:
@@ -164,11 +167,11 @@ def _objects_in(values: list[Any]) -> list[dict[str, Any]]:
     return [each for item in values for each in (item if isinstance(item, list) else [item]) if isinstance(each, dict)]
 
 
-def _is_json(script: etree._Element) -> bool:
+def _is_json(script: Element) -> bool:
     return bool(_JSON_TYPE.match(script.get("type", "")))
 
 
-def _is_linked(script: etree._Element) -> bool:
+def _is_linked(script: Element) -> bool:
     return "ld+json" in script.get("type", "").lower()
 
 
@@ -176,7 +179,7 @@ def _is_flight(program: str) -> bool:
     return "self.__next_f" in program[:100]
 
 
-def _script_name(script: etree._Element) -> str:
+def _script_name(script: Element) -> str:
     flags = (str(name) for name in script.attrib if str(name).startswith("data-"))
     return next(filter(None, map(script.get, _NAMING_ATTRIBUTES)), None) or next(flags, "")
 
