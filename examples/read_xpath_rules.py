@@ -35,7 +35,7 @@ class Reader:
         self.rules, self.url, self.text = rules, url, Text(rules)
 
     def records(self, rule, root):
-        for node in root.xpath(rule["xpath"]):
+        for node in (each for each in root.xpath(rule["xpath"]) if is_own(each, rule)):
             headers = [cell_texts(row) for row in node.xpath(rule.get("header", "/.."))]
             rows = [row for row in node.xpath(rule.get("rows", ".")) if not headers or cell_texts(row) not in headers]
             yield from filter(None, (self.record(rule["fields"], row, *headers[-1:]) for row in rows))
@@ -50,13 +50,18 @@ class Reader:
             title, n = rule["column"]
             starts = [cell for text, cell in under if text == title.replace(" ", "")][n - (n > 0) :][:1]
         found = next((self.value(rule, start) for start in starts), "")
+        found = "" if rule.get("price") and re.search(self.rules["no_price"], found) else found
         others = (self.field(other, node, under) for other in rule.get("otherwise", []))
         return found or next(filter(None, others), "")
 
     def value(self, rule, start):
-        nodes = start.xpath(rule["xpath"])
+        is_one = not rule.keys() & {"many", "joined"}
+        nodes = start.xpath(rule["xpath"].removesuffix("[1]") if is_one else rule["xpath"])
+        at_home = [node for node in nodes if is_one and holds(node, rule.get("home"))]
+        nodes = [node for node in nodes if is_own(node, rule)]
+        nodes, later = ((at_home or nodes)[:1], nodes[1:4]) if is_one else (nodes, [])
         if nodes and not rule.keys() & {"many", "joined", "struck"} and "following" not in rule.get("read", ""):
-            nodes = self.text.to_pay(nodes[0], lambda: start.xpath(rule["xpath"].removesuffix("[1]"))[1:4])
+            nodes = self.text.to_pay(nodes[0], later)
         parts = [self.parts(rule, node) for node in nodes]
         texts = [self.read(rule, node, own) for node, own in zip(nodes, parts, strict=True)]
         if not rule.get("many"):
@@ -141,14 +146,14 @@ class Text:
         text = "" if re.fullmatch(finish["unfilled"], text) else text.replace("\n", " ")
         return finish["signs"].get(text.rstrip("\ufe0f"), text)
 
-    def to_pay(self, node, later_nodes):
+    def to_pay(self, node, later):
         """A struck-out price gives way to the next node that is a price to pay beside it, or else to nothing."""
         if not self.is_price(node) or (struck := self.struck_part(node)) is None:
             return [node]
         for box in reversed(struck.xpath(self.struck["boxes"])):
             beside = words(box).replace(words(struck), " ")
             if len(words(box)) <= self.struck["longest_box"] and re.search(self.struck["price"], beside):
-                near = (each for each in later_nodes() if box in each.iterancestors())
+                near = (each for each in later if box in each.iterancestors())
                 return [each for each in near if self.is_price(each) and self.struck_part(each) is None][:1]
         return [node]
 
@@ -170,6 +175,11 @@ def stand_in(node, cases, is_top=False):
             shown = node.xpath(case["shows"])
             return shown if isinstance(shown, str) else f" {', '.join(map(words, shown))} "
     return None
+
+
+def is_own(node, rule):
+    """Whether a node is no look-alike in another part of the page."""
+    return holds(node, rule.get("home")) or not holds(node, rule.get("elsewhere"))
 
 
 def holds(node, test):

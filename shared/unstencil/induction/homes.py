@@ -5,22 +5,26 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import chain, takewhile
+from typing import NamedTuple
 
-from unstencil.dom import Element
+from unstencil.dom import Document, Element
 from unstencil.induction.lexicon import STATE_CLASS, is_generated
 from unstencil.induction.markers import weakness
-from unstencil.induction.sample import Sample
+from unstencil.induction.sample import Reach, Sample
 from unstencil.induction.units import spread
-from unstencil.wrappers.columns import Field
+from unstencil.model import Row
+from unstencil.values.offers import is_no_price, says_sold_out
+from unstencil.wrappers.columns import Field, RecordList
 from unstencil.wrappers.rules.base import Reading
-from unstencil.wrappers.rules.elements import name_of
+from unstencil.wrappers.rules.elements import Scope, name_of
 from unstencil.wrappers.rules.paths import Marker, Path, Step
 from unstencil.wrappers.rules.tree import Rule, tree_rules
-from unstencil.wrappers.subject import variants
-from unstencil.wrappers.subject.field_reader import Found, price_among, read_as
-from unstencil.wrappers.subject.homes import Home, Variant, checksum, home_of, line_to
+from unstencil.wrappers.subject.field_reader import FieldReader, boxes_of, price_among
+from unstencil.wrappers.subject.holding import Found
+from unstencil.wrappers.subject.homes import Home, Variant, checksum, home_of, line_to, top_of
 from unstencil.wrappers.subject.look_alikes import Subject
+from unstencil.wrappers.subject.variants import read_as, variants_for
 
 _MAX_LINES = 4
 _MAX_ITEMS = 12
@@ -32,37 +36,93 @@ _Line = tuple[int, list[Element]]
 """A page's number, and the elements that lead down to a value on it."""
 
 
-def with_homes(fields: Sequence[Field], found: Sequence[Found], sample: Sample) -> list[Field]:
-    """`found` has what the fields read on each page of the sample."""
-    paths = [rule.path for field in fields for rule in tree_rules(field.rule)]
-    sample.reach.of(path[: len(path) - up] for path in paths for up in range(3))  # One walk.
+class Places(NamedTuple):
+    """The pages, or the records of a list, that homes are learnt from."""
+
+    sample: Sample
+    records: Sequence[Scope | None]
+
+    @classmethod
+    def of_pages(cls, sample: Sample) -> Places:
+        return cls(sample, [None] * len(sample.documents))
+
+    @classmethod
+    def of_records(cls, records: Sequence[tuple[Scope, Document]]) -> Places:
+        scopes = [scope for scope, _ in records]
+        return cls(Sample([page for _, page in records], Reach(scopes)), scopes)
+
+    @property
+    def are_records(self) -> bool:
+        return any(each is not None for each in self.records[:1])
+
+    def read(self, fields: Sequence[Field]) -> tuple[list[Row], list[Found]]:
+        reader = FieldReader(fields, in_record=self.are_records)
+        found = list(map(reader.read, self.sample.documents, self.records))
+        return [reader.rows.row_of(each.readings) for each in found], found
+
+
+def with_homes(fields: Sequence[Field], found: Sequence[Found], places: Places) -> list[Field]:
+    """`found` has what the fields read in each of the places."""
     price, housed = price_among(fields), []
-    for number, field in enumerate(fields):
-        readings = {page: each.readings[number] for page, each in enumerate(found) if number not in each.foreseen}
-        rules = [rule for rule in tree_rules(field.rule) if rule.path and not rule.is_metadata]
+    held = [
+        [rule for rule in tree_rules(field.rule) if _needs_home(rule, places, is_price=field is price)]
+        for field in fields
+    ]
+    paths = ((rule.path, *boxes_of(rule, in_record=places.are_records)) for rules in held for rule in rules)
+    places.sample.reach.of(chain.from_iterable(paths))  # One walk.
+    for number, (field, rules) in enumerate(zip(fields, held, strict=True)):
+        readings = {unit: each.readings[number] for unit, each in enumerate(found) if number not in each.foreseen}
         homes = (
-            _home(rule, readings, sample, is_price=field is price) or home_of(rule.path, field.homes) for rule in rules
+            _home(rule, readings, places, field if field is price else None) or home_of(rule.path, field.homes)
+            for rule in rules
         )
         housed.append(replace(field, homes=tuple(filter(None, homes))))
     return housed
 
 
-def _home(rule: Rule, readings: dict[int, Reading | None], sample: Sample, *, is_price: bool) -> Home | None:
-    own = {page: each.nodes for page, each in readings.items() if each and each.rule == rule}
+def list_homes(records: RecordList, sample: Sample) -> tuple[Home, ...]:
+    path = records.rule.path
+    known, (reached,) = home_of(path, records.homes), sample.reach.of([path])
+    if known:  # The sample of a repair may have look-alikes.
+        reached = [Subject(page, tuple).own_records(known, reached[n]) for n, page in enumerate(sample.documents)]
+    lines = [(page, line_to(each)) for page, own in enumerate(reached) for each in spread(_one_a_box(own), _MAX_ITEMS)]
+    return (Home(checksum(path), _written(lines), 0),) if path and sum(map(bool, reached)) > 1 else ()
+
+
+def _needs_home(rule: Rule, places: Places, *, is_price: bool) -> bool:
+    """A cell of a table can have no look-alike in its row, and a long table is read more quickly without homes."""
+    if not rule.path or rule.is_metadata:
+        return False
+    if not places.are_records:
+        return True
+    is_inside = all(step.axis in ("child", "descendant") for step in rule.path)
+    is_cell = bool(rule.path[0].column is not None or (rule.path[0].nth and rule.path[0].tag in ("td", "th")))
+    return is_inside and (is_price or (rule.take == "first" and not rule.joined and not is_cell))
+
+
+def _home(rule: Rule, readings: dict[int, Reading | None], places: Places, price: Field | None) -> Home | None:
+    own = {unit: each.nodes for unit, each in readings.items() if each and each.rule == rule}
     if len(own) < 2:
         return None
-    lines = [(page, line_to(each)) for page, nodes in own.items() for each in spread(_one_a_box(nodes), _MAX_ITEMS)]
-    (reached,) = sample.reach.of([rule.path])
-    counts = {len(reached[page]) for page in own}
+    tops = {unit: top_of(places.records[unit]) for unit in own}
+    lines = [(unit, line_to(each, tops[unit])) for unit in own for each in spread(_one_a_box(own[unit]), _MAX_ITEMS)]
+    (reached,) = places.sample.reach.of([rule.path])
+    counts = {len(reached[unit]) for unit in own}
     home = Home(checksum(rule.path), _written(lines), counts.pop() if len(counts) == 1 else 0)
     if rule.take == "first" and not rule.joined:
-        rivals = {page: [each for each in reached[page][:_MAX_ITEMS] if home.holds(line_to(each))] for page in own}
-        are_first = [each[0] is own[page][0] for page, each in rivals.items() if len(each) > 1]
+        rivals = {
+            unit: [each for each in reached[unit][:_MAX_ITEMS] if home.holds(line_to(each, tops[unit]))]
+            for unit in own
+            if len(reached[unit]) > 1
+        }
+        are_first = [each[0] is own[unit][0] for unit, each in rivals.items() if len(each) > 1]
         home = home._replace(is_first=all(are_first) and bool(are_first or len(own) < _TELLING_SAMPLE))
     elif rule.split:
         home = home._replace(is_first=all(len(nodes) == 1 for nodes in own.values()))
-    tried = variants.variants_for(rule, reads_price=is_price)
-    return home._replace(variants=tuple(each for each in tried if _is_harmless(each, rule, readings, sample)))
+    tried = variants_for(rule, reads_price=price is not None, in_record=places.are_records)
+    is_named = price is not None and price.name == "price"
+    kept = (each for each in tried if (is_named and each == "sale") or _is_harmless(each, rule, readings, places))
+    return home._replace(variants=tuple(kept))
 
 
 def _one_a_box(nodes: Iterable[Element]) -> list[Element]:
@@ -95,19 +155,21 @@ def _markers(classes: str, id: str) -> set[Marker]:
     return {Marker(kind, name) for kind, name in named if 0 < len(name) <= _MAX_NAME and not is_generated(name)}
 
 
-def _is_harmless(variant: Variant, rule: Rule, readings: dict[int, Reading | None], sample: Sample) -> bool:
+def _is_harmless(variant: Variant, rule: Rule, readings: dict[int, Reading | None], places: Places) -> bool:
     """Whether the variant would add no value to the sample, and could stand in for the rule where that has one."""
     if variant == "sold_out":
-        return not any(each and variants.is_no_price(each) for each in readings.values())
-    reached, *above = sample.reach.of(rule.path[: len(rule.path) - up] for up in range(3))
-    for page, reading in readings.items():
-        document = sample.documents[page]
-        subject = Subject(document, tuple)
-        boxes = [each[page] if len(rule.path) > up else [] for up, each in enumerate(above, 1)]
+        # One phrase is the template's way to say that there is no price, in whatever language. Several are data.
+        texts = {_joined(each) for each in readings.values() if each}
+        words = {each for each in texts if is_no_price(each)}
+        return words != texts and sum(not says_sold_out(each) for each in words) <= 1
+    reached, *above = places.sample.reach.of([rule.path, *boxes_of(rule, in_record=places.are_records)])
+    for unit, reading in readings.items():
+        subject = Subject(places.sample.documents[unit], tuple, top_of(places.records[unit]))
+        boxes = [*(each[unit] for each in above), [], []]
         if reading is None or variant == "sale":
-            other = read_as(variant, rule, reading, reached[page], boxes, subject, document)
+            other = read_as(variant, rule, reading, reached[unit], boxes, subject)
         elif reading.rule == rule:
-            other = read_as(variant, rule, None, reached[page] if variant == "linked" else [], boxes, subject, document)
+            other = read_as(variant, rule, None, reached[unit] if variant == "linked" else [], boxes, subject)
             if other is None and variant != "linked":
                 return False
         else:

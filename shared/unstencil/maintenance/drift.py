@@ -148,7 +148,7 @@ def _states(watched: _Watched, found: Extraction) -> list[str]:
     """A column is judged once a page, since the rows of one page are no independent evidence."""
     part = watched.part
     if isinstance(part, RecordList):
-        return ["filled" if part.name in found.lists else "emptied"]
+        return ["filled" if part.name in found.lists else "emptied", *["crowded"] * (part.name in found.crowded)]
     if watched.within:
         rows = found.lists.get(watched.within.name, ())
         values = [row[part.name] for row in rows[:10] if part.name in row]
@@ -173,16 +173,16 @@ def _change(watched: _Watched, tally: Tally, sample: int) -> tuple[DriftKind, st
     is_rarer = empty >= MIN_PAGES and filled <= limit * (filled + empty)
     if is_rarer and _surprise(part.fill * sample, sample, filled, filled + empty) >= _MIN_SURPRISE:
         return "emptied", f"is empty on {empty} of {filled + empty} pages; {part.fill:.0%} of the sample had it"
+    had = part.fill * sample
+    if _is_many(crowded, filled + empty) and _surprise(0, had, crowded, filled + empty) >= _MIN_SURPRISE:
+        return "crowded", f"has look-alikes that the sample lacked, on {crowded} of {filled + empty} pages"
     if isinstance(part, RecordList):
         return None
-    had = part.fill * sample
     if _is_many(strange, filled) and _surprise(0.03 * had, had, strange, filled) >= _MIN_SURPRISE:
         usual = _FAMILY_WORDS.get(part.sort or "", "email addresses")
         return "changed_kind", f"used to hold {usual}, and holds something else on {strange} of {filled} pages"
     if _is_many(moved, filled) and _surprise(0, had, moved, filled) >= _MIN_SURPRISE:
         return "moved", f"has other siblings or another label than it had, on {moved} of {filled} pages"
-    if _is_many(crowded, filled + empty) and _surprise(0, had, crowded, filled + empty) >= _MIN_SURPRISE:
-        return "crowded", f"has look-alikes that the sample lacked, on {crowded} of {filled + empty} pages"
     if filled >= _MIN_CONSTANT and part.variety >= _MIN_VARIETY and tally.only.get(watched.key):
         return "constant", f"used to vary, and has one value on all of {filled} pages"
     return None

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from unstencil.values.base import MAX_LENGTH, ValueType
+from unstencil.values.numbers import Number
 from unstencil.values.ratings import Rating
 from unstencil.values.registry import PARSED_TYPES
 
 _MIN_READABLE = 0.9
+_MAX_PLACEHOLDERS = 3
+_TRIED_FIRST = 12
 _DIGIT = re.compile(r"[\d¼-¾⅓-⅞]")
 
 
@@ -25,28 +27,31 @@ def infer_type(values: Sequence[str]) -> ValueType | None:
 
 
 def possible_types(values: Sequence[str]) -> list[ValueType]:
-    """The notations, all of one type, that read the most of a column, if that is nine values in ten."""
-    allowed = int((1 - _MIN_READABLE) * len(values) + 1e-9)
+    """The notations, all of one type, that read the most of a column, if that is enough.
+
+    A currency, a date or a unit shows what a column holds, so half of its values are enough. Bare numbers may be codes
+    or names. Nine in ten must be numbers, apart from a few placeholders such as `n/a`.
+    """
     if rating := Rating.of_column(values):
         return [rating]
-    if not values or _failures(_digit_in, values, allowed) > allowed:
+    figures = [each for each in values if len(each) <= MAX_LENGTH and _DIGIT.search(each)]
+    if not figures or 2 * len(figures) < len(values):
         return []
+    has_placeholders = len(set(values).difference(figures)) <= _MAX_PLACEHOLDERS
     for kind in (each for each in PARSED_TYPES if each is not Rating):
-        types = list(map(kind, kind.notations))
-        failures = [_failures(each.parse, values, allowed) for each in types]
-        if min(failures) <= allowed and kind.suits(values):
-            return [each for each, count in zip(types, failures, strict=True) if count == min(failures)]
+        needed = _MIN_READABLE * len(figures if has_placeholders else values) if kind is Number else len(values) / 2
+        if (types := _readers(kind, figures, needed)) and kind.suits(values):
+            return types
     return []
 
 
-def _digit_in(value: str) -> re.Match[str] | None:
-    return _DIGIT.search(value) if len(value) <= MAX_LENGTH else None
-
-
-def _failures(read: Callable[[str], Any], values: Sequence[str], allowed: int) -> int:
-    count = 0
-    for value in values:
-        count += read(value) is None
-        if count > allowed:
-            break
-    return count
+def _readers(kind: type[ValueType], figures: Sequence[str], needed: float) -> list[ValueType]:
+    """None if the column mixes notations, for then a value that suits both may be in either."""
+    types = list(map(kind, kind.notations))
+    some = figures[:: len(figures) // _TRIED_FIRST or 1]  # Most columns are not of most types.
+    if 4 * sum(any(each.parse(text) is not None for each in types) for text in some) < len(some):
+        return []
+    read = [{at for at, text in enumerate(figures) if each.parse(text) is not None} for each in types]
+    most = max(map(len, read))
+    is_enough = most + 1e-9 >= max(needed, _MIN_READABLE * len(set().union(*read)))
+    return [each for each, own in zip(types, read, strict=True) if is_enough and len(own) == most]

@@ -30,6 +30,9 @@ _PARTS = (
     rf"(?:[.,:/][-–—]{{1,2}}|(?P<magnitude>{LETTER}| {LETTER}(?= ?{_CURRENCY})|{WORD}\.?))?"
     rf" ?(?P<after>{_CURRENCY})?(?: ?[!*]+)?"
 )
+_EURO_AS_MARK = r"(\d) ?€ ?(\d\d)$"
+_SPACED_MARK = r"(?<=\d) ?([.,]) ?(\d\d)(?=\D*$)"
+"""Cents that have an element of their own may have white space around them."""
 
 
 class Money(ValueType):
@@ -51,6 +54,8 @@ class Money(ValueType):
         return not are_bracketed(column)
 
     def _parse(self, text: str) -> dict[str, Any] | None:
+        text = compiled(_EURO_AS_MARK).sub(rf"\1{self.notation or '.'}\2 €", text) if "€" in text[1:-2] else text
+        text = compiled(_SPACED_MARK).sub(r"\1\2", text) if " " in text else text
         found = compiled(_PARTS).fullmatch(with_minus(text))
         if not found or not (currency := _currency(found["before"], found["after"])):
             return None

@@ -18,7 +18,9 @@ from unstencil.wrappers.rules.base import (
 from unstencil.wrappers.rules.matching import Matcher
 from unstencil.wrappers.rules.paths import Path
 from unstencil.wrappers.rules.row_reader import RowReader
-from unstencil.wrappers.subject.homes import Home
+from unstencil.wrappers.subject.field_reader import ColumnReader
+from unstencil.wrappers.subject.homes import Home, home_of
+from unstencil.wrappers.subject.look_alikes import Subject
 
 Correction: TypeAlias = Literal["taught", "renamed", "shown", "hidden", "picked", "ordered"]
 """What a user has decided about a part: its rule, its name, or whether and where it is seen. Learning leaves it so."""
@@ -83,6 +85,8 @@ class RecordList:
     gone: bool = False
     tree: Tree = "any"
     reason: Reason | None = None
+    homes: tuple[Home, ...] = ()
+    """Where in the page its rule found the sample's records."""
 
 
 Part = TypeVar("Part", Field, RecordList)
@@ -155,13 +159,20 @@ class ListReader:
         self.name = records.name
         self._rule = records.rule
         self._fields = [field for field in records.fields if (all_fields or not field.noise) and not field.gone]
-        self._columns = reader_of(self._fields)
+        self._columns = ColumnReader.of(self._fields)
+        self._home = home_of(records.rule.path, records.homes)
 
     def typed(self, rows: Iterable[Row]) -> list[dict[str, Any]]:
         """An object for every row, so that they pair up; or none at all if no value is typed."""
         fields = [field for field in self._fields if field.type]
         typed = [typed_row(fields, row) for row in rows] if fields else []
         return typed if any(typed) else []
+
+    def own(self, reached: Sequence[Element], document: Document) -> Sequence[Element]:
+        """What the list's path reached, without look-alikes in other parts of the page."""
+        if self._home is None or self._home.holds_all(reached):
+            return reached
+        return Subject(document, tuple).own_records(self._home, reached)
 
     def rows(self, elements: Sequence[Element], document: Document) -> list[Row]:
         return self._rule.rows(elements, self._columns, document)

@@ -56,6 +56,14 @@ def surroundings(path: Path, element: Element) -> str:
     return " ".join([*map(name_of, before), f"[{name_of(element)}]", *map(name_of, after)])
 
 
+def has_moved(path: Path, usual: str, now: str) -> bool:
+    """Given the `surroundings`. A path that counts no places cannot be led astray by siblings that have other tags."""
+    if usual == now or not usual or path[-1].tag == "*" or any(step.nth or step.axis == "next" for step in path):
+        return usual != now
+    before, after = ([tag for tag in each.split() if tag.strip("[]") == path[-1].tag] for each in (usual, now))
+    return before != after
+
+
 def may_be_displaced(path: Path, usual: str, now: str) -> bool:
     """Whether the path counts among siblings of which there are now more, given their `surroundings`."""
     counting = next((step for step in reversed(path) if step.nth), None)

@@ -8,7 +8,7 @@ import os
 import pathlib
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_args
@@ -91,6 +91,7 @@ class _ListEntry(EntryStruct, kw_only=True):
     noise: bool = False
     reason: Reason | None = None
     corrected: tuple[Correction, ...] = ()
+    homes: tuple[_HomeEntry, ...] = ()
     fields: list[dict[str, Any]]
 
 
@@ -250,17 +251,26 @@ def _check_unique(parts: Iterable[Field | RecordList]) -> None:
 def _field_entry(field: Field) -> dict[str, Any]:
     profile: dict[str, Any] = {key: value for key in ("sort", "variety", "beside") if (value := getattr(field, key))}
     value_type = (field.type.kind, field.type.notation) if field.type else None
-    homes = filter(None, (home_of(path, field.homes) for path in dict.fromkeys(field.rule.paths)))
-    profile["homes"] = (
-        tuple(_HomeEntry(home.of, tuple(map(format_path, home.lines)), *home[2:]) for home in homes) or ()
-    )
+    profile["homes"] = _home_entries(field.rule.paths, field.homes)
     entry = _FieldEntry(**_common_keys(field), **profile, type=value_type, example=field.example)
     return _joined(entry, field.rule.to_entry())
 
 
 def _list_entry(records: RecordList) -> dict[str, Any]:
-    entry = _ListEntry(**_common_keys(records), fields=list(map(_field_entry, records.fields)))
+    homes = _home_entries([records.rule.path], records.homes)
+    entry = _ListEntry(**_common_keys(records), homes=homes, fields=list(map(_field_entry, records.fields)))
     return _joined(entry, records.rule.to_list_entry())
+
+
+def _home_entries(paths: Iterable[Path], homes: Sequence[Home]) -> tuple[_HomeEntry, ...]:
+    own = filter(None, (home_of(path, homes) for path in dict.fromkeys(paths)))
+    return tuple(_HomeEntry(home.of, tuple(map(format_path, home.lines)), *home[2:]) for home in own) or ()
+
+
+def _homes(entries: Iterable[_HomeEntry]) -> tuple[Home, ...]:
+    return tuple(
+        Home(one.of, tuple(map(parse_path, one.lines)), one.matches, one.first, one.variants) for one in entries
+    )
 
 
 def _joined(entry: _FieldEntry | _ListEntry, rule: Entry) -> dict[str, Any]:
@@ -298,10 +308,7 @@ def _field(keys: Entry, place: str, *, on_page: bool) -> Field:
         if on_page:
             rule.check_on_page()
         value_type = type_named(*entry.type) if entry.type else None
-        homes = tuple(
-            Home(each.of, tuple(map(parse_path, each.lines)), each.matches, each.first, each.variants)
-            for each in entry.homes
-        )
+        homes = _homes(entry.homes)
     example = Example(*entry.example) if entry.example else None
     field = Field(entry.id, entry.name, rule, entry.fill, value_type, entry.noise, frozenset(entry.corrected), example)
     beside = entry.beside if rule.paths[0] else ""
@@ -312,15 +319,14 @@ def _field(keys: Entry, place: str, *, on_page: bool) -> Field:
 def _list(keys: Entry, place: str) -> RecordList:
     with _naming(keys, place):
         entry, rule_keys = _divided(keys, _ListEntry)
-        rule = read_list_rule(rule_keys)
+        rule, homes = read_list_rule(rule_keys), _homes(entry.homes)
     fields = tuple(_field(each, f"{place}.fields[{n}]", on_page=False) for n, each in enumerate(entry.fields))
     _check_unique(fields)
     if not all(rule.accepts(leaf) for field in present(fields) for leaf in field.rule.leaves):
         raise ValueError(f"the list {entry.name!r} mixes kinds of rule: its fields need the kind that it has itself")
     corrected = frozenset(entry.corrected)
-    return RecordList(
-        entry.id, entry.name, rule, fields, entry.fill, entry.noise, corrected, entry.gone, entry.tree, entry.reason
-    )
+    records = RecordList(entry.id, entry.name, rule, fields, entry.fill, entry.noise, corrected, entry.gone)
+    return replace(records, tree=entry.tree, reason=entry.reason, homes=homes)
 
 
 def _laid_out(value: Any, indent: str) -> str:

@@ -135,12 +135,12 @@ LISTS_BEYOND_XPATH = [
 ]
 
 
-def wrapper_of(fields=(), lists=(), markup="html"):
+def wrapper_of(fields=(), lists=(), markup="html", format=1):
     def named(rules):
         return [{"id": f"f{n}", "name": f"f{n}", "fill": 0.5, **rule} for n, rule in enumerate(rules, 1)]
 
     lists = [{"id": f"l{n}", "name": f"l{n}", **rule, "fields": named(own)} for n, (rule, own) in enumerate(lists, 1)]
-    head = {"format": "unstencil-wrapper", "format_version": 1, "kind": "auto", "markup": markup, "version": 1}
+    head = {"format": "unstencil-wrapper", "format_version": format, "kind": "auto", "markup": markup, "version": 1}
     return Wrapper.from_json(json.dumps({**head, "pages": 5, "fields": named(fields), "lists": lists, "landmarks": []}))
 
 
@@ -200,7 +200,7 @@ def test_the_pieces_are_written_exactly_and_in_short_lines():
 
 def test_a_module_runs_alone_and_has_only_what_it_uses(tmp_path):
     (tmp_path / "whole.py").write_text(parsel_module(wrapper_of(IN_THE_TREE + BEYOND_XPATH, LISTS)).text, "utf-8")
-    (tmp_path / "small.py").write_text(small := parsel_module(wrapper_of([{"path": "h1"}])).text, "utf-8")
+    (tmp_path / "small.py").write_text(small := parsel_module(wrapper_of([{"path": "h1"}], format=2)).text, "utf-8")
     script = "import sys; sys.modules['unstencil'] = None; import whole; print(whole.extract('<h1>Hi')['fields'])"
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "{'f1': 'Hi'}\n"
     assert '"f1": first(page.xpath("//h1")),' in small

@@ -2,9 +2,11 @@
 
 import json
 import re
+from functools import cache
 
 import pytest
 
+from benchmarks.exports import FORMATS
 from tests.core.wrappers.pages import MAKERS, NAMES, TOWNS, UNSEEN, learn, price
 from unstencil import Page, Wrapper
 from unstencil.dom import parse
@@ -55,9 +57,20 @@ def wrappers():
     return {"learnt": learnt, "short paths": short, "format 1": old}
 
 
+@cache
+def compiled(wrapper, format):
+    export, reader = FORMATS[format]
+    return reader(export(wrapper))
+
+
+def exported(wrapper, page, format="parsel"):
+    return compiled(wrapper, format)(page.body.decode(), page.url)
+
+
 def read(wrapper, *edits):
     line = wrapper.apply(product(UNSEEN, *edits))
     assert line.status == "extracted", line.reason
+    assert exported(wrapper, product(UNSEEN, *edits))["fields"] == line.fields
     return {name: value for name, value in line.fields.items() if name in RIGHT}
 
 
@@ -175,8 +188,93 @@ def test_a_path_that_is_edited_by_hand_is_not_held_to_the_old_ones_home(wrappers
     assert read(Wrapper.from_json(edited), *GAINS["a banner"])["title"] == "Before you go on"
 
 
-@pytest.mark.parametrize("sale", ["Was {} Now {}", '<b class="was">{}</b> <b class="now">{}</b>'])
-def test_a_sale_in_the_sample_gives_the_price_to_pay(sale):
-    pages = [product(n, *[(price(n), sale.format(f"£90{n}.00", price(n)))] * (n % 4 == 0)) for n in range(11)]
+@pytest.mark.parametrize("kind", ["learnt", "short paths"])
+@pytest.mark.parametrize("gain", ["a banner", "a banner within", "a basket in the header", "cards above"])
+def test_xpath_rules_keep_to_their_homes_too(wrappers, kind, gain):
+    assert exported(wrappers[kind], product(UNSEEN, *GAINS[gain]), "xpath")["fields"].items() >= RIGHT.items()
+    for sold_out in [(PRICE, "<p>Sold out</p>"), (price(UNSEEN), "Sold out"), (price(UNSEEN), "Was £99, now £80")]:
+        page = product(UNSEEN, *GAINS[gain], sold_out, ("<!--within-->", cards(2)), ("<!--below-->", cards(1)))
+        assert "price" not in exported(wrappers[kind], page, "xpath")["fields"]
+
+
+SALES = ["Was {} Now {}", '<b class="was">{}</b> <b class="now">{}</b>', "Statt {} jetzt {}", "{1} -20%"]
+
+
+@pytest.mark.parametrize("sale", SALES)
+def test_a_sale_in_words_gives_the_price_to_pay_in_the_sample_and_after_it(wrappers, sale):
+    pages = [product(n, *[(price(n), sale.format(f"£90{n}.00", price(n)))] * (n % 3 == 2)) for n in range(12)]
+    for wrapper in (wrappers["learnt"], learn(pages[:11])):
+        lines = list(map(wrapper.apply, pages))
+        assert [line.fields["price"] for line in lines] == [price(n) for n in range(12)]
+        assert [line.typed["price"]["amount"] for line in lines] == [float(price(n)[1:]) for n in range(12)]
+        assert exported(wrapper, pages[-1])["fields"] == lines[-1].fields
+
+
+@pytest.mark.parametrize("words", ["Sold out", "Loppuunmyyty"])
+def test_words_in_the_sample_are_no_price_and_no_drift(words):
+    pages = [product(n, *[(price(n), words)] * (n % 2)) for n in range(12)]
     wrapper = learn(pages)
-    assert [wrapper.apply(page).fields["price"] for page in pages] == [price(n) for n in range(11)]
+    amounts = [wrapper.apply(page).typed.get("price", {}).get("amount") for page in pages]
+    assert amounts == [None if n % 2 else float(price(n)[1:]) for n in range(12)]
+    assert all("price" not in wrapper.apply(page).fields for page in pages[1::2])
+    assert not drifts(wrapper, Tally.of(wrapper, (wrapper.extract(parse(page)) for page in pages * 3)))
+
+
+def test_several_phrases_in_a_price_column_are_data():
+    phrases = {1: "Donation", 4: "Members only", 7: "Sold out"}
+    pages = [product(n, (price(n), phrases.get(n, price(n)))) for n in range(12)]
+    wrapper = learn(pages)
+    assert [wrapper.apply(pages[n]).fields.get("price") for n in phrases] == ["Donation", "Members only", None]
+
+
+def shelf(n, first=None, above=""):
+    def card(k):
+        inner = f'<span class="price">{price(k)}</span><span>{TOWNS[k % 12]}</span>'
+        inner = first.format(price(k), TOWNS[k % 12]) if first and k == 3 * n else inner
+        return f'<li class="card"><a href="/goods/{k}">{NAMES[k % 12]} {k}</a>{inner}</li>'
+
+    own = f'<div class="results"><ul>{"".join(map(card, range(3 * n, 3 * n + 5)))}</ul></div>'
+    others = f'<div class="{above}"><ul>{card(70)}{card(71)}</ul></div>' * bool(above)
+    return Page(
+        f"<html><body><main><h1>Shelf {n}</h1>{others}{own}</main></body></html>".encode(), f"https://a.example/{n}"
+    )
+
+
+@pytest.fixture(scope="module")
+def shelves():
+    """With the shortest paths, as an earlier release or a user might write them."""
+    pages = list(map(shelf, range(8)))
+    paths = {"title": "> a", "price": "> span.price", "town": "> span:not(.price)"}
+    columns = [{"id": name, "name": name, "path": path} for name, path in paths.items()]
+    file = json.loads(learn(pages).to_json())
+    file["lists"] = [{"id": "l1", "name": "items", "path": "li.card", "fields": columns}]
+    return Wrapper.from_json(with_habits(Wrapper.from_json(json.dumps(file)), list(map(parse, pages))).to_json())
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        '<del><span class="price">£900.00</span></del><ins><span class="price">{}</span></ins><span>{}</span>',
+        '<span class="price">£900.00</span><b class="sale-price">{}</b><span>{}</span>',
+        '<span class="price">Statt £900 jetzt {}</span><span>{}</span>',
+        '<span class="price">{}</span><span class="sticker">New in</span><span>{}</span>',
+    ],
+)
+def test_a_record_that_gains_a_sale_or_a_look_alike_keeps_its_values(shelves, first):
+    usual = shelves.apply(shelf(9)).lists
+    assert usual["items"][0] == {"title": "Elm Tray 27", "price": price(27), "town": "Dunster"}
+    assert shelves.apply(shelf(9, first)).lists == exported(shelves, shelf(9, first))["lists"] == usual
+
+
+def test_a_sold_out_record_has_no_price(shelves):
+    page = shelf(9, '<span class="price">Sold out</span>')
+    for lists in (shelves.apply(page).lists, *(exported(shelves, page, format)["lists"] for format in FORMATS)):
+        assert ["price" in row for row in lists["items"]] == [False, True, True, True, True]
+
+
+def test_a_list_takes_no_records_from_another_part_of_the_page(shelves):
+    pages = [shelf(n, above="seen") for n in range(12)]
+    for lists in (shelves.apply(pages[9]).lists, *(exported(shelves, pages[9], each)["lists"] for each in FORMATS)):
+        assert lists == shelves.apply(shelf(9)).lists
+    tally = Tally.of(shelves, (shelves.extract(parse(page)) for page in pages))
+    assert [(each.kind, each.name) for each in drifts(shelves, tally)] == [("crowded", "items")]

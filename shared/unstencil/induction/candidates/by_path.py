@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from unstencil.dom.text import BLOCK_TAGS, own_text
 from unstencil.induction.candidates.candidate import Candidate, Claim, Reading, claims_of, claims_up_to, from_claims
 from unstencil.induction.candidates.slots import Slot
 from unstencil.induction.units import Units
+from unstencil.values import shape_of
+from unstencil.values.offers import price_to_pay
 from unstencil.wrappers.rules.finishing import is_price, to_pay
 from unstencil.wrappers.rules.paths import Step
 from unstencil.wrappers.rules.regions import tidy
@@ -26,7 +29,7 @@ def by_path(slot: Slot, units: Units) -> Iterator[Candidate]:
         yield found
         return
     found = from_claims(Reading.ELEMENT, Rule(slot.path), slot, claims_of(slot.members, units), units)
-    yield _to_pay(found, units) if found.texts and is_price(found.values[0]) else _in_full(found)
+    yield _without_sales(_to_pay(found, units)) if found.texts and is_price(found.values[0]) else _in_full(found)
     if any(len(element) for element in slot.elements):
         yield from _own_text(slot, units)
     if slot.path and any((element.tail or "").strip() for element in slot.elements):
@@ -39,6 +42,15 @@ def _to_pay(prices: Candidate, units: Units) -> Candidate:
     if not due or len(due) == len(prices.slot.members):
         return prices
     return from_claims(Reading.ELEMENT, prices.rule, prices.slot, claims_of(due, units), units)
+
+
+def _without_sales(prices: Candidate) -> Candidate:
+    """If only some are written as `Was $12 now $9`, they are read as the price's variant will read them."""
+    due = {unit: [price_to_pay(texts[0]) or texts[0]] for unit, texts in prices.texts.items()}
+    is_plain_at_times = any(
+        due[unit] == texts and shape_of(texts[0]) == "money" for unit, texts in prices.texts.items()
+    )
+    return replace(prices, texts=due) if is_plain_at_times else prices
 
 
 def _in_full(shown: Candidate) -> Candidate:

@@ -23,6 +23,7 @@ from unstencil.induction.lexicon import (
     words_in,
 )
 from unstencil.values import PIECES
+from unstencil.values.offers import announces_former_price
 from unstencil.wrappers.rules.elements import name_of
 
 _METADATA_PREFIX = re.compile(r"(?i)^(?:og|twitter|article|product|dc|dcterms|book|music|video|place)[:.]")
@@ -252,11 +253,20 @@ class Ideas:
             if found := next((each for each in words if each and each not in (("link",), ("image",))), None):
                 yield " ".join(found[-3:])
 
+    def _is_former(self, price: Candidate) -> bool:
+        """Whether it follows words such as "Was", and another price stands close by."""
+        text = self._units.text.text
+        return bool(price.claims) and all(
+            announces_former_price(text[max(0, start - 20) : start])
+            and len(PIECES["money"].findall(text[max(0, start - 40) : end + 30])) > 1
+            for _, start, end in price.claims[:3]
+        )
+
     def _by_shape(self, column: Candidate, roles: Sequence[str]) -> Iterator[str]:
         if all(map(_PRICE_LEVEL.fullmatch, column.examples)):
             yield "price range"
         if word := _SHAPE_WORDS.get(column.shape):
-            is_old = word == "price" and "struck" in self._context.zones(column.slot.first)
+            is_old = word == "price" and ("struck" in self._context.zones(column.slot.first) or self._is_former(column))
             yield "old price" if is_old else next((role for role in roles[:1] if role.endswith(f" {word}")), word)
         if column.is_text and column.length > 20 and self._units.is_code(column.slot.first):
             yield "code"

@@ -10,7 +10,7 @@ from unstencil.dom import Element
 from unstencil.maintenance.repair.column_profiles import ColumnProfile
 from unstencil.maintenance.repair.match_scores import MIN_SCORE, Evidence, Scorer
 from unstencil.model import Value
-from unstencil.wrappers.field_profile import goes_by_place, surroundings
+from unstencil.wrappers.field_profile import goes_by_place, has_moved, surroundings
 
 _CLOSE_LOOKS = 0.05
 _CLOSE_FILL = 0.3
@@ -100,7 +100,9 @@ def _has_stayed(pair: Pair) -> bool:
     main, *others = field.rule.paths
     if any(map(goes_by_place, others)):
         return False  # Only the first rule's surroundings are on record.
-    return not goes_by_place(main) or all(surroundings(main, each) == field.beside for each in pair.new.elements)
+    return not goes_by_place(main) or not any(
+        has_moved(main, field.beside, surroundings(main, each)) for each in pair.new.elements
+    )
 
 
 def _is_rival(scorer: Scorer, other: OldColumn, its_own: Pair | None, pair: Pair) -> bool:

@@ -12,9 +12,14 @@ _FILES = (
     "dom/visibility.py",
     "dom/stand_ins.py",
     "dom/text.py",
+    "values/offers.py",
+    "wrappers/field_profile.py",
+    "wrappers/rules/paths.py",
     "wrappers/rules/elements.py",
     "wrappers/rules/finishing.py",
     "wrappers/export/tree_helpers.py",
+    *(f"wrappers/subject/{name}.py" for name in ("homes", "look_alikes", "variants", "holding")),
+    "wrappers/export/subject_helpers.py",
     *(f"wrappers/rules/scripts/{name}.py" for name in ("literals", "references", "nuxt", "flight", "sources")),
     "wrappers/export/script_helpers.py",
 )
@@ -51,16 +56,22 @@ def _library() -> tuple[dict[str, str], dict[str, _Definition]]:
             if isinstance(node, ast.Import | ast.ImportFrom):
                 module = getattr(node, "module", "")
                 imports |= {} if module.startswith("unstencil") else {alias.name: module for alias in node.names}
-            elif isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Assign):
+            elif name := _defined_by(node):
                 first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
-                name = ast.unparse(node.targets[0]) if isinstance(node, ast.Assign) else node.name
                 text = "\n".join(lines[first - 1 : node.end_lineno])
                 # Constants are written first, so one that needs a class or a function is not counted as one.
                 needed = (definitions[each] for each in _names(node) if each in definitions)
-                is_constant = isinstance(node, ast.Assign) and all(one.is_constant for one in needed)
+                is_constant = isinstance(node, ast.Assign | ast.AnnAssign) and all(one.is_constant for one in needed)
                 assert name not in definitions, f"{name} is defined twice, and a module has one namespace"
                 definitions[name] = _Definition(text, _names(node), is_constant)
     return imports, definitions
+
+
+def _defined_by(node: ast.stmt) -> str | None:
+    """Aliases of types are left out, since annotations are never evaluated."""
+    if isinstance(node, ast.AnnAssign):
+        return ast.unparse(node.target) if node.value and ast.unparse(node.annotation) != "TypeAlias" else None
+    return ast.unparse(node.targets[0]) if isinstance(node, ast.Assign) else getattr(node, "name", None)
 
 
 def _names(tree: ast.AST) -> set[str]:

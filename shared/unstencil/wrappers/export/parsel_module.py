@@ -5,10 +5,11 @@ Whatever comes from a page or a user is written by `_literal`, and so stands onl
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
 
-from unstencil.wrappers.columns import Field, RecordList
+from unstencil.wrappers.columns import Field, RecordList, present
 from unstencil.wrappers.export.linking import linked
 from unstencil.wrappers.export.patterns import assignments
 from unstencil.wrappers.export.selection import Exported, Selection, checked
@@ -16,9 +17,12 @@ from unstencil.wrappers.export.xpath import XPaths, quoted
 from unstencil.wrappers.rules.base import (
     ListRule,
 )
-from unstencil.wrappers.rules.paths import Marker, Path, Step
+from unstencil.wrappers.rules.paths import Marker, Path, Step, format_path
 from unstencil.wrappers.rules.regions import Cut
 from unstencil.wrappers.rules.tree import ADDRESS_READS, HEADER_ROWS, RecordRule, Rule
+from unstencil.wrappers.subject.field_reader import boxes_of, held_rules
+from unstencil.wrappers.subject.holding import Held
+from unstencil.wrappers.subject.homes import Home, home_of
 from unstencil.wrappers.wrapper import Wrapper
 
 _DOCSTRING = '''"""The rules of an unstencil wrapper, version {version}. They need Python 3.11 and parsel.
@@ -46,17 +50,17 @@ class _ParselPaths(XPaths):
 def parsel_module(wrapper: Wrapper, *, all_fields: bool = False) -> Exported:
     selection = Selection(wrapper, all_fields)
     writer = ParselWriter(_ParselPaths(wrapper.is_html), selection)
-    fields, lists = selection.each(wrapper.fields, writer.field), selection.each(wrapper.lists, writer.records)
+    fields, lists = writer.row(wrapper.fields), selection.each(wrapper.lists, writer.records)
     item = {name: " or ".join(sources) for name, sources in selection.item(wrapper, writer.field).items()}
     item_line, item_key = (f"    item = {_dict(item, 4)}\n", ', "item": found(item)') if item else ("", "")
     notes = {"NOT_EXPORTED": selection.left_out, "INEXACT": selection.inexact}
-    pieces = assignments(writer.pieces)
+    homes = f"\n\nHOMES = {_dict(writer.homes, 0)}\n" if writer.homes else ""
     tables = "".join(f"    {name} = {nodes}\n" for nodes, name in writer.tables.items())
     body = f'''
 def extract(source: str, url: str | None = None) -> dict[str, Any]:
     """The fields and lists of a page. What it lacks is left out, and links are absolute if `url` is given."""
     page, base = {"parse_html" if wrapper.is_html else "parse_xml"}(source, url)
-{tables}    fields = {_dict(fields, 4)}
+{tables}    fields = {fields}
     lists = {_dict(lists, 4)}
 {item_line}    return {{"fields": found(fields), "lists": found(lists){item_key}}}
 '''
@@ -65,9 +69,12 @@ def extract(source: str, url: str | None = None) -> dict[str, Any]:
         for title, reasons in notes.items()
         if reasons
     )
-    tail = 'set_xpathfunc("has-label", has_label)\n' if "has-label(" in body else ""
-    imports, helpers = linked(body + tail)
-    code = "\n\n\n".join(filter(None, (part.rstrip() for part in (head + body, pieces + helpers, tail))))
+    tail = 'set_xpathfunc("has-label", has_label)\n' if "has-label(" in body + homes else ""
+    imports, helpers = linked(body + homes + tail)
+    pieces = assignments(writer.pieces | ({"money"} if "(MONEY)" in helpers else set()))
+    code = "\n\n\n".join(
+        filter(None, (part.rstrip() for part in (head + body, pieces + helpers, homes.lstrip(), tail)))
+    )
     text = f"{_DOCSTRING.format(version=wrapper.version)}\n\n{imports}\n\n{code}\n"
     return Exported(text, selection.left_out, selection.inexact)
 
@@ -85,6 +92,10 @@ class ParselWriter:
         self.pieces: set[str] = set()
         self.tables: dict[str, str] = {}
         """The variable for each expression that finds tables, since many rules go on from the same ones."""
+        self.homes: dict[str, str] = {}
+        self._home = ""
+        """The home of the rule that is being written, if it is held to one."""
+        self._shares_tables = True
 
     def call(self, function: str, *arguments: str) -> str:
         return _call(function, *arguments)
@@ -95,23 +106,69 @@ class ParselWriter:
     def field(self, field: Field) -> str:
         return field.rule.as_parsel(self)
 
+    def row(self, fields: Sequence[Field], records: RecordList | None = None) -> str:
+        """The values of a page's fields, or of a list's columns."""
+        wanted = [each for each in present(fields) if self._selection.wants(each)]
+        held = {(one.name, one.rule): one for one in held_rules(wanted, in_record=bool(records))[0]}
+
+        def write(field: Field) -> str:
+            rules = [held.get((field.name, rule)) if isinstance(rule, Rule) else None for rule in field.rule.leaves]
+            if not any(rules):
+                return self.field(field)
+            name = f"{records.name}[].{field.name}" if records else field.name
+            written = [
+                self._held(one, name + f" ({n + 1})" * bool(n), "" if n else field.beside)
+                if one
+                else rule.as_parsel(self)
+                for n, (rule, one) in enumerate(zip(field.rule.leaves, rules, strict=True))
+            ]
+            lines = "".join(f"    {each},\n" for each in written)
+            return written[0] if len(written) == 1 else f"FirstOf([\n{lines}])"
+
+        values = _dict(self._selection.each(fields, write, records), 4)
+        return _call("at_home", "row" if records else "page", values) if held else values
+
     def records(self, records: RecordList) -> str:
-        rows, inner = records.rule.as_parsel_rows(self), copy(self)
+        outer, inner = copy(self), copy(self)
+        if home := home_of(records.rule.path, records.homes):
+            outer._home = self._place(records.name, records.rule.path, home)
         inner.within = records.rule
-        columns = self._selection.each(records.fields, inner.field, records)
-        return f"records(\n    {_dict(columns, 4)}\n    for row in {rows}\n)"
+        rows = records.rule.as_parsel_rows(outer)
+        return f"records(\n    {inner.row(records.fields, records)}\n    for row in {rows}\n)"
 
     def tree_rows(self, rule: RecordRule) -> str:
         nodes = self._nodes("page", rule.path, each=True)
+        nodes = _call("own_records", "page", self._home, nodes) if self._home else nodes
         calls = {"elements": "{}", "runs": "runs({})", "table": "table_rows({})"}
         return calls.get(rule.layout, "table_rows({}, header_rows={})").format(nodes, HEADER_ROWS.get(rule.layout))
 
     def tree_value(self, rule: Rule) -> str:
-        each = rule.take == "all" or rule.joined
+        return self._value(rule, self._reached(rule.path, each=rule.take == "all" or rule.joined or bool(self._home)))
+
+    def _held(self, held: Held, name: str, beside: str) -> str:
+        writer, apart = copy(self), copy(self)
+        apart._shares_tables = False
+        paths = boxes_of(held.rule, in_record=self.within is not None) if held.variants else []
+        boxes = ", ".join(apart._reached(path, each=True) for path in paths)
+        keys = {"variants": repr(tuple(held.variants)), "sort": repr(held.sort), "beside": _literal(beside)}
+        keys["boxes"] = f"lambda {'page' if self.within is None else 'row'}: [{boxes}]" if boxes else "()"
+        further = (f"{key}={value}" for key, value in keys.items() if value not in ("()", "None", '""'))
+        writer._home = self._place(name, held.rule.path, held.home, *further)
+        return held.rule.as_parsel(writer)
+
+    def _place(self, name: str, path: Path, home: Home | None, *further: str) -> str:
+        """The expression by which a rule names its home."""
+        arguments = [_literal(format_path(path))]
+        if home:
+            arguments.append("(" + " ".join(_literal(format_path(line)) + "," for line in home.lines) + ")")
+            arguments += [f"matches={home.matches}"] * (home.matches != 1) + ["is_first=True"] * home.is_first
+        self.homes[name] = "Place(\n" + "".join(f"    {each},\n" for each in (*arguments, *further)) + ")"
+        return f"HOMES[{_literal(name)}]"
+
+    def _reached(self, path: Path, *, each: bool) -> str:
         if isinstance(self.within, RecordRule) and self.within.layout != "elements":
-            return self._value(rule, self._in_run(rule.path, each=each))
-        start = "page" if self.within is None else "row"
-        return self._value(rule, self._nodes(start, rule.path, each=each))
+            return self._in_run(path, each=each)
+        return self._nodes("page" if self.within is None else "row", path, each=each)
 
     def _in_run(self, path: Path, *, each: bool) -> str:
         """A cell may stand in a row twice, or come from a row above, so the first step is taken in Python."""
@@ -135,7 +192,7 @@ class ParselWriter:
         end = next((n for n in range(1, len(path)) if self._is_taken_apart(path[n], path[n - 1], each)), len(path))
         own, rest = path[:end], path[end:]
         nodes = _xpath(start, self._paths.from_root(own) if start == "page" else self._paths.follow(".", own, before))
-        if start == "page" and rest and own[-1].tag == "table":
+        if start == "page" and self._shares_tables and rest and own[-1].tag == "table":
             nodes = self.tables.setdefault(nodes, f"table_{len(self.tables) + 1}")
         return self._nodes(nodes, rest, each=each, before=own[-1]) if rest else nodes
 
@@ -147,7 +204,8 @@ class ParselWriter:
         split = [f"split={_literal(rule.split)}"] if rule.split and rule.take == "all" else []
         function = "joined" if rule.joined else "first" if rule.take == "first" else "every"
         struck = ["struck=True"] if function == "first" and rule.is_for_struck else []
-        return _call(function, nodes, *(steps if steps != ["text_of"] else ()), *split, *struck)
+        arguments = [nodes, *(steps if steps != ["text_of"] else ()), *split, *struck]
+        return _call("Rule", self._home, function, *arguments) if self._home else _call(function, *arguments)
 
     def _read(self, rule: Rule) -> str:
         stops = [_literal(checked(self._paths.any_of(rule.until)))] if rule.until else []

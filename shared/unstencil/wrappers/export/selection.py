@@ -37,11 +37,14 @@ class Selection:
         if wrapper.earlier:
             self.left_out["(earlier layouts)"] = "only the rules for pages since the last redesign are exported"
 
+    def wants(self, part: Field | RecordList) -> bool:
+        return self._all_fields or not part.noise
+
     def each(self, parts: Iterable[Part], write: Callable[[Part], T], within: RecordList | None = None) -> dict[str, T]:
         """What `write` makes of each part that is wanted and can be written, by name."""
         written = {}
         for part in parts:
-            if self._all_fields or not part.noise:
+            if self.wants(part):
                 try:
                     if part.gone:
                         raise UnexportableError("the newest layout does not have it")

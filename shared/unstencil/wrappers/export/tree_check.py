@@ -21,8 +21,7 @@ def with_trees_compared(layout: Wrapper, documents: Sequence[Document]) -> Wrapp
     """
     if not layout.is_html:
         return layout
-    exported = replace(layout, fields=tuple(replace(each, homes=()) for each in layout.fields))
-    shown, whole = (Reader(exported, 0, all_fields=each, is_alone=True) for each in (False, True))
+    shown, whole = (Reader(layout, 0, all_fields=each, is_alone=True) for each in (False, True))
     differing: set[str] = set()
     for number, document in enumerate(documents[:: len(documents) // _PAGES_COMPARED or 1][:_PAGES_COMPARED]):
         reader = whole if differing or not number else shown

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from unstencil.values import PIECES
-from unstencil.wrappers.columns import Field, RecordList
+from unstencil.wrappers.columns import Field, RecordList, present
 from unstencil.wrappers.export.selection import Exported, Selection, checked
 from unstencil.wrappers.export.xpath import XPaths, attribute
+from unstencil.wrappers.export.xpath_homes import NO_PRICE, home_tests
 from unstencil.wrappers.export.xpath_text import TEXT_RULES
 from unstencil.wrappers.rules.base import (
     ListRule,
@@ -19,6 +21,9 @@ from unstencil.wrappers.rules.base import (
 from unstencil.wrappers.rules.paths import Step
 from unstencil.wrappers.rules.regions import Cut
 from unstencil.wrappers.rules.tree import ADDRESS_READS, RecordRule, Rule
+from unstencil.wrappers.subject.field_reader import held_rules
+from unstencil.wrappers.subject.holding import Held
+from unstencil.wrappers.subject.homes import home_of
 from unstencil.wrappers.wrapper import Wrapper
 
 FORMAT_VERSION = 2
@@ -48,7 +53,7 @@ def xpath_rules(wrapper: Wrapper, *, all_fields: bool = False) -> Exported:
         "format": "unstencil-xpath",
         "format_version": FORMAT_VERSION,
         "markup": "html" if wrapper.is_html else "xml",
-        "fields": selection.each(wrapper.fields, writer.field),
+        "fields": writer.row(wrapper.fields),
         "lists": selection.each(wrapper.lists, writer.records),
         **(
             {"schema": wrapper.mapping.schema, "item": selection.item(wrapper, writer.field)} if wrapper.mapping else {}
@@ -57,6 +62,7 @@ def xpath_rules(wrapper: Wrapper, *, all_fields: bool = False) -> Exported:
         "inexact": selection.inexact,
         **TEXT_RULES,
         "trim": _TRIM,
+        "no_price": NO_PRICE,
     }
     return Exported(_printable(_indented(rules, "")) + "\n", selection.left_out, selection.inexact)
 
@@ -70,6 +76,16 @@ class XPathWriter:
     name: str = ""
     """Of the field, list or column that is being written."""
     within: ListRule | None = None
+    held: Sequence[Held] = ()
+    """Those of the field's rules that have a home."""
+
+    def row(self, fields: Sequence[Field], records: RecordList | None = None) -> dict[str, dict[str, Any]]:
+        held, _ = held_rules([each for each in present(fields) if self.selection.wants(each)], in_record=bool(records))
+
+        def write(field: Field) -> dict[str, Any]:
+            return replace(self, held=[one for one in held if one.name == field.name]).field(field)
+
+        return self.selection.each(fields, write, records)
 
     def field(self, field: Field) -> dict[str, Any]:
         name = field.name if self.within is None else f"{self.name}[].{field.name}"
@@ -77,7 +93,9 @@ class XPathWriter:
 
     def records(self, records: RecordList) -> dict[str, Any]:
         inner = replace(self, name=records.name, within=records.rule)
-        return records.rule.as_xpath_rows(inner) | {"fields": self.selection.each(records.fields, inner.field, records)}
+        home = home_of(records.rule.path, records.homes)
+        tests = home_tests(home, self.paths, of_records=True) if home else {}
+        return records.rule.as_xpath_rows(inner) | tests | {"fields": inner.row(records.fields, records)}
 
     def note_inexact(self, reason: str) -> None:
         self.selection.inexact[self.name] = reason
@@ -108,7 +126,7 @@ class XPathWriter:
         is_region = rule.read in ("own-text", "following-text") or (
             rule.read == "text" and bool(rule.until or rule.skip)
         )
-        reading = {
+        reading: dict[str, Any] = {
             "xpath": checked(nodes if rule.take == "all" or rule.joined else f"({nodes})[1]"),
             "read": checked(_read(rule)),
             "until": checked(self.paths.any_of(rule.until)) if is_region and rule.read != "own-text" else "",
@@ -122,6 +140,9 @@ class XPathWriter:
             "struck": rule.is_for_struck,
             "split": rule.split if rule.take == "all" else "",
         }
+        if held := next((one for one in self.held if one.rule == rule), None):
+            reading["price"] = "sold_out" in held.variants
+            reading |= home_tests(held.home, self.paths, in_record=self.within is not None) if held.home else {}
         if rule.read == "image":
             self.note_inexact(_SETS)
         return {key: value for key, value in reading.items() if value}

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from unstencil.dom import Element
-from unstencil.wrappers.rules.elements import bears, name_of
+from unstencil.wrappers.rules.elements import Run, Scope, bears, name_of
 from unstencil.wrappers.rules.paths import Path, Step, format_path
 
 Variant: TypeAlias = Literal["boxed", "linked", "unlinked", "sale", "sold_out"]
@@ -21,7 +21,7 @@ class Home(NamedTuple):
     of: str
     """The `checksum` of the rule's path. A home says nothing about a path that has been changed since."""
     lines: tuple[Path, ...]
-    """The elements from the top of the page down to the value's. Only a line's last step may skip some."""
+    """The elements from the top of the page or record down to the value's. Only a line's last step may skip some."""
     matches: int = 1
     """How many elements the path reached on each page that had any, or 0 if that varied."""
     is_first: bool = False
@@ -31,6 +31,10 @@ class Home(NamedTuple):
 
     def holds(self, line: Sequence[Element]) -> bool:
         return any(is_on(line, steps) for steps in self.lines)
+
+    def holds_all(self, elements: Iterable[Element], top: Element | None = None) -> bool:
+        """A look-alike has another parent than the true items, so one element stands for its siblings."""
+        return all(self.holds(line_to(each, top)) for each in {each.getparent(): each for each in elements}.values())
 
 
 def checksum(path: Path) -> str:
@@ -42,11 +46,16 @@ def home_of(path: Path, homes: Iterable[Home]) -> Home | None:
     return next((home for home in homes if home.of == wanted), None)
 
 
-def line_to(element: Element) -> list[Element]:
-    """The elements below the root, down to this one."""
+def top_of(record: Scope | None) -> Element | None:
+    """The element below which the lines of a record's values start."""
+    return record.children[-1].getparent() if isinstance(record, Run) else record
+
+
+def line_to(element: Element, top: Element | None = None) -> list[Element]:
+    """The elements below `top`, or else below the root, down to this one."""
     line = [each for each in element.iterancestors() if each.tag not in OPTIONAL_TAGS][-2::-1]
     line.append(element)
-    return line
+    return line[line.index(top) + 1 :] if top is not None and top in line[:-1] else line
 
 
 def is_on(line: Sequence[Element], steps: Path) -> bool:

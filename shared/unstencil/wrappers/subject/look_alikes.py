@@ -21,15 +21,18 @@ _ABOUT_OTHERS = re.compile(r"(?i)related|recommend|similar|(?:up|cross)-?sell|al
 _ASIDES = ("aside", "nav", "footer")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _ITEMS = ("a", "img", "li", "span", "figure", "picture")
-_LONGEST_CARD = 500
+LONGEST_CARD = 500
 _MAX_RIVALS = 50
 
 
 class Subject:
     """The part of one page that is about its subject. It is known by the elements that are beyond doubt."""
 
-    def __init__(self, document: Document, settled: Callable[[], Iterable[Element]]) -> None:
-        self._document, self._settled = document, settled
+    def __init__(
+        self, document: Document, settled: Callable[[], Iterable[Element]], top: Element | None = None
+    ) -> None:
+        """`top` is the record, for the columns of a list."""
+        self.document, self._settled, self._top = document, settled, top
         self._cards: dict[Element, bool] = {}
         self._boxes: dict[Path, set[Element]] = {}
 
@@ -42,16 +45,16 @@ class Subject:
     ) -> tuple[list[Element], bool]:
         """The elements that the rule is to read, and whether it has reached more than it used to."""
         if rule.take == "all" or rule.joined:
-            kept = [each for each in reached if home.holds(line_to(each)) or not self.is_stranger(each, home)]
+            kept = [each for each in reached if home.holds(self._line(each)) or not self.is_stranger(each, home)]
             is_one_cell = rule.split and home.is_first and kept and _follows_its_label(rule.path, kept)
             kept = kept[:1] if is_one_cell else kept
             return kept, len(kept) < len(reached) and not (is_one_cell and len(reached) == home.matches)
         rivals = self._in_force(rule, reached[:_MAX_RIVALS])
         is_more = 0 < home.matches < len(rivals) and len(set(self._values(rule, rivals))) > 1
-        if not (kept := [each for each in rivals if home.holds(line_to(each))]):
+        if not (kept := [each for each in rivals if home.holds(self._line(each))]):
             kept = [each for each in rivals if not self.is_stranger(each, home)]
             is_more = is_more or not kept
-            kept = _least(kept, lambda each: min(_distance(line_to(each), line) for line in home.lines))
+            kept = _least(kept, lambda each: min(_distance(self._line(each), line) for line in home.lines))
         if len(kept) > 1 and (is_more or not home.is_first):
             kept = self._decided(rule, home, sort, kept)
         return kept, is_more or not kept
@@ -64,15 +67,31 @@ class Subject:
         kept = [each for each in rivals if not self._is_in_overlay(each) and not self._is_in_row(each, rivals)]
         return kept, len(kept) < len(rivals)
 
+    def own_records(self, home: Home, reached: Sequence[Element]) -> list[Element]:
+        """Records may be nested more deeply than the sample's, so only what is plainly elsewhere is left out."""
+        are_home = [home.holds(self._line(each)) for each in reached]
+        boxes = {box for steps in home.lines for box in self._deepest_boxes(steps)} if any(are_home) else set()
+
+        def is_elsewhere(line: list[Element]) -> bool:
+            is_apart = all(any(map(_is_named_apart, self._foreign(line, steps)[1:])) for steps in home.lines)
+            return is_apart or (bool(boxes) and boxes.isdisjoint(line))
+
+        return [
+            one for one, is_home in zip(reached, are_home, strict=True) if is_home or not is_elsewhere(self._line(one))
+        ]
+
     def is_stranger(self, element: Element, home: Home) -> bool:
         """Whether an element that is not at home is another's. It may also be that only the boxes have changed."""
-        line = line_to(element)
+        line = self._line(element)
         return all(self._is_far(line, steps) for steps in home.lines)
 
     def is_in_card(self, element: Element, within: Element) -> bool:
-        line = line_to(element)
+        line = self._line(element)
         below = line[line.index(within) + 1 : -1] if within in line else line[:-1]
         return any(self._is_anothers(box, element) for box in below)
+
+    def _line(self, element: Element) -> list[Element]:
+        return line_to(element, self._top)
 
     def _is_far(self, line: list[Element], steps: Path) -> bool:
         boxes, foreign = self._deepest_boxes(steps), self._foreign(line, steps)
@@ -93,7 +112,7 @@ class Subject:
     def _deepest_boxes(self, steps: Path) -> set[Element]:
         """What this page has of the home: the last elements on its line that a name tells from others."""
         if steps not in self._boxes:
-            level = [self._document.root]
+            level = [self.document.root if self._top is None else self._top]
             deepest: list[Element] = []
             for step in steps[:-1]:
                 level = [child for box in level for child in _children(box) if fits(child, step)]
@@ -111,7 +130,7 @@ class Subject:
         """A small box that links to another page, and holds more than the value."""
         if box not in self._cards:
             has_link = any(not each.get("href", "#").startswith("#") for each in box.iter("a"))
-            self._cards[box] = has_link and len(all_text(box)) <= _LONGEST_CARD
+            self._cards[box] = has_link and len(all_text(box)) <= LONGEST_CARD
         if not self._cards[box] or all_text(box) == all_text(element):
             return False
         around = {element, *element.iterancestors()}
@@ -119,7 +138,7 @@ class Subject:
         return box.tag == "a" or any(each not in around for each in others)
 
     def _is_in_overlay(self, element: Element) -> bool:
-        return any(_is_overlay(box) and box not in self._trusted for box in line_to(element)[1:-1])
+        return any(_is_overlay(box) and box not in self._trusted for box in self._line(element)[1:-1])
 
     def _is_in_row(self, element: Element, rivals: Sequence[Element]) -> bool:
         """Whether it is in a card, beside which stands a like one with a rival in it."""
@@ -159,13 +178,13 @@ class Subject:
 
     def _are_items(self, one: Element, other: Element) -> bool:
         """Whether they are two values of one field, as a second author or picture is."""
-        pairs = zip(line_to(one), line_to(other), strict=False)
+        pairs = zip(self._line(one), self._line(other), strict=False)
         ours, theirs = next((pair for pair in pairs if pair[0] is not pair[1]), (one, other))
         is_item = ours.tag in _ITEMS or (ours is one and "class" in one.attrib)
         return is_item and _build(ours) == _build(theirs) and (ours is one or all_text(ours) == all_text(one))
 
     def _values(self, rule: Rule, elements: Iterable[Element]) -> list[str]:
-        return [first_text(rule.value([each], self._document)) for each in elements]
+        return [first_text(rule.value([each], self.document)) for each in elements]
 
 
 def _least(elements: Sequence[Element], measure: Callable[[Element], int]) -> list[Element]:

@@ -7,6 +7,7 @@
 - `sold_out`: words stand in place of a price, so there is none.
 
 Each looks only within the value's own box, and gives nothing unless there is just one thing to give.
+Exported parsel modules copy from this file.
 """
 
 from __future__ import annotations
@@ -15,48 +16,61 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from unstencil.dom import Document, Element
-from unstencil.dom.text import text_of
+from unstencil.dom import Element
+from unstencil.dom.text import finished, text_of
 from unstencil.dom.visibility import Look, all_text, look_of
 from unstencil.values import PIECES
+from unstencil.values.offers import amount_in, is_beside_the_price, price_to_pay, prices_due
 from unstencil.wrappers.field_profile import label_in
 from unstencil.wrappers.rules.base import Reading
 from unstencil.wrappers.rules.finishing import LONGEST_PRICE_BOX, RECORD_TAGS, is_price, struck_part
 from unstencil.wrappers.rules.matching import passes
-from unstencil.wrappers.rules.regions import Cut
-from unstencil.wrappers.rules.tree import FORMER_PRICE, Rule
+from unstencil.wrappers.rules.regions import tidy
+from unstencil.wrappers.rules.row_reader import Reached
+from unstencil.wrappers.rules.tree import Rule
 from unstencil.wrappers.subject.homes import Variant
 from unstencil.wrappers.subject.look_alikes import Subject
 
 _TELLING_TAGS = ("h1", "a", "img", "time", "span", "bdi")
 _ON_SALE = re.compile(r"(?i)(?<![a-z])(?:sale|special|deal|now|reduced|discounted|final)(?![a-z])")
-_NOT_TO_PAY = re.compile(r"(?i)sav(?:e|ing)|\boff\b|shipping|delivery|postage|month|/mo\b|member|[-−–] ?[$€£]")
-_FREE = re.compile(r"(?i)free|grat[iu]|kostenlos")
-_SOLD_OUT = re.compile(
-    r"(?i)sold|stock|available|discontinued|ausverkauft|verfügbar|épuisé|disponib|agotado|esaurito|esgotado|uitverkocht"
-)
 _MAX_SEARCHED = 400
 _NEAR = 2
 
 
-def variants_for(rule: Rule, *, reads_price: bool) -> list[Variant]:
+def variants_for(rule: Rule, *, reads_price: bool, in_record: bool = False) -> list[Variant]:
     """Those that make sense for a rule. Learning then tries them on the sample."""
     if not rule.path or rule.joined or rule.is_metadata:
         return []
     last = rule.path[-1]
-    is_in_box = len(rule.path) > 1 and last.axis == "child" and not last.nth
+    is_in_box = len(rule.path) + in_record > 1 and last.axis == "child" and not last.nth and last.column is None
     is_telling = bool(last.marker or last.label or last.tag in _TELLING_TAGS)
+    is_link = last.tag == "a" and rule.read == "text" and not rule.cuts and not rule.split
     sensible: dict[Variant, bool] = {
         "boxed": is_in_box and is_telling and rule.take == "first",
         "linked": rule.read == "own-text" and rule.take == "first",
-        "unlinked": is_in_box and last.tag == "a" and rule.read == "text" and not rule.cuts and not rule.split,
+        "unlinked": is_in_box and is_link and len(rule.path) > 1,
         "sale": reads_price,
         "sold_out": reads_price,
     }
     return [variant for variant, is_sensible in sensible.items() if is_sensible]
 
 
-def boxed(rule: Rule, boxes: Sequence[Element], subject: Subject, document: Document) -> Reading | None:
+def read_as(
+    variant: Variant, rule: Rule, reading: Reading | None, own: Sequence[Element], boxes: Reached, subject: Subject
+) -> Reading | None:
+    """`reading` is the field's, `own` what the rule reached, and `boxes` what it reached one and two steps before."""
+    if reading:
+        return undercut(rule, reading) if variant == "sale" and reading.rule == rule else None
+    if variant == "sale":
+        return on_sale(rule, own, next((each for each in boxes if len(each) == 1), ()), subject)
+    if variant == "linked":
+        return linked(rule, own)
+    if own or len(boxes[0]) != 1 or variant == "sold_out":
+        return None
+    return boxed(rule, boxes[0], subject) if variant == "boxed" else unlinked(rule, boxes[0][0])
+
+
+def boxed(rule: Rule, boxes: Sequence[Element], subject: Subject) -> Reading | None:
     last = rule.path[-1]
     found = [
         each
@@ -64,21 +78,22 @@ def boxed(rule: Rule, boxes: Sequence[Element], subject: Subject, document: Docu
         for each in islice(box.iterdescendants(None if last.tag == "*" else last.tag), _MAX_SEARCHED)
         if passes(last, each) and not subject.is_in_card(each, box) and (rule.is_for_struck or not _is_former(each))
     ]
-    return rule.reading(found, document) if len(found) == 1 else None
+    return rule.reading(found, subject.document) if len(found) == 1 else None
 
 
-def linked(rule: Rule, elements: Sequence[Element], document: Document) -> Reading | None:
+def linked(rule: Rule, elements: Sequence[Element]) -> Reading | None:
     links = [child for element in elements[:1] for child in element if child.tag == "a"]
-    return rule._replace(read="text", cuts=()).reading(links, document) if len(links) == 1 else None
+    value = finished(text_of(links[0])) if len(links) == 1 else ""
+    return Reading(value, rule, links) if value else None
 
 
-def unlinked(rule: Rule, boxes: Sequence[Element], document: Document) -> Reading | None:
+def unlinked(rule: Rule, box: Element) -> Reading | None:
     """The text of the link's box, less its label."""
-    if len(boxes) != 1 or "\n" in (text := text_of(boxes[0])):
+    if "\n" in (text := text_of(box)):
         return None
     label = next((step.label for step in rule.path[-2:] if step.label), None) or label_in(text)
-    cuts = (Cut("strip", label),) if label else ()
-    return Rule(rule.path[:-1], cuts=cuts, take=rule.take).reading(boxes, document)
+    value = finished(tidy(tidy(text).removeprefix(label)) if label else text)
+    return Reading([value] if rule.take == "all" else value, rule, [box]) if value else None
 
 
 def on_sale(rule: Rule, own: Sequence[Element], boxes: Sequence[Element], subject: Subject) -> Reading | None:
@@ -97,25 +112,23 @@ def on_sale(rule: Rule, own: Sequence[Element], boxes: Sequence[Element], subjec
     return _only(rule, _prices_of(offers))
 
 
-def undercut(reading: Reading) -> Reading | None:
-    """The price to pay, if more was read than that, or if a sale price stands next to the price that was read."""
-    rule, (element, *_), value = reading.rule, reading.nodes, str(reading.value)
-    assert isinstance(rule, Rule)
-    if len(PIECES["money"].findall(value)) > 1:
+def undercut(rule: Rule, reading: Reading) -> Reading | None:
+    """The price to pay, if more was read than that, or if a lower sale price stands next to the price that was read."""
+    element, value = reading.nodes[0], str(reading.value)
+    if not PIECES["money"].fullmatch(value):
         offers = [each for each in islice(element.iterdescendants(), _MAX_SEARCHED) if _is_offer(each)]
-        is_a_range = PIECES["range"].search(value) is not None
-        return None if is_a_range else _only(rule, _prices_in(value, element)) or _only(rule, _prices_of(offers))
+        marked = _only(rule, _prices_of(offers)) if len(PIECES["money"].findall(value)) > 1 else None
+        due = price_to_pay(value)
+        return marked if due is None else Reading(due, rule, [element]) if due != value else None
     offers = [each for each in (element.getprevious(), element.getnext()) if each is not None and _is_offer(each)]
-    return None if not offers or _is_offer(element) else _only(rule, _prices_of(offers))
+    lower = [each for each in _prices_of(offers) if amount_in(each[0]) < amount_in(value)]
+    return None if not lower or _is_offer(element) else _only(rule, lower)
 
 
-def says_sold_out(reading: Reading) -> bool:
-    return bool(_SOLD_OUT.search(str(reading.value)))
-
-
-def is_no_price(reading: Reading) -> bool:
-    value = str(reading.value)
-    return not any(map(str.isdigit, value)) and not _FREE.search(value)
+def is_plain_price(reading: Reading) -> bool:
+    """A quick test, for lists: one amount, with no sale price next to it."""
+    beside = (each for node in reading.nodes for each in (node.getprevious(), node.getnext()) if each is not None)
+    return bool(PIECES["money"].fullmatch(str(reading.value))) and not any(map(_is_offer, beside))
 
 
 def _upwards(struck: Element) -> Iterator[Element]:
@@ -141,15 +154,9 @@ def _prices_of(elements: Iterable[Element]) -> list[tuple[str, Element]]:
 
 
 def _prices_in(text: str, element: Element) -> list[tuple[str, Element]]:
-    if len(text) > LONGEST_PRICE_BOX:
-        return []
-    found, start = [], 0
-    for price in PIECES["money"].finditer(text):
-        words = text[start : price.end()] + " off" * text.startswith(" off", price.end())
-        if not _NOT_TO_PAY.search(f"{words} {element.get('class', '')}") and not FORMER_PRICE.search(words):
-            found.append((price[0], element))
-        start = price.end()
-    return found
+    names = element.get("class", "")
+    is_due = _ON_SALE.search(names) or not is_beside_the_price(names)
+    return [(price, element) for price in prices_due(text)] if is_due else []
 
 
 def _only(rule: Rule, prices: Sequence[tuple[str, Element]]) -> Reading | None:
