@@ -12,11 +12,17 @@ from unstencil.dom.visibility import Look, all_text
 
 YES = r"yes|true|tick|check|check_circle|done"
 NO = r"no|false|cross|close|clear|cancel"
+OWN_ANSWER = re.compile(
+    r"(?i)\s*(?:ja|nein|nee|nei|nej|oui|non|s[iíì]|sim|não|tak|nie|ano|ne|igen|nem|evet|hayır|да|нет|kyllä|ei"
+    r"|はい|いいえ|あり|なし|是|否|(?:not )?(?:included|available|supported|allowed))\s*"
+)
+"""The name of an icon that is a yes or a no in other words. It is read as it is written."""
 PLACEHOLDER_TEXT = re.compile(r"\[email\sprotected\]|This e-?mail address is being protected from spambots\..*")
-FOOTNOTE = re.compile(r"\[.{1,20}\]|[*†‡]+")
+FOOTNOTE = re.compile(r"\[.{1,20}\]|[*†‡]+|\w\w?\)")
 FOOTNOTE_NAME = re.compile(r"(?i)note|(?<![a-z])(?:ref|fn|cite)")
 FOOTNOTED_NUMBER = re.compile(r"\d[.,]?\d[.,]?\d$")
 """Hardly any number of three digits is raised to a power."""
+MARK = re.compile(r"\d+|[a-d]")
 CENTS = re.compile(r"[.,]?\d\d")
 CURRENCY_SIGN = re.compile(r"[$€£¥₹₽₺]|\b(?:[A-Z]{3}|kr|zł|Kč)\b")
 _SIGN = r"(?:[A-Z]{0,2}\$|[€£₹₽₺]|kr\.?|zł|Kč|USD|EUR|GBP|CHF)"
@@ -71,7 +77,8 @@ def _superscript(element: Element) -> str | None:
         return ""
     if cents := _cents(element, text):
         return cents
-    if text.isdecimal() and FOOTNOTED_NUMBER.search(_text_before(element)[-5:]):
+    before = _text_before(element)[-5:]
+    if (MARK.fullmatch(text) and FOOTNOTED_NUMBER.search(before)) or (text == "1" and before[-1:].isdecimal()):
         return ""
     return text.translate(str.maketrans(DIGITS_AND_SIGNS, RAISED)) if text.lstrip("+-−").isdecimal() else None
 
@@ -117,12 +124,21 @@ def answer_of(icon: Element, look: frozenset[str]) -> str | None:
         return None if not is_shown else "No" if icon.get("checked") is None else "Yes"
     name = icon.text if Look.GLYPH in look else icon.get("alt") or icon.get("title") or icon.get("aria-label")
     source = icon.get("src", "") if tag == "img" else ""
+    if tag == "svg" and not name:
+        name = all_text(icon) or next((each for part in icon for each in _symbol_names(part)), None)
+    if name and OWN_ANSWER.fullmatch(name) and "flag" not in source + icon.get("class", ""):
+        return name.strip()
     if not name and (file := _ICON_FILE.search(source)):
         name = file[1]
     if name and (found := _ICON_NAME.fullmatch(name)):
         is_norway = "flag" in source or "flag" in icon.get("class", "")
         return None if is_norway else "Yes" if found[1] else "No"
     return "Yes" if Look.TICK in look else "No" if Look.CROSS in look else None
+
+
+def _symbol_names(part: Element) -> list[str]:
+    """`check` for `<use href="#icon-check">`."""
+    return [re.split("[#_-]", value)[-1] for name, value in part.items() if str(name).endswith("href")]
 
 
 def _stands_alone(icon: Element) -> bool:

@@ -26,6 +26,8 @@ class Look:
     BADGE = "badge"
     STRUCK = "struck"
     CENTS = "cents"
+    NOTE = "note"
+    """The mark of a footnote."""
     TICK = "tick"
     CROSS = "cross"
     GLYPH = "glyph"
@@ -43,7 +45,7 @@ CLASSES = {
     Look.INSERT: r"(?:(?:inline|in-?article|article|post|c)[-_]{1,2})?(?:ads?|adsbygoogle|advert(?:isement|ising)?"
     r"|sponsored|promo|newsletter|related|recommended|read-also|share|sharing|sharedaddy|social-share)"
     r"(?:[-_]{1,2}(?:inside|inline|container|wrap(?:per)?|slot|unit|box|block|banner|buttons?|links?|posts?|articles?"
-    r"|stories|signup))?",
+    r"|stories|signup|content))?",
     Look.TOGGLE: r"(?:\S*[-_])?(?:(?:read|show|see)[-_]?(?:more|less)|more-link)(?:[-_]\S*)?",
     Look.BADGE: r"(?:\S*[-_])?(?:badge|ribbon|flag|pill|sticker|chip)(?:[-_]\S*)?"
     r"|(?:label-|tag-)?(?:new|sale|hot)|label-(?:default|primary|success|info|warning|danger)",
@@ -51,12 +53,14 @@ CLASSES = {
     r"|(?:\S*[-_])?(?:old|was|compare(?:-at)?)[-_]?price"
     r"|(?:\S*[-_])?price[-_]{0,2}(?:old|was|compare(?:-at)?)|(?:\S*--)?(?:old|was)",
     Look.CENTS: r"(?:\S*[-_])?(?:cents?|pence|fraction|decimals?)",
-    Look.TICK: rf"{ICON_SET}(?:check2?|checkmark|tick|yes|ok){ICON_VARIANT}",
-    Look.CROSS: rf"{ICON_SET}(?:cross|times|xmark|no){ICON_VARIANT}|(?:bi-x|(?:fa|glyphicon)-(?:remove|close))",
+    Look.NOTE: r"(?:footnote|fn|note)[-_]?(?:ref(?:erence)?|mark(?:er)?|link|anchor)|fn|footnote",
+    Look.TICK: rf"{ICON_SET}(?:circle-|square-)?(?:check2?|checkmark|tick|yes|ok){ICON_VARIANT}",
+    Look.CROSS: rf"{ICON_SET}(?:circle-|square-)?(?:cross|times|xmark|no){ICON_VARIANT}"
+    r"|(?:bi-x|(?:fa|glyphicon)-(?:remove|close))",
     Look.GLYPH: r"material-(?:icons|symbols)(?:-\w+)?",
 }
 """For each look, a pattern for one name in a `class`."""
-HIDING_STYLE = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
+HIDING_STYLE = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden|(?:left|top)\s*:\s*-\d{4,}px")
 FOLDED_NAME = re.compile(
     r"(?i)(?<![^\s_-])(?:tabs?|tabpanel|pane|panel|(?:read|show)?more\w*|full\w*|rest|extra|collaps\w+|expand\w*"
     r"|toggle\w*|accordion|spoiler|details?|desc|description|content|answer)(?![^\s\d_-])"
@@ -71,6 +75,7 @@ TITLE_NAME = re.compile(r"(?i)title|headline|(?<![a-z])name")
 HEADINGS = ("h1", "h2", "h3", "h4")
 LONGEST_NOTE = 30
 """A badge or a toggle has no more characters."""
+LONGEST_MARK = 4
 
 PLAIN = frozenset[str]()
 _HIDDEN = frozenset({Look.HIDDEN})
@@ -114,6 +119,8 @@ def is_set_apart(element: Element, look: frozenset[str]) -> bool:
     if Look.SPOKEN in look or Look.GLYPH in look or (Look.HIDDEN in look and not _is_folded(element)):
         return True
     if Look.BADGE in look and _is_badge(element):
+        return True
+    if Look.NOTE in look and len(all_text(element)) <= LONGEST_MARK:
         return True
     if Look.TOGGLE in look and element.tag in ("a", "button") and len(all_text(element)) <= LONGEST_NOTE:
         return True

@@ -47,20 +47,23 @@ class Money(ValueType):
 
     @classmethod
     def recognises_long_form(cls, text: str) -> bool:
-        return bool(compiled(_WITH_MAGNITUDE).fullmatch(text))
+        return bool(compiled(_WITH_MAGNITUDE).fullmatch(_with_cents_joined(text, ".")))
 
     @classmethod
     def suits(cls, column: Sequence[str]) -> bool:
         return not are_bracketed(column)
 
     def _parse(self, text: str) -> dict[str, Any] | None:
-        text = compiled(_EURO_AS_MARK).sub(rf"\1{self.notation or '.'}\2 €", text) if "€" in text[1:-2] else text
-        text = compiled(_SPACED_MARK).sub(r"\1\2", text) if " " in text else text
-        found = compiled(_PARTS).fullmatch(with_minus(text))
+        found = compiled(_PARTS).fullmatch(with_minus(_with_cents_joined(text, self.notation or ".")))
         if not found or not (currency := _currency(found["before"], found["after"])):
             return None
         number = amount(found["digits"], self.notation, found["sign"] or found["inner"], found["magnitude"] or "")
         return None if number is None else {"amount": number, "currency": currency}
+
+
+def _with_cents_joined(text: str, mark: str) -> str:
+    text = compiled(_EURO_AS_MARK).sub(rf"\1{mark}\2 €", text) if "€" in text[1:-2] else text
+    return compiled(_SPACED_MARK).sub(r"\1\2", text) if " " in text else text
 
 
 def _currency(before: str | None, after: str | None) -> str | None:

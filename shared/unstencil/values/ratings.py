@@ -1,4 +1,4 @@
-"""Ratings that a page draws, and names only in a class."""
+"""Ratings that a page draws, with characters or by a class."""
 
 from __future__ import annotations
 
@@ -10,19 +10,20 @@ from unstencil.values.base import ValueType
 
 _WORDS = "zero one two three four five".split()
 _WORD = "|".join(_WORDS)
-_NAME = re.compile(r"(?i)star|rating|rated|score")
+_NAME = re.compile(r"(?i)star|rating|rated|score|stern|bubble|etoile|estrella|stelle")
 _GRADE = re.compile(
     rf"(?i)(?<![^\s_-])(?P<word>{_WORD})(?P<half>[-_]half)?(?![^\s_-])"
-    r"|(?:(?:stars?|rating|rated|score)[-_]{0,2}|(?<!\S)(?=[\d._-]+stars?))"
+    r"|(?:(?:stars?|rating|rated|score|sterne?|bubble|etoiles?|estrellas?|stelle)[-_]{0,2}|(?<!\S)(?=[\d._-]+stars?))"
     r"(?P<whole>\d{1,3})(?:[-_.](?P<tenth>\d)|(?P<plus>[-_]half))?(?!\d)"
 )
 _CLASS_NAMES = re.compile(r"[\w.-]+(?: [\w.-]+){0,5}")
+_DRAWN = re.compile(r"(?=.)(?P<full>[★⭐]{0,10})(?P<half>[½⯪⯨])?[☆✩]{0,10}")
 _SCALES = {"units": (1, 10), "tenths": (10, 50), "percent": (20, 100)}
 """For each notation, what one star counts, and the highest count."""
 
 
 class Rating(ValueType):
-    """`stars Two` is 2, and `rating-45` and `stars-4-5` are 4.5."""
+    """`★★☆` and `stars Two` are 2, and `rating-45` and `stars-4-5` are 4.5."""
 
     kind = "rating"
     shape = "code"
@@ -44,6 +45,8 @@ class Rating(ValueType):
     def _parse(self, text: str) -> int | float | None:
         if text.lower() in _WORDS:
             return _WORDS.index(text.lower())
+        if drawn := _DRAWN.fullmatch(text.replace(" ", "")):
+            return len(drawn["full"]) + (0.5 if drawn["half"] else 0)
         found = list(_GRADE.finditer(text)) if _NAME.search(text) and _CLASS_NAMES.fullmatch(text) else []
         # `Five Star Hotel` is a name. Classes are in lower case or have hyphens, but for the grade.
         rest = _GRADE.sub("", text)

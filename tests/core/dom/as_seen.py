@@ -15,6 +15,7 @@ HIDDEN = [
     ('<p data-it>Lamp<span class="screen-reader-text"> (opens a window)</span></p>', "Lamp"),
     ('<p data-it>Lamp<span class="tooltip-content" hidden>A light</span></p>', "Lamp"),
     ('<p data-it><i class="star"></i><span class="sr-only">4 out of 5</span></p>', "4 out of 5"),
+    ('<p data-it>Lamp<span style="position: absolute; left: -9999px">Stolen</span></p>', "Lamp"),
     ("<p hidden data-it>Asked <b>for</b></p>", "Asked for"),
 ]
 FOLDED = [
@@ -29,6 +30,8 @@ SUPERSCRIPTS = [
     ('<p data-it>917<sup><a href="#n1">1</a></sup><sup>[2]</sup><sup>*</sup></p>', "917"),
     ('<p data-it>17<a href="#n1"><sup>1</sup></a><sup class="footnote">b</sup></p>', "17"),
     ("<p data-it>4,812<sup>3</sup></p>", "4,812"),
+    ("<p data-it>917<sup>a</sup>, 20<sup>1</sup>, 35<sup>2)</sup>, 1<sup>a</sup></p>", "917, 20, 35, 1a"),
+    ('<p data-it>917<a class="fn" href="#n">1</a><span class="footnote-ref">2</span></p>', "917"),
     ("<p data-it>$34<sup>99</sup></p>", "$34.99"),
     ("<p data-it><sup>$</sup><b>34</b><sup>.99</sup></p>", "$34.99"),
     ('<p data-it>$34<span class="price-fraction">99</span></p>', "$34.99"),
@@ -51,6 +54,10 @@ CHOICES = [
     ('<select data-it><option value="">Choose a size<option>M</select>', ""),
 ]
 ICONS = [
+    (cell('<img src="/1.png" alt="Nein">'), "Nein"),
+    (cell('<i class="fa-solid fa-circle-xmark"></i>'), "No"),
+    (cell('<svg><use href="#icon-check"></use></svg>'), "Yes"),
+    (cell("<svg><title>No</title></svg>"), "No"),
     (cell('<i class="fa fa-check"></i>'), "Yes"),
     (cell('<span><img src="/i/cross.png"></span>'), "No"),
     (cell('<svg aria-label="Yes"><path/></svg>'), "Yes"),

@@ -17,7 +17,7 @@ from unstencil.wrappers.rules.tree import Rule
 _TEXTS = frozenset({"title", "alt", "aria-label", "datetime", "value", "content"})
 _PICTURES = frozenset({"src", "srcset", "data-src", "data-srcset", "data-lazy-src", "data-original"})
 _NO_ADDRESS = ("#", "javascript:", "data:")
-_RATING_CLASS = re.compile(r"(?i)stars?(?![a-z])|rating|score")
+_RATING_CLASS = re.compile(r"(?i)stars?(?![a-z])|rating|score|sterne|etoiles|estrellas")
 _RATING = re.compile(r"(?i)\d (?:out of \d|stars?\b)")
 _GAUGE = re.compile(r"(?i)(rating|stars?|score|grade|flags?)[-_/][\w-]{1,8}\.(?:gif|png|svg|jpe?g|webp)$")
 _PARAMETER = re.compile(r"[?&]([^\W\d][\w-]*)=[^&#]")
@@ -69,7 +69,8 @@ def _candidate(slot: Slot, read: str, units: Units) -> Candidate | None:
     reading = {"image": Reading.IMAGE, "@href": Reading.LINK, "@src": Reading.LINK}.get(read, Reading.ATTRIBUTE)
     reading = Reading.METADATA if slot.first.tag == "meta" else reading
     rule = Rule(slot.path, read, take="all" if slot.many else "first")
-    is_rating = read == "@class" or (read != "@href" and all(_RATING.search(each[0][:60]) for each in texts.values()))
+    is_rating = read in ("@class", "@data-rating", "@data-stars")
+    is_rating |= read != "@href" and all(_RATING.search(each[0][:60]) for each in texts.values())
     return Candidate(reading, rule, slot, texts, (), aspect="rating" if is_rating else None)
 
 

@@ -12,7 +12,7 @@ from unstencil.induction.candidates.candidate import Candidate, Label, LabelForm
 from unstencil.induction.candidates.records import is_ingredients
 from unstencil.induction.lexicon import AUTHOR_LABELS, QUALIFYING_WORDS, UNIT_WORDS
 from unstencil.induction.units import NEARLY_ALL, Units
-from unstencil.values import CURRENCY, PIECES, UNSPACED, usual_shape
+from unstencil.values import CURRENCY, PIECES, UNSPACED, Date, usual_shape
 from unstencil.wrappers.rules.regions import Cut, tidy
 
 MAX_LENGTH = 200
@@ -34,11 +34,14 @@ def shared_edges(values: Sequence[str]) -> tuple[str, str]:
     """The template's text with which some different values begin and end."""
     if usual_shape(values[:6])[0] in _INDIVISIBLE and not any(value[0] in (*_BRACKETS, "#") for value in values):
         return "", ""
+    if all(value[0] in "★☆⭐" for value in values):
+        return "", ""
     prefix = _common_edge(values, 1)
     suffix = _common_edge([value.removeprefix(prefix) for value in values], -1)
     if (prefix or suffix) and (date := PIECES["date"].search(values[0])):  # Dates of one month share their ends.
         prefix = prefix[: date.start()]
         suffix = suffix[max(0, len(suffix) - len(values[0]) + date.end()) :]
+        suffix = "" if Date().parse(values[0][date.start() :]) else suffix  # Its time and its zone belong to it.
     middle = values[0].removeprefix(prefix).removesuffix(suffix)
     for opening, closing in _BRACKETS.items():  # A bracket is cut away only together with its partner.
         if middle.count(opening) > middle.count(closing) and closing in suffix:
@@ -144,7 +147,7 @@ def _trailer_in(suffix: str, may_be_counted: bool, is_figure: bool) -> str:
         return suffix
     if is_figure and _is_end_of_sentence(suffix) and first not in UNIT_WORDS:
         return suffix
-    if not any(map(str.isalnum, suffix)) and "(" in suffix:
+    if (not any(map(str.isalnum, suffix)) and "(" in suffix) or (is_figure and suffix.startswith((", ", "（"))):
         return suffix
     if opening := _OPENS_TRAILER.search(suffix):
         return suffix[opening.start() :]

@@ -108,12 +108,15 @@ class Cover:
 
 def without_overlaps(candidates: Sequence[Candidate], size: int) -> list[Candidate]:
     """The best reading of each text. A labelled value or a heading may also stand within a long text."""
-    taken, kept = bytearray(size), []
+    taken, kept, facts = bytearray(size), [], set[object]()
     for each in sorted(candidates, key=lambda each: -each.rank):
         if each.is_struck:
             kept.append(each)
             continue
         is_long = _is_long(each)
+        fact = each.label and each.claims and not is_long and (each.label.text, each.claims[0][:2])
+        if fact and fact in facts:  # Another reading of a label's value, which runs on into the next line.
+            continue
         marks = (1,) if each.may_be_in_prose else (1, 2)
         limit = (2 if is_long else 1) * _OVERLAP * sum([end - start for _, start, end in each.claims])
         for _, start, end in each.claims:
@@ -121,6 +124,7 @@ def without_overlaps(candidates: Sequence[Candidate], size: int) -> list[Candida
                 break
         else:
             kept.append(each)
+            facts.add(fact or None)
             for _, start, end in _claims_with_label(each):
                 taken[start:end] = (b"\2" if is_long else b"\1") * (end - start)
     return kept

@@ -12,6 +12,7 @@ from unstencil.induction.candidates.records import is_ingredients
 from unstencil.induction.lexicon import QUALIFYING_WORDS
 from unstencil.induction.selection.features import Features
 from unstencil.induction.selection.listness import LIST
+from unstencil.induction.selection.wholes import put_wholes_first
 from unstencil.values import PIECES
 
 _AGAINST, _FOR = 4.0, 2.0
@@ -54,6 +55,7 @@ def constrain_ranks(known: Known) -> None:
         # What few units have must not cost the others a column.
         if not (is_plain or candidate.is_struck or is_named_text(has)):
             candidate.rank -= _AGAINST * max(0, 1 - 2 * has["fill"])
+    put_wholes_first(known)
     if readings := _main_texts(right):
         main = max(readings, key=lambda each: each.rank + bool(each.rule.skip))
         main.rank, main.is_main_text = max(each.rank for each in readings) + _FOR, True

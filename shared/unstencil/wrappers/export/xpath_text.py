@@ -66,6 +66,7 @@ _SET_APART: dict[str, tuple[_Test, ...]] = {
         _IS_SHORT,
         _SAYS_MORE.format(".."),
     ),
+    "mark of a footnote": (_looks(Look.NOTE), f"string-length({WORDS}) <= {visibility.LONGEST_MARK}"),
     "toggle": (_is("a", "button"), _looks(Look.TOGGLE), _IS_SHORT),
     "insert": (_looks(Look.INSERT), _INSERT),
     "aside": ("self::aside", _INSERT),
@@ -78,7 +79,8 @@ _IS_EMPTY_ICON = f"{_IS_ICON} and not(text())"
 
 
 def _answers(*tests: _Test) -> dict[str, dict[str, Any]]:
-    cases: dict[str, dict[str, Any]] = {}
+    own_words = (_NAME, f"(?i)^(?:{stand_ins.OWN_ANSWER.pattern.removeprefix('(?i)')})$")
+    cases = {"in its own words": _case(f"normalize-space({_NAME})", _IS_EMPTY_ICON, own_words, *tests)}
     for answer, names, look in (("Yes", stand_ins.YES, Look.TICK), ("No", stand_ins.NO, Look.CROSS)):
         name, box = rf"(?i)^\s*(?:{names})\s*$", "@checked" if answer == "Yes" else "not(@checked)"
         ways: dict[str, tuple[_Test, ...]] = {
@@ -88,6 +90,8 @@ def _answers(*tests: _Test) -> dict[str, dict[str, Any]]:
                 ("@src", rf"(?i)(?:^|[/_-])(?:{names})\.(?:svg|png|gif)"),
             ),
             "class": (_IS_EMPTY_ICON, _looks(look)),
+            "title": ("self::svg", (".", name)),
+            "symbol": ("self::svg", ("*/@*[contains(name(), 'href')]", rf"(?i)[#_-](?:{names})$")),
             "glyph": (_looks(Look.GLYPH), (".", name)),
             "box": (f"self::input[@type='checkbox'][@disabled][{box}]",),
         }
@@ -132,8 +136,9 @@ _FIGURES = {
     "unnamed cents after thousands": _case(f"concat(',', {WORDS})", *_UNNAMED_CENTS, (_BEFORE, r"\d\.\d{3}$")),
     "unnamed cents": _case(f"concat('.', {WORDS})", *_UNNAMED_CENTS),
     "footnote of a number": _case(
-        _NOTHING, "self::sup", (WORDS, r"^\d+$"), (_BEFORE, stand_ins.FOOTNOTED_NUMBER.pattern)
+        _NOTHING, "self::sup", (WORDS, f"^(?:{stand_ins.MARK.pattern})$"), (_BEFORE, stand_ins.FOOTNOTED_NUMBER.pattern)
     ),
+    "first footnote": _case(_NOTHING, f"self::sup and {WORDS} = '1'", (_BEFORE, r"\d$")),
     "power": _case(
         f"translate({WORDS}, '{stand_ins.DIGITS_AND_SIGNS}', '{stand_ins.RAISED}')",
         "self::sup",
