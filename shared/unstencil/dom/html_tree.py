@@ -22,8 +22,9 @@ from unstencil.limits import PARSER_DEPTH, Limits
 _SELF_CLOSED = re.compile(rb"""<(?!br\b)([A-Za-z][\w:.-]*+)((?:[^<>"'/]++|"[^"<]*+"|'[^'<]*+')*+)/>""")
 _COMMENTS_AND_INSTRUCTIONS = 0x80 | 0x40
 """The DOM's `SHOW_COMMENT` and `SHOW_PROCESSING_INSTRUCTION`."""
+_IS_LARGE = turbohtml.XPath("count(descendant::*) > 1024")
 _IS_DEEP = turbohtml.XPath(f"boolean({'/*' * 256})")
-_COUNT_ATTRIBUTES = turbohtml.XPath("count(//@*)")
+_COUNT_ATTRIBUTES = turbohtml.XPath("count(descendant-or-self::*/@*)")
 _HAS_MORE_ATTRIBUTES = turbohtml.XPath("boolean(//*[count(@*) > $limit])")
 
 
@@ -37,15 +38,16 @@ class _Parsers(threading.local):
 _parsers = _Parsers()
 
 
-def html_tree(source: bytes, limits: Limits, *, is_xhtml: bool = False) -> Element:
-    """The root of a page that is given as UTF-8. In XHTML, `<script/>` and the like are empty elements."""
-    source = source.replace(b"\0", b"").replace(b"\f", b" ").replace(b"\v", b" ")
-    root = _browser_tree(_SELF_CLOSED.sub(rb"<\1\2></\1>", source) if is_xhtml else source)
+def html_tree(text: str, source: bytes, limits: Limits, *, is_xhtml: bool = False) -> Element:
+    """The root of a page, given its text and the same as UTF-8. In XHTML, `<script/>` and the like are empty."""
+    mended = source.replace(b"\0", b"").replace(b"\f", b" ").replace(b"\v", b" ")
+    mended = _SELF_CLOSED.sub(rb"<\1\2></\1>", mended) if is_xhtml else mended
+    root = _browser_tree(text if mended is source else mended.decode())
     if _is_empty(root):
         raise faults.empty()
     _check_attributes(root, limits.attributes)
-    if _IS_DEEP(root):
-        _check_depth(source)
+    if _IS_LARGE(root) and _IS_DEEP(root):
+        _check_depth(mended)
     return ElementView(root)
 
 
@@ -55,9 +57,9 @@ def lxml_view(document: Document) -> Document:
     return document if root is None else replace(document, root=from_lxml(root))
 
 
-def _browser_tree(source: bytes) -> turbohtml.Element:
+def _browser_tree(text: str) -> turbohtml.Element:
     # With scripting off, a tracking pixel in `<noscript>` would end the head, and what follows would go to the body.
-    root = turbohtml.parse(source, encoding="utf-8", scripting=True, allow_declarative_shadow_roots=False).root
+    root = turbohtml.parse(text, scripting=True, allow_declarative_shadow_roots=False).root
     assert root is not None
     # Backwards, since the hosts within a shadow tree must be flattened before it is.
     for element in reversed([*root.iter_elements(("tbody", "noscript", "template"))]):

@@ -12,6 +12,7 @@ from unstencil.dom.document import Element
 # Lazy loaders keep the real address in one of these, and a placeholder in `src`.
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-echo")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_SOURCES = (*_LAZY_SOURCES, "src", *_SOURCE_SETS)
 HOST = r"(?:[a-z0-9-]+\.)+[a-z][a-z0-9-]+|\d+(?:\.\d+){3}|localhost"
 """How a mirror names the folder of a host."""
 _FILE_NAME = r"[^/]*\.(?:php\d?|[sx]?html?|as[ahmp]x|asp|jspx?|jsf|cfm|cgi|do|action|dll|exe|js|css)/"
@@ -30,8 +31,8 @@ def absolute(address: str, base: str | None) -> str:
     It stays as written if it is not well formed, if it is relative and there is no base, or if it is of a scheme such
     as `mailto:` or `tel:`, which people read.
     """
-    address = _LINE_BREAKS.sub("", address).strip()
-    if not address or _OTHER_SCHEME.match(address):
+    address = (address if address.isprintable() else _LINE_BREAKS.sub("", address)).strip()
+    if not address or (_OTHER_SCHEME.match(address) if ":" in address else not base):
         return address
     try:
         # A mirror links to another host's files by climbing one step above the root of its own.
@@ -45,9 +46,9 @@ def absolute(address: str, base: str | None) -> str:
 
 def image_address(image: Element) -> str:
     """The picture that an element shows once the page has loaded, or "" if it has no address."""
-    stand_in = ""
-    for attribute in (*_LAZY_SOURCES, "src", *_SOURCE_SETS):
-        if not (address := image.get(attribute, "").strip()):
+    stand_in, attributes = "", dict(image.items())
+    for attribute in _SOURCES:
+        if attribute not in attributes or not (address := attributes[attribute].strip()):
             continue
         if attribute in _SOURCE_SETS:
             address = address.split()[0].rstrip(",")

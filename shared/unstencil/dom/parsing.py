@@ -6,7 +6,7 @@ import re
 
 from unstencil.dom import faults, sniffing
 from unstencil.dom.addresses import base_of
-from unstencil.dom.decoding import to_utf8
+from unstencil.dom.decoding import decoded
 from unstencil.dom.document import Document, Element
 from unstencil.dom.html_tree import html_tree
 from unstencil.dom.shells import is_shell
@@ -29,34 +29,34 @@ def parse(page: Page, *, limits: Limits | None = None) -> Document:
     """Decode and parse a page, or raise `PageError`."""
     limits = limits or configured_limits()
     try:
-        source = _source(page, limits)
-        root, is_html = _tree(source, page, limits)
+        text, source = _decoded(page, limits)
+        root, is_html = _tree(text, source, page, limits)
         _check_tree(root, is_html, limits)
     except faults.Fault as fault:
         raise PageError(page.name, fault.code, fault.reason) from None
     return Document(page.name, root, is_html, source, page.url, base_of(root, is_html, page.url))
 
 
-def _source(page: Page, limits: Limits) -> bytes:
+def _decoded(page: Page, limits: Limits) -> tuple[str, bytes]:
     if len(page.body) > limits.page_bytes:
         raise faults.too_large(limits.page_bytes)
     head = page.body[: sniffing.HEAD]
     kind = sniffing.kind_of(head if isinstance(head, bytes) else head.encode("utf-8", "replace"), sniffing.PAGE)
     if kind != sniffing.PAGE:
         raise faults.empty() if kind == sniffing.EMPTY else faults.not_markup(kind)
-    source = to_utf8(page.body, page.content_type, page.url)
+    text, source = decoded(page.body, page.content_type, page.url)
     # Counted before parsing, since it is the tree that takes the memory.
     if len(source) > limits.elements and _count_tags(source) > limits.elements:
         reason = f"the page has over {limits.elements:,} elements; split it, or raise UNSTENCIL_MAX_ELEMENTS"
         raise faults.Fault("too_many_elements", reason)
-    return source
+    return text, source
 
 
 def _count_tags(source: bytes) -> int:
     return source.count(b"<") - source.count(b"</") - source.count(b"<!")
 
 
-def _tree(source: bytes, page: Page, limits: Limits) -> tuple[Element, bool]:
+def _tree(text: str, source: bytes, page: Page, limits: Limits) -> tuple[Element, bool]:
     """The root, and whether it is HTML's. XHTML is HTML."""
     prolog, tag = sniffing.first_tag(source)
     doctype = match[1].lower() if (match := _DOCTYPE.search(prolog)) else None
@@ -70,7 +70,7 @@ def _tree(source: bytes, page: Page, limits: Limits) -> tuple[Element, bool]:
                 # Broken XML is not read as HTML, which would drop its CDATA sections.
                 if says_xml and not _is_html_after_all(source, tag):
                     raise
-    return html_tree(source, limits, is_xhtml=_is_xhtml(page, prolog)), True
+    return html_tree(text, source, limits, is_xhtml=_is_xhtml(page, prolog)), True
 
 
 def _is_html_after_all(source: bytes, tag: bytes) -> bool:

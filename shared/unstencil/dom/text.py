@@ -39,11 +39,11 @@ SIGNS = dict.fromkeys("✓✔✅☑", "Yes") | dict.fromkeys("✗✘❌✕✖×"
 UNFILLED = re.compile(r"\{\{[^{}]{1,60}\}\}|Loading ?(?:\.\.\.|…)")
 """What stands in a value's place until a script has run."""
 
-_GAPS = dict.fromkeys(INLINE_TAGS, "") | dict.fromkeys(BLOCK_TAGS, BREAK) | {"td": " ", "th": " "}
-_OPAQUE_TAGS = UNSEEN_TAGS | {"select", "sup", "img", "input"}
+GAPS = dict.fromkeys(INLINE_TAGS, "") | dict.fromkeys(BLOCK_TAGS, BREAK) | {"td": " ", "th": " "}
+OPAQUE_TAGS = UNSEEN_TAGS | {"select", "sup", "img", "input"}
 """These may not read as they are written even if they have no look."""
 _STANDING_IN = frozenset({"select", "sup", "a", "small", *ICONS})
-_WATCHED_TAGS = _OPAQUE_TAGS | _STANDING_IN | {"p"}
+WATCHED_TAGS = OPAQUE_TAGS | _STANDING_IN | {"p"}
 STRUCK_FIGURE = re.compile(f"{STRUCK}[^{STRUCK_END}\\d]{{0,20}}\\d[^{STRUCK_END}]{{0,30}}{STRUCK_END}")
 _DIGIT = re.compile(r"\d")
 _REFERENCE = re.compile(r"&#?\w+;")
@@ -79,7 +79,7 @@ def text_of(element: Element) -> str:
     if not len(element) and (text := element.text) and not _may_stand_in(element, text):
         return collapse(text)
     found = Pieces().add(element, is_root=True)
-    return _lines(found.pieces) or _unwritten_text(found)
+    return lines_of(found.pieces) or _unwritten_text(found)
 
 
 def _may_stand_in(leaf: Element, text: str) -> bool:
@@ -105,7 +105,7 @@ def written_text(element: Element) -> str:
     """The text as the markup has it, hidden parts and all. Paths test labels and headers by it, as XPath does."""
     if not len(element):
         return collapse(element.text or "")
-    return _lines(Pieces(as_written=True).add(element, is_root=True).pieces)
+    return lines_of(Pieces(as_written=True).add(element, is_root=True).pieces)
 
 
 def own_text(element: Element) -> str:
@@ -113,7 +113,7 @@ def own_text(element: Element) -> str:
     pieces = [element.text or ""]
     for child in element:
         pieces += (BREAK if child.tag in BLOCK_TAGS else " ", child.tail or "")
-    return _lines(pieces)
+    return lines_of(pieces)
 
 
 def text_between(
@@ -121,9 +121,10 @@ def text_between(
     siblings: Iterable[Element],
     stops: Callable[[Element], bool] | None = None,
     skips: Callable[[Element], bool] | None = None,
+    found: Pieces | None = None,
 ) -> str:
     """A region across nodes: some text, and the siblings that follow it up to one that `stops` it."""
-    found = Pieces()
+    found = found or Pieces()
     found.pieces.append(first or "")
     for sibling in siblings:
         if stops and stops(sibling):
@@ -132,7 +133,7 @@ def text_between(
             found.pieces += (BREAK if sibling.tag in BLOCK_TAGS else " ", sibling.tail or "")
         else:
             found.add(sibling)
-    return _lines(found.pieces)
+    return lines_of(found.pieces)
 
 
 def without_struck_figures(text: str) -> str:
@@ -164,9 +165,9 @@ class Pieces:
         while True:
             for element in siblings:
                 tag, text, is_open = element.tag, element.text, len(element)
-                gap = closing = _GAPS[tag] if tag in _GAPS else _gap(element)
+                gap = closing = GAPS[tag] if tag in GAPS else _gap(element)
                 look = PLAIN if as_written else look_of(element)
-                if look or (tag in _WATCHED_TAGS and (tag in _OPAQUE_TAGS or _may_be_odd(element, tag, text))):
+                if look or (tag in WATCHED_TAGS and (tag in OPAQUE_TAGS or _may_be_odd(element, tag, text))):
                     shown = self._in_place_of(element, look, is_asked_for=element is asked_for)
                     if shown is not None:
                         text, is_open = shown, False
@@ -180,13 +181,13 @@ class Pieces:
                     siblings = iter(element)
                     break
                 places[element] = (start, start + 1)
-                pieces += (closing, "" if element is asked_for else element.tail or _between_links(element))
+                pieces += (closing, "" if element is asked_for else element.tail or between_links(element))
             else:
                 if not unclosed:
                     return self
                 element, start, closing, siblings = unclosed.pop()
                 places[element] = (start, len(pieces))
-                pieces += (closing, "" if element is asked_for else element.tail or _between_links(element))
+                pieces += (closing, "" if element is asked_for else element.tail or between_links(element))
 
     def _in_place_of(self, element: Element, look: frozenset[str], *, is_asked_for: bool) -> str | None:
         """What is read where the element stands, unless that is its own text."""
@@ -216,7 +217,7 @@ def _may_be_odd(element: Element, tag: object, text: str | None) -> bool:
     )
 
 
-def _between_links(element: Element) -> str:
+def between_links(element: Element) -> str:
     """Links that touch are kept apart by style sheets, as in tags and breadcrumbs."""
     following = element.getnext() if element.tag == "a" else None
     return " " if following is not None and following.tag == "a" else ""
@@ -229,7 +230,7 @@ def _gap(element: Element) -> str:
     return "" if (before and before.strip()) or (element.tail and element.tail.strip()) else " "
 
 
-def _lines(pieces: list[str]) -> str:
+def lines_of(pieces: list[str]) -> str:
     text = "".join(pieces)
     lines = _collapsed_lines(text)
     if not all(map(str.isprintable, lines)):

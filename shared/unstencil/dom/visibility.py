@@ -80,12 +80,12 @@ LONGEST_MARK = 4
 PLAIN = frozenset[str]()
 _HIDDEN = frozenset({Look.HIDDEN})
 _STRUCK = frozenset({Look.STRUCK})
-_TAGS = {"del": _STRUCK, "s": _STRUCK, "strike": _STRUCK, "aside": frozenset({Look.INSERT})}
+TAG_LOOKS = {"del": _STRUCK, "s": _STRUCK, "strike": _STRUCK, "aside": frozenset({Look.INSERT})}
 _CLASS_PATTERNS = [(look, re.compile(pattern, re.IGNORECASE)) for look, pattern in CLASSES.items()]
 
 
 def look_of(element: Element) -> frozenset[str]:
-    look = _TAGS.get(element.tag, PLAIN)
+    look = TAG_LOOKS.get(element.tag, PLAIN)
     for name, value in element.items():
         if name == "class":
             more = look_of_classes(value)

@@ -18,7 +18,7 @@ _LABEL_END = re.compile(r"[：:\n](?!(?<=:)//|(?<=\d:)\d)")
 BRACKETED_LABEL = re.compile(r"【[^【】\n]{1,12}】")
 _FOLDER = re.compile(r"(?<!/)/([A-Za-z_-]{2,20})(?=/[^/?#])")
 _AROUND_LABEL = " -–—|·•*=>»›/,"
-_has_words = re.compile(rf"[^\s{re.escape(_AROUND_LABEL)}{INVISIBLE}]").search
+has_words = re.compile(rf"[^\s{re.escape(_AROUND_LABEL)}{INVISIBLE}]").search
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -116,18 +116,18 @@ def opening_of(element: Element) -> tuple[Element, str]:
                 return element, opening
         else:
             return element, ""
-        if not len(child) or (_words(child.text) and not _holds_blocks(child) and child.tag in _CAPTIONS):
+        if not len(child) or (_words(child.text) and not _holds_blocks(child) and child.tag in CAPTIONS):
             return child, written_text(child)
         element = child
 
 
 # Inside these, markup such as a superscript is part of the label; elsewhere it starts the value.
-_CAPTIONS = frozenset({"td", "th", "dt", "label", "b", "strong", "h2", "h3", "h4", "h5", "h6"})
+CAPTIONS = frozenset({"td", "th", "dt", "label", "b", "strong", "h2", "h3", "h4", "h5", "h6"})
 
 
 def _words(text: str | None) -> str:
     """The text, unless it is only a bullet or a separator."""
-    return collapse(text) if text and _has_words(text) else ""
+    return collapse(text) if text and has_words(text) else ""
 
 
 def _has_text(element: Element) -> bool:
@@ -135,7 +135,7 @@ def _has_text(element: Element) -> bool:
     if element.tag in UNSEEN_TAGS:
         return False
     for inner in element.iter():
-        if _has_words(inner.text or "") or (inner is not element and _has_words(inner.tail or "")):
+        if has_words(inner.text or "") or (inner is not element and has_words(inner.tail or "")):
             return True
     return False
 

@@ -14,6 +14,8 @@ from unstencil.dom.text import finished, text_of, verbatim_text
 from unstencil.dom.visibility import Look, all_text, look_of
 
 PRICE = re.compile(r"[$€£¥₹₽₺] ?\d|\d ?(?:[$€£¥₹₽₺]|(?:[A-Z]{3}|kr|zł|Kč)\b)|\b(?:[A-Z]{3}|kr|Rs)\.? ?\d|\d[.,]\d\d\b")
+_PRICE_MARK = re.compile(r"[$€£¥₹₽₺.,A-Zkz](?:(?<![.,A-Zkz])|\d|[A-Z]{2}|(?<=[kzKR])[rłčs])")
+"""Every price has one, and this is several times as quick to search for."""
 LONGEST_PRICE = 50
 LONGEST_PRICE_BOX = 160
 RECORD_TAGS = ("td", "dd", "li", "tr", "body")
@@ -42,7 +44,7 @@ def to_pay(elements: Sequence[Element]) -> Element | None:
 
 
 def is_price(text: str) -> bool:
-    return len(text) <= LONGEST_PRICE and PRICE.search(text) is not None
+    return len(text) <= LONGEST_PRICE and _PRICE_MARK.search(text) is not None and PRICE.search(text) is not None
 
 
 def struck_part(element: Element) -> Element | None:
@@ -74,5 +76,5 @@ def _listings(nodes: Iterable[Element]) -> Iterator[Element]:
     for node in nodes:
         if node.tag == "code" and next(node.iterancestors("pre"), None) is not None:
             yield node
-        else:
+        elif node.tag == "pre" or node.find(".//pre") is not None:
             yield from node.iter("pre")

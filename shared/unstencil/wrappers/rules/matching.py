@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import TypeAlias, TypeVar
 
 from turbohtml.etree import ElementView
 
 from unstencil.dom import Element
 from unstencil.wrappers.rules.elements import Run, Scope, bears, children_of, label_of, name_of
 from unstencil.wrappers.rules.grids import places_under
-from unstencil.wrappers.rules.paths import Marker, Path, Step
-from unstencil.wrappers.rules.searches import Node, Search, search_for
+from unstencil.wrappers.rules.paths import Path, Step
+from unstencil.wrappers.rules.searches import CANDIDATES, Memo, Node, Search, loose_selector, nth_of, search_for
 
 _MAX_PREVIOUS = 1000
-_T = TypeVar("_T")
+_SEARCHED_TOGETHER = 3
+"""From so many first steps on, one walk finds the candidates of all."""
 
 
 class Matcher:
@@ -31,78 +31,58 @@ class Matcher:
             for step in path:
                 at = numbers.setdefault((at, step), len(numbers) + 1)
             self._ends.append(at)
-        self._steps = [(at, step, *_compiled(step)) for at, step in numbers]
+        self._steps = list(numbers)
+        self._searches = [(at, step, _search_for(step)) for at, step in numbers]
+        first = {loose_selector(step) for at, step in numbers if not at and step.axis == "descendant"}
+        self._candidates = ", ".join(sorted(filter(None, first))) if len(first) >= _SEARCHED_TOGETHER else ""
 
     def match(self, scope: Scope) -> list[list[Element]]:
         """The elements that each path reaches from `scope`."""
-        if isinstance(scope.children[0] if isinstance(scope, Run) else scope, ElementView):
-            return self._match_nodes(scope)
-        seen = _Seen()
-        reached: list[list[Element]] = [[] if isinstance(scope, Run) else [scope]]
-        for at, step, *_ in self._steps:
-            starts = reached[at] if at else [scope]
-            reached.append([each for start in starts for each in seen.follow(step, start)])
-        return [reached[end] for end in self._ends]
-
-    def _match_nodes(self, scope: Scope) -> list[list[Element]]:
-        seen, is_run = _Seen(), isinstance(scope, Run)
+        if not isinstance(scope.children[0] if isinstance(scope, Run) else scope, ElementView):
+            return self._match_on_lxml(scope)
+        memo: Memo = {}
         reached: list[list[Node]] = [[] if isinstance(scope, Run) else [scope.node]]
-        for at, step, search, follow_node in self._steps:
+        if self._candidates and reached[0]:
+            memo[CANDIDATES] = (top := reached[0][0], top.select(self._candidates))
+        for at, step, search in self._searches:
             starts = reached[at]
-            if is_run and not at:
-                found = [each.node for each in seen.follow(step, scope)]
-            elif len(starts) == 1:
-                found = search(starts[0]) if search else follow_node(starts[0], seen)
+            if len(starts) == 1:
+                reached.append(search(starts[0], memo))
+            elif starts:
+                reached.append([each for start in starts for each in search(start, memo)])
             else:
-                found = []
-                for start in starts:
-                    found += search(start) if search else follow_node(start, seen)
-            reached.append(found)
+                reached.append(starts if at else [each.node for each in follow(step, scope, {})])
         return [[*map(ElementView, reached[end])] for end in self._ends]
 
+    def _match_on_lxml(self, scope: Scope) -> list[list[Element]]:
+        reached: list[list[Element]] = [[] if isinstance(scope, Run) else [scope]]
+        rows = _LabelledRows()
+        for at, step in self._steps:
+            reached.append([each for start in (reached[at] if at else [scope]) for each in rows.follow(step, start)])
+        return [reached[end] for end in self._ends]
 
-class _Seen:
-    """What one match has worked out, so that a table is gone through once and not once for each row."""
+
+@lru_cache(maxsize=8192)
+def _search_for(step: Step) -> Search:
+    return search_for(step) or (lambda node, _: [each.node for each in follow(step, ElementView(node), {})])
+
+
+class _LabelledRows:
+    """Elements by their labels, so that a table is gone through once and not once for each row."""
 
     def __init__(self) -> None:
-        self.labels: dict[Element, str] = {}
-        self._by_label: dict[tuple[object, ...], dict[str, list[Element]]] = {}
+        self._labels: dict[Element, str] = {}
+        self._rows: dict[tuple[object, ...], dict[str, list[Element]]] = {}
 
-    def follow(self, step: Step, scope: Scope, search: Search | None = None) -> list[Element]:
+    def follow(self, step: Step, scope: Scope) -> list[Element]:
         if step.label is None or step.axis == "previous" or step.column is not None:
-            return follow(step, scope, self.labels)
-        if (rows := self._by_label.get(key := (scope, *step[:3]))) is None:
-            rows = self._by_label[key] = defaultdict(list)
-            is_searched = search and not isinstance(scope, Run)
-            for each in map(ElementView, search(scope.node)) if is_searched else _named(step, scope):  # type: ignore[misc, union-attr]
-                if (label := self.labels.get(each)) is None:
-                    label = self.labels[each] = label_of(each)
-                rows[label].append(each)
-        return _narrow(step._replace(label=None), rows.get(step.label, []), self.labels)
-
-
-_FollowNode: TypeAlias = Callable[[Node, _Seen], list[Node]]
-
-
-@lru_cache(maxsize=4096)
-def _compiled(step: Step) -> tuple[Search | None, _FollowNode]:
-    """The search that is the whole step, if there is one, and else the way to follow the step from a node."""
-    search = search_for(*step[:3]) if step.column is None else None
-    if search is None or step.label is not None:
-        return None, lambda node, seen: [each.node for each in seen.follow(step, ElementView(node), search)]
-    if step.has and (inner := search_for("descendant", "*", step.has)):
-        search, step = _having(search, step.has, inner), step._replace(has=None)
-
-    def follow_node(node: Node, seen: _Seen) -> list[Node]:
-        return [each.node for each in _narrow(step, [*map(ElementView, search(node))], seen.labels)]
-
-    if step.without or step.has or step.contains is not None:
-        return None, follow_node
-    return (lambda node: _nth(search(node), step.nth)) if step.nth else search, follow_node
-
-
-def _having(search: Search, marker: Marker, inner: Search) -> Search:
-    return lambda node: [each for each in search(node) if inner(each) or bears(ElementView(each), marker)]
+            return follow(step, scope, self._labels)
+        if (rows := self._rows.get(key := (scope, step.axis, step.tag, step.marker))) is None:
+            rows = self._rows[key] = defaultdict(list)
+            for each in _named(step, scope):
+                self._labels[each] = label_of(each)
+                rows[self._labels[each]].append(each)
+        return _narrow(step, rows.get(step.label, []), self._labels)
 
 
 def follow(step: Step, scope: Scope, labels: dict[Element, str]) -> list[Element]:
@@ -123,7 +103,10 @@ def _named(step: Step, scope: Scope) -> list[Element]:
 
 def passes(step: Step, element: Element) -> bool:
     """Whether an element passes a step's tests, wherever it stands."""
-    if step.tag not in ("*", name_of(element)) or (step.marker and not bears(element, step.marker)):
+    tag = element.tag
+    if step.tag != tag and step.tag != "*" and (tag[0] != "{" or step.tag != name_of(element)):
+        return False
+    if step.marker and not bears(element, step.marker):
         return False
     return bool(_narrow(step, [element], {}))
 
@@ -167,8 +150,4 @@ def _narrow(step: Step, found: list[Element], labels: dict[Element, str]) -> lis
         found = [element for element in found if labels[element] == step.label]
     if step.contains is not None:
         found = [element for element in found if step.contains in " ".join("".join(element.itertext()).split())]
-    return _nth(found, step.nth) if step.nth else found
-
-
-def _nth(found: list[_T], nth: int) -> list[_T]:
-    return [found[nth - 1 if nth > 0 else nth]] if abs(nth) <= len(found) else []
+    return nth_of(found, step.nth) if step.nth else found

@@ -42,6 +42,8 @@ def cut_out(text: str, cuts: Iterable[Cut]) -> str:
 
 def tidy(text: str) -> str:
     """The text without separators at its edges."""
+    if text[:1].isalnum() and text[-1].isalnum():
+        return text
     if start := _DANGLING.match(text):
         text = text[start.end() :]
     end = _DANGLING.match(text[:-20:-1])

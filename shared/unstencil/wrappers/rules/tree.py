@@ -11,7 +11,8 @@ import msgspec
 
 from unstencil.dom import Document, Element
 from unstencil.dom.links import absolute, image_address
-from unstencil.dom.text import collapse, finished, own_text, text_between, text_of, with_references_resolved
+from unstencil.dom.quick_text import QuickPieces, text_of
+from unstencil.dom.text import collapse, finished, own_text, text_between, with_references_resolved
 from unstencil.dom.visibility import Look, look_of_classes, look_of_style
 from unstencil.model import Row, Value
 from unstencil.values import PIECES
@@ -25,7 +26,7 @@ from unstencil.wrappers.rules.base import (
     Take,
     ValueRule,
 )
-from unstencil.wrappers.rules.elements import Run, Scope
+from unstencil.wrappers.rules.elements import Run, Scope, name_of
 from unstencil.wrappers.rules.finishing import finished_value, is_price, to_pay
 from unstencil.wrappers.rules.grids import grid_of
 from unstencil.wrappers.rules.matching import passes
@@ -110,6 +111,8 @@ class Rule(_RuleTuple, SimpleRule):
         if self.joined:
             nodes = (node for _, element in texts for node in self._nodes(element))
             return finished_value("\n".join(text for text, _ in texts), nodes)
+        if not self.split and not any(self._may_hold_listing(element) for _, element in texts):
+            return [item for text, _ in texts if (item := finished(text.strip()))]
         return [item for text, element in texts for item in self.items(text, self._nodes(element))]
 
     def _first(self, elements: Sequence[Element], base: str | None) -> tuple[str, Element]:
@@ -119,9 +122,13 @@ class Rule(_RuleTuple, SimpleRule):
         if is_price(text) and (due := to_pay(elements)) is not element and not self._keeps_struck():
             element, text = (element, "") if due is None else (due, self._uncut(due, base))
         text = cut_out(text, self.cuts) if self.cuts else text
-        if self.read == "text" and not len(element) and element.tag not in ("pre", "code"):
-            return finished(text), element  # As most cells of a long table are.
-        return finished_value(text, self._nodes(element)), element
+        value = finished_value(text, self._nodes(element)) if self._may_hold_listing(element) else finished(text)
+        return value, element
+
+    def _may_hold_listing(self, element: Element) -> bool:
+        if self.read != "text":
+            return self.read == "following-text"
+        return element.tag in ("pre", "code") or (len(element) > 0 and element.find(".//pre") is not None)
 
     @property
     def is_for_struck(self) -> bool:
@@ -153,19 +160,19 @@ class Rule(_RuleTuple, SimpleRule):
         if self.read == "own-text":
             return tidy(own_text(element))
         if self.read == "following-text":
-            return tidy(text_between(element.tail, element.itersiblings(), self.stops_at))
+            return tidy(text_between(element.tail, element.itersiblings(), self.stops_at, found=QuickPieces()))
         if self.read == "text":
-            return tidy(text_between(element.text, element, self.stops_at, self.skips))
+            return tidy(text_between(element.text, element, self.stops_at, self.skips, QuickPieces()))
         value = image_address(element) if self.read == "image" else element.get(self.read[1:], "")
         if self.read == "@content":  # Many sites escape their metadata twice.
             value = with_references_resolved(value)
         return absolute(value, base) if self.read in ADDRESS_READS else collapse(value)
 
     def stops_at(self, element: Element) -> bool:
-        return any(passes(step, element) for step in self.until)
+        return _passes_any(self.until, element)
 
     def skips(self, element: Element) -> bool:
-        return any(passes(step, element) for step in self.skip)
+        return _passes_any(self.skip, element)
 
     def reading(self, elements: Sequence[Element], document: Document) -> Reading | None:
         if self.take == "first" and not self.joined and elements:
@@ -227,6 +234,11 @@ class Rule(_RuleTuple, SimpleRule):
 
     def as_xpointer(self, writer: XPointerWriter) -> str:
         return writer.tree_value(self)
+
+
+def _passes_any(steps: Path, element: Element) -> bool:
+    tag = name_of(element) if steps else ""
+    return any(passes(step, element) for step in steps if step.tag in (tag, "*")) if steps else False
 
 
 def _names_struck(step: Step) -> bool:

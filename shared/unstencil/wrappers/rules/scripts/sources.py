@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -41,7 +42,7 @@ class Unparsed(NamedTuple):
 class Scripts:
     def __init__(self, root: Element) -> None:
         self._root = root
-        self._elements = [script for script in root.iter("script") if script.text]
+        self._texts = {script: text for script in root.iter("script") if (text := script.text)}
         self._parsed: dict[str, Any] = {}
 
     def reached(self, keys: Sequence[str]) -> list[Any]:
@@ -53,7 +54,7 @@ class Scripts:
         found = self.opened(values)
         for key in keys:
             objects = [each for each in found if isinstance(each, dict)]
-            if test := _KEY_TEST.fullmatch(key):
+            if key[:1] == "[" and (test := _KEY_TEST.fullmatch(key)):
                 values = [each for each in objects if test[1] in each and test[2] in (None, each[test[1]])]
             elif key.endswith("*"):
                 values = [value for each in objects for name, value in each.items() if name.startswith(key[:-1])]
@@ -81,24 +82,30 @@ class Scripts:
     @cached_property
     def linked(self) -> list[dict[str, Any]]:
         """The outermost nodes of JSON-LD. Blocks that describe the same `@id`, or are alike, give one node."""
-        nodes: dict[str, dict[str, Any]] = {}
-        for block in map(values_in_block, self._linked_blocks()):
-            for node in _objects_in([*_objects_in(block), *(each.get("@graph") for each in _objects_in(block))]):
-                key = repr((node["@id"], types_of(node)) if "@id" in node else node)
-                nodes[key] = node | nodes.get(key, {})
-        return [node for node in nodes.values() if types_of(node)]
+        found: list[dict[str, Any]] = []
+        for objects in map(_objects_in, map(values_in_block, self._linked_blocks())):
+            found += _objects_in([*objects, *(each.get("@graph") for each in objects)])
+        typed = [(node, types) for node in found if (types := tuple(types_of(node)))]
+        alike = Counter(types for _, types in typed)
+        nodes: dict[object, dict[str, Any]] = {}
+        for node, types in typed:
+            key = (types, alike[types] > 1 and repr(node.get("@id", node)))
+            nodes[key] = node | nodes.get(key, {})
+        return list(nodes.values())
 
     def _linked_blocks(self) -> list[str]:
         """Flight data repeats the page's own blocks, so it is parsed only if it has more."""
-        blocks = [script.text or "" for script in self._elements if _is_linked(script)]
+        blocks = [text for script, text in self._texts.items() if _is_linked(script)]
         in_flight = sum(script.count("ld+json") for script in self._flight_scripts)
         return blocks + self._flight.linked_blocks if in_flight > len(blocks) else blocks
 
     def _roots(self, source: str) -> list[Any]:
         """What a source holds. JSON-LD has a root for each node of the given types, whichever block it is in."""
         if source.startswith(LINKED):
-            wanted = set(source.removeprefix(LINKED).split("|"))
-            return [node for node in self.linked if wanted.intersection(types_of(node))]
+            if source not in self._parsed:
+                wanted = set(source.removeprefix(LINKED).split("|"))
+                self._parsed[source] = [node for node in self.linked if wanted.intersection(types_of(node))]
+            return list(self._parsed[source])
         if source.startswith(FLIGHT):
             return self._by_component.get(source, [])
         if source not in self._parsed:
@@ -128,12 +135,12 @@ class Scripts:
 
     @cached_property
     def _by_id(self) -> dict[str, Unparsed]:
-        scripts = [each for each in self._elements if _is_json(each) and not _is_linked(each)]
-        return {SCRIPT + _script_name(script): Unparsed(script.text or "") for script in reversed(scripts)}
+        scripts = [each for each in self._texts if _is_json(each) and not _is_linked(each)]
+        return {SCRIPT + _script_name(script): Unparsed(self._texts[script]) for script in reversed(scripts)}
 
     @cached_property
     def _by_variable(self) -> dict[str, Unparsed]:
-        programs = [script.text or "" for script in self._elements if not _is_json(script)]
+        programs = [text for script, text in self._texts.items() if not _is_json(script)]
         return dict(reversed([found for each in programs if not _is_flight(each) for found in _assignments(each)]))
 
     @cached_property
@@ -152,14 +159,14 @@ class Scripts:
 
     @cached_property
     def _flight_scripts(self) -> list[str]:
-        return list(filter(_is_flight, (script.text or "" for script in self._elements)))
+        return list(filter(_is_flight, self._texts.values()))
 
 
 def types_of(node: dict[str, Any]) -> list[str]:
     """`Recipe`, also for `schema:Recipe` and `https://schema.org/Recipe`."""
     types = node.get("@type")
     names = types if isinstance(types, list) else [types]
-    return [re.split("[/:#|]", name)[-1] for name in names if isinstance(name, str)]
+    return [name if name.isalnum() else re.split("[/:#|]", name)[-1] for name in names if isinstance(name, str)]
 
 
 def _objects_in(values: list[Any]) -> list[dict[str, Any]]:
