@@ -21,6 +21,7 @@ from unstencil.wrappers.rules.row_reader import RowReader
 from unstencil.wrappers.subject.field_reader import ColumnReader
 from unstencil.wrappers.subject.homes import Home, home_of
 from unstencil.wrappers.subject.look_alikes import Subject
+from unstencil.wrappers.subject.quick_homes import QuickHome
 
 Correction: TypeAlias = Literal["taught", "renamed", "shown", "hidden", "picked", "ordered"]
 """What a user has decided about a part: its rule, its name, or whether and where it is seen. Learning leaves it so."""
@@ -160,7 +161,8 @@ class ListReader:
         self._rule = records.rule
         self._fields = [field for field in records.fields if (all_fields or not field.noise) and not field.gone]
         self._columns = ColumnReader.of(self._fields)
-        self._home = home_of(records.rule.path, records.homes)
+        home = home_of(records.rule.path, records.homes)
+        self._home = home and QuickHome(*home)
 
     def typed(self, rows: Iterable[Row]) -> list[dict[str, Any]]:
         """An object for every row, so that they pair up; or none at all if no value is typed."""
@@ -173,6 +175,9 @@ class ListReader:
         if self._home is None or self._home.holds_all(reached):
             return reached
         return Subject(document, tuple).own_records(self._home, reached)
+
+    def has_rows(self, elements: Sequence[Element], document: Document) -> bool:
+        return any(map(any, self._rule.readings(elements, self._columns, document)))
 
     def rows(self, elements: Sequence[Element], document: Document) -> list[Row]:
         return self._rule.rows(elements, self._columns, document)

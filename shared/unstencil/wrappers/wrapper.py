@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
 import pathlib
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -14,6 +16,7 @@ from unstencil.limits import timed
 from unstencil.model import Page, PageLine, Skipped, Unreadable, WrapperKind
 from unstencil.sources import read_sources
 from unstencil.wrappers import file_format, missing_items
+from unstencil.wrappers.brief_reading import BriefReader
 from unstencil.wrappers.columns import Field, Limit, RecordList, as_read_by
 from unstencil.wrappers.items.mapping import Mapping
 from unstencil.wrappers.items.reading import ItemReader
@@ -85,8 +88,7 @@ class Wrapper:
 
     def extract(self, document: Document, *, all_fields: bool = False, markdown: bool = False) -> Extraction:
         """What the page holds, by the layout that fits it best."""
-        readings = [reader.read(document) for reader in self._readers(all_fields, markdown)]
-        found = max(readings, key=lambda each: (not each[0].misfit, each[1]))[0]
+        found = self._reader(all_fields, markdown)(document)
         if notice := self._notice(document, found):
             return Extraction({}, {}, {}, missing_items.reason(notice), found.layout, is_missing=True)
         if self.mapping and not found.misfit:
@@ -159,16 +161,27 @@ class Wrapper:
         return [[part.name for part in each.parts if is_expected(part) and not part.noise] for each in self.layouts]
 
     @cached_property
-    def _compiled(self) -> dict[tuple[bool, bool], list[Reader]]:
+    def _compiled(self) -> dict[tuple[bool, bool], Callable[[Document], Extraction]]:
         return {}
 
-    def _readers(self, all_fields: bool, markdown: bool) -> list[Reader]:
+    def _reader(self, all_fields: bool, markdown: bool) -> Callable[[Document], Extraction]:
         if (key := (all_fields, markdown)) not in self._compiled:
-            layouts = enumerate(map(in_markdown, self.layouts) if markdown else self.layouts)
-            self._compiled[key] = [
-                Reader(one, n, all_fields=all_fields, is_alone=not self.earlier) for n, one in layouts
-            ]
+            layouts = [*map(in_markdown, self.layouts)] if markdown else self.layouts
+            if self.earlier:
+                readers = [Reader(one, n, all_fields=all_fields, is_alone=False) for n, one in enumerate(layouts)]
+                self._compiled[key] = partial(_best_reading, readers)
+            else:
+                self._compiled[key] = BriefReader(layouts[0], all_fields=all_fields).read
         return self._compiled[key]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What is compiled cannot be pickled, and is made again on first use."""
+        return {each.name: getattr(self, each.name) for each in dataclasses.fields(self)}
+
+
+def _best_reading(readers: Sequence[Reader], document: Document) -> Extraction:
+    readings = (reader.read(document) for reader in readers)
+    return max(readings, key=lambda each: (not each.extraction.misfit, each.score)).extraction
 
 
 def _contents(wrapper: Wrapper) -> file_format.Contents:

@@ -31,7 +31,7 @@ class Matcher:
             for step in path:
                 at = numbers.setdefault((at, step), len(numbers) + 1)
             self._ends.append(at)
-        self._steps = list(numbers)
+        self._steps, self._distinct_ends = list(numbers), set(self._ends)
         self._searches = [(at, step, _search_for(step)) for at, step in numbers]
         first = {loose_selector(step) for at, step in numbers if not at and step.axis == "descendant"}
         self._candidates = ", ".join(sorted(filter(None, first))) if len(first) >= _SEARCHED_TOGETHER else ""
@@ -52,7 +52,8 @@ class Matcher:
                 reached.append([each for start in starts for each in search(start, memo)])
             else:
                 reached.append(starts if at else [each.node for each in follow(step, scope, {})])
-        return [[*map(ElementView, reached[end])] for end in self._ends]
+        elements = {end: [*map(ElementView, reached[end])] for end in self._distinct_ends}
+        return [*map(elements.__getitem__, self._ends)]
 
     def _match_on_lxml(self, scope: Scope) -> list[list[Element]]:
         reached: list[list[Element]] = [[] if isinstance(scope, Run) else [scope]]

@@ -14,6 +14,7 @@ from unstencil.wrappers.rules.row_reader import Reached, RowReader
 from unstencil.wrappers.rules.tree import Rule
 from unstencil.wrappers.subject.holding import Found, Held, held_readings
 from unstencil.wrappers.subject.homes import Variant, home_of, top_of
+from unstencil.wrappers.subject.quick_homes import QuickHome
 from unstencil.wrappers.subject.variants import is_plain_price
 
 if TYPE_CHECKING:
@@ -29,13 +30,14 @@ class FieldReader:
 
     def __init__(self, fields: Sequence[Field], further: Iterable[Path] = (), *, in_record: bool = False) -> None:
         self.held, boxes = held_rules(fields, in_record=in_record)
+        self._quick = [each._replace(home=each.home and QuickHome(*each.home)) for each in self.held]
         self._further = sum(len(field.rule.leaves) for field in fields) + len(boxes)
         self._optional = {field.name for field in fields if field.fill < _USUAL_FILL}
         self.rows = RowReader(((field.name, field.rule) for field in fields), [*boxes, *further])
 
     def read(self, document: Document, record: Scope | None = None) -> Found:
         reached = self.rows.reach(document.root if record is None else record)
-        found = held_readings(self.held, reached, self.rows.readings_in, document, top_of(record))
+        found = held_readings(self._quick, reached, self.rows.readings_in, document, top_of(record))
         for name in self._optional.intersection(found.withheld):  # The sample may have had such words.
             del found.withheld[name]
         return found._replace(further=reached[self._further :])

@@ -32,6 +32,8 @@ class Found(NamedTuple):
     """The fields, by number, that were read as a variant."""
     withheld: Row
     """Words that stand in place of a price, and do not say that the item is sold out."""
+    is_plain: bool
+    """Whether each field's reading owes nothing to the other fields."""
 
 
 class Held(NamedTuple):
@@ -82,7 +84,8 @@ def held_readings(
                 readings[held.number] = None
             elif "sold_out" in held.variants:
                 readings[held.number], withheld[held.name] = None, words
-    return Found(readings, (), tuple(dict.fromkeys(crowded)), frozenset(foreseen), withheld)
+    is_plain = not foreseen and not subject.has_asked_the_others
+    return Found(readings, (), tuple(dict.fromkeys(crowded)), frozenset(foreseen), withheld, is_plain)
 
 
 def _settled(rules: Sequence[Held], reached: Reached, top: Element | None) -> Iterator[Element]:
@@ -99,7 +102,7 @@ def _is_as_usual(rule: Rule, home: Home, elements: Sequence[Element], top: Eleme
     if rule.take == "all" or rule.joined:
         return home.holds_all(elements, top)
     is_usual = len(elements) == 1 or (home.is_first and not 0 < home.matches < len(elements))
-    return is_usual and home.holds(line_to(elements[0], top))
+    return is_usual and home.holds_all(elements[:1], top)
 
 
 def _suits(reading: Reading, held: Held, readings: Sequence[Reading | None]) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from unstencil.dom import Element
@@ -32,7 +32,7 @@ class Home(NamedTuple):
     def holds(self, line: Sequence[Element]) -> bool:
         return any(is_on(line, steps) for steps in self.lines)
 
-    def holds_all(self, elements: Iterable[Element], top: Element | None = None) -> bool:
+    def holds_all(self, elements: Collection[Element], top: Element | None = None) -> bool:
         """A look-alike has another parent than the true items, so one element stands for its siblings."""
         return all(self.holds(line_to(each, top)) for each in {each.getparent(): each for each in elements}.values())
 

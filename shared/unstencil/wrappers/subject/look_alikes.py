@@ -40,6 +40,10 @@ class Subject:
     def _trusted(self) -> set[Element]:
         return {box for element in self._settled() for box in element.iterancestors()}
 
+    @property
+    def has_asked_the_others(self) -> bool:
+        return "_trusted" in vars(self)
+
     def own(
         self, rule: Rule, home: Home, sort: Family | None, reached: Sequence[Element]
     ) -> tuple[list[Element], bool]:
