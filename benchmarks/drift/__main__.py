@@ -155,7 +155,7 @@ def faults_of(site: Site, pages: Iterable[int], rows: Rows, removed: str | None)
     """For each column that differs from what the unchanged pages gave, how often, and an example."""
     for name, column in site.columns.items():
         was = {n: set() if name == removed else values(site.expected[n], column) for n in pages}
-        if odd := [n for n in pages if values(rows.get(n, {}), column) != was[n]]:
+        if odd := [n for n in pages if values(rows.get(n, {}), column) not in (was[n], values(site.truth[n], name))]:
             wrong = [n for n in odd if values(rows.get(n, {}), column) - was[n]]
             n = (wrong or odd)[0]
             example = f"{rows.get(n, {}).get(column)!r:.70} for {site.expected[n].get(column)!r:.70}"
@@ -183,7 +183,11 @@ def changed_pages(site: Site, change: str) -> tuple[dict[int, bytes], str | None
     if change in REDESIGNS:
         true = [text for row in truth for value in row.values() for text in texts(value)]
         redesign = Redesign(site.bodies[: site.first], true)
-        return {n: redesign.apply(change, one, texts(truth[n].get(removed))) for n, one in bodies.items()}, removed
+        own = {
+            n: (texts(truth[n].get(removed)), [text for each in truth[n].values() for text in texts(each)])
+            for n in bodies
+        }
+        return {n: redesign.apply(change, one, *own[n]) for n, one in bodies.items()}, removed
     return bodies, None
 
 

@@ -12,7 +12,7 @@ from copy import deepcopy
 from lxml import etree, html
 from lxml.etree import _Element as Element
 
-from benchmarks.drift.redesigns import remove, tree_of, written
+from benchmarks.drift.redesigns import is_part_of, remove, tree_of, written
 from benchmarks.scoring import comparable, texts
 from unstencil.dom.text import UNSEEN_TAGS, text_of
 from unstencil.model import Row
@@ -138,6 +138,8 @@ class _Page:
                 continue
             if row.tag in ("p", "div") and text_of(row) == text_of(element):  # A paragraph, and no row.
                 continue
+            if self._is_in_a_value(row):
+                continue
             done.add(row.getparent())
             new = deepcopy(row)
             value = list(new.iter())[list(row.iter()).index(element)]
@@ -148,6 +150,13 @@ class _Page:
                     each.attrib.clear()
             value[:], value.text, new.tail = [], self._other_value(name, 0), None
             row.addprevious(new)
+
+    def _is_in_a_value(self, row: Element) -> bool:
+        """Whether it is a paragraph of a true text or an item of a true list, which another would add to."""
+        own = comparable(text_of(row))
+        several = (values for each in self._truth.values() if len(values := texts(each)) > 1)
+        single = (comparable(text) for each in self._truth.values() for text in texts(each))
+        return is_part_of(own, single) or any(own in map(comparable, values) for values in several)
 
     def _each(self) -> Iterator[tuple[str, Element]]:
         return ((name, element) for name, places in self._places.items() for element in places)

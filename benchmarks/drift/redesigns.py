@@ -27,6 +27,7 @@ _TABLE_TAGS = ("table", "thead", "tbody", "tfoot", "tr", "th", "td", "dl", "dt",
 _BOXES = frozenset({"div", "section", "article", "main", "aside", "header", "body", "dl", "ul", "table", "form"})
 _LABEL_TAGS = frozenset({"th", "td", "dt", "label", "b", "strong", "span", "div", "h2", "h3", "h4", "h5", "h6"})
 _LABEL = re.compile(r"\s*([^\W\d][^:]{1,60}?)\s*(:|$)")
+_SHORTEST_PART = 12
 _DISGUISE = "disguised-address-"
 _CONTROLS = re.compile(r"[\x00-\x1f]")
 _WORD = re.compile(r"[^\W\d]+")
@@ -41,16 +42,17 @@ class Redesign:
         true = set(map(comparable, values))
         self._labels = {each for each, n in counts.items() if n >= 0.3 * len(pages) and comparable(each) not in true}
 
-    def apply(self, change: str, body: bytes, removed: Sequence[str] = ()) -> bytes:
-        """`removed` holds this page's values of the field that the change "removed" takes away."""
+    def apply(self, change: str, body: bytes, removed: Sequence[str] = (), kept: Iterable[str] = ()) -> bytes:
+        """`removed` has the page's values of the field that "removed" takes away. No change alters the `kept`."""
         if change == "two_layouts" and self._chance(body) < 0.5:
             return body
+        values = list(map(comparable, kept))
         steps: Mapping[str, list[Callable[[Element], None]]] = {
             "renamed": [self._rename],
             "wrapped": [self._wrap],
-            "reordered": [self._reorder],
+            "reordered": [lambda root: self._reorder(root, values)],
             "untabled": [_untable],
-            "reworded": [self._reword],
+            "reworded": [lambda root: self._reword(root, values)],
             "removed": [lambda root: remove(root, removed, self._labels)],
             "two_layouts": [self._wrap, self._rename],
         }
@@ -85,10 +87,12 @@ class Redesign:
                 inner.extend(list(element))
                 element.append(inner)
 
-    def _reorder(self, root: Element) -> None:
+    def _reorder(self, root: Element, values: Sequence[str]) -> None:
         """Blocks of different kinds, and labelled rows, change places. Records and paragraphs keep their order."""
         for parent in list(root.iter(*_BOXES, "tbody")):
             blocks = self._blocks(parent)
+            if len(blocks) < 2 or any(is_part_of(text_of(child), values) for child in parent if child.tag == "p"):
+                continue
             for block in sorted(blocks, key=lambda each: self._chance("order", self._role(each[0]))):
                 parent.extend(block)
 
@@ -115,11 +119,23 @@ class Redesign:
         match = _LABEL.match(next((text for text in element.itertext() if text.strip()), ""))
         return _kind(element), match[1] if match and match[1] in self._labels else None
 
-    def _reword(self, root: Element) -> None:
+    def _reword(self, root: Element, values: Sequence[str]) -> None:
         for element, side, label in list(_labels(root)):
-            if label in self._labels:
+            if label in self._labels and not _is_in_a_value(element, side, values):
                 words = _WORD.sub(lambda word: self._word(word[0]), label).capitalize()
                 setattr(element, side, getattr(element, side).replace(label, words, 1))
+
+
+def is_part_of(text: str, values: Iterable[str]) -> bool:
+    """Whether the text is some of a longer value. The values are `comparable` already."""
+    own = comparable(text)
+    return len(own) > _SHORTEST_PART and any(own in value and own != value for value in values)
+
+
+def _is_in_a_value(element: Element, side: str, values: Sequence[str]) -> bool:
+    """The words may be a term within a sentence, or open a value as in `Length: 132 cm`."""
+    text = getattr(element, side) + (element.tail or "") * (side == "text")
+    return len(own := comparable(text)) > _SHORTEST_PART and any(own in value for value in values)
 
 
 def tree_of(body: bytes) -> Element:

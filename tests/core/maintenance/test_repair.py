@@ -1,16 +1,21 @@
+from dataclasses import replace
 from functools import cache
 
 import pytest
 
 from benchmarks.drift.redesigns import CHANGES
 from tests.core.wrappers.pages import TOWNS
-from tests.core.wrappers.shop import CHANGED, OLD, UNSEEN, body, changed, document, facts
+from tests.core.wrappers.shop import CHANGED, OLD, REDESIGN, REMARKS, UNSEEN, body, changed, document, facts
 from unstencil.cli.actions.wrappers import rules
 from unstencil.induction import induce
+from unstencil.induction.field_profiles import with_habits
 from unstencil.maintenance.drift import Tally, drifts
 from unstencil.maintenance.repair import repair
 from unstencil.maintenance.teaching import Edits, Pointed, edit, teach
 from unstencil.wrappers import Wrapper
+from unstencil.wrappers.columns import Field
+from unstencil.wrappers.rules.paths import parse_path
+from unstencil.wrappers.rules.tree import Rule
 
 SAMPLE = [document(n) for n in OLD]
 
@@ -249,3 +254,31 @@ def test_pages_that_share_a_name_keep_their_title():
 def test_the_name_of_the_site_is_no_title():
     pages = [document(n, body(n).replace(f"<h1>{facts(n)['title']}".encode(), b"<h1>Oddments")) for n in CHANGED]
     assert repaired(pages).wrapper.extract(pages[0]).fields.get("title") != "Oddments"
+
+
+def test_like_sections_keep_their_order_and_their_ends_when_all_is_renamed_and_boxed():
+    def text(n, k):
+        return " ".join(f"{REMARKS[(n + k + at) % 5]}, in {TOWNS[(n * k + at) % 12]}." for at in range(3))
+
+    def article(n):
+        parts = (f'<p class="{name}"></p><p>{text(n, k)}</p>' for k, name in enumerate(("care", "use", "story"), 1))
+        intro = f'<div class="intro"><p>{text(n, 5)}</p><div class="credit">Photo {n}</div></div>'
+        return body(n).replace(b"<table", f'{intro}<div id="parts">{"".join(parts)}</div><table'.encode())
+
+    def redesigned(n):
+        boxed = (
+            article(n)
+            .replace(b'"intro">', b'"intro"><div>')
+            .replace(b'</div><div id="parts', b'</div></div><div id="parts')
+        )
+        return document(n, REDESIGN.apply("renamed", boxed))
+
+    rules = {name: Rule(parse_path(f"div#parts > p.{name} + p")) for name in ("care", "use", "story")}
+    rules["intro"] = Rule(parse_path("div.intro"), skip=parse_path("div.credit"))
+    sample = [document(n, article(n)) for n in OLD]
+    fields = (*original().fields, *(Field(name, name, rule) for name, rule in rules.items()))
+    old = with_habits(replace(original(), fields=fields), sample)
+    outcome = repair(old, [redesigned(n) for n in CHANGED[:6]], old_sample=sample, before={})
+    assert outcome.is_strong
+    for n in UNSEEN:
+        assert outcome.wrapper.extract(redesigned(n)).fields == old.extract(document(n, article(n))).fields

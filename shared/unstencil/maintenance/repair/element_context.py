@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Literal, TypeAlias
 
 from unstencil.dom import Document, Element
@@ -65,7 +65,7 @@ class PageContext:
 
     def _around(self, element: Element) -> Iterable[Clue]:
         start, end = self.spans[element]
-        line = [element, *islice(element.iterancestors(), _HEIGHT)]
+        line = [element, *islice(filterfalse(_is_mere_box, element.iterancestors()), _HEIGHT)]
         if end > start:
             yield "label", f"={self.texts[start]}"
         if start and any(self._opens_at(each, start) for each in line[:_LABEL_REACH]):
@@ -87,6 +87,11 @@ class PageContext:
         return self.spans[element][0] == start - 1 or (
             previous is not None and self.spans[previous] == (start - 1, start)
         )
+
+
+def _is_mere_box(element: Element) -> bool:
+    """A redesign adds and removes such boxes freely. Its parent says as much."""
+    return element.tag == "div" and element.getprevious() is None and element.getnext() is None
 
 
 def _markers(element: Element) -> list[str]:

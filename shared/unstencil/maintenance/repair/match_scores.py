@@ -13,8 +13,8 @@ from unstencil.dom.text import text_of
 from unstencil.maintenance.repair.column_profiles import ColumnProfile, cosine
 from unstencil.maintenance.repair.element_context import Aspect, has_lasted
 from unstencil.model import Value
-from unstencil.values import Family
-from unstencil.wrappers.field_profile import goes_by_place, label_in
+from unstencil.values import Family, fits_family
+from unstencil.wrappers.field_profile import goes_by_place, label_in, surroundings
 from unstencil.wrappers.rules.base import (
     ValueRule,
 )
@@ -33,8 +33,10 @@ _SURE_SCORE = 0.75
 _SURE_LOOKS = 0.9
 _MIN_LOOKS = 0.45
 _FEW_VALUES = 3
+_STEADY = 0.3
 _LOOKS_WEIGHT = 4.0
 _SAME_RULE = 0.08
+_TRANSLATED = 0.12
 _FRAGILITY = 0.03
 _CHANGING: tuple[Family, ...] = ("money", "figure", "date")
 _ASPECT_WORDS = {"label": "label or text", "name": "class or id", "neighbours": "neighbours", "structure": "place"}
@@ -51,6 +53,8 @@ class Evidence(NamedTuple):
     compared: int = 0
     """The values that pages crawled both times could be asked for."""
     is_same_rule: bool = False
+    is_translated: bool = False
+    """Whether the rule is the old one in the terms of the new layout."""
 
     @property
     def is_sure(self) -> bool:
@@ -58,6 +62,7 @@ class Evidence(NamedTuple):
 
     def __str__(self) -> str:
         reasons = ["its rule still holds"] if self.is_same_rule else []
+        reasons += ["it has its old place among the page's texts"] if self.is_translated else []
         reasons += [f"{self.equal} of {self.compared} values are the same as before"] if self.compared else []
         same = [_ASPECT_WORDS[aspect] for aspect in self.aspects if aspect in _ASPECT_WORDS]
         reasons += [f"same {', '.join(same)}"] if same else []
@@ -68,6 +73,8 @@ class Scorer:
     def __init__(self, lasting_words: set[str], before: Mapping[int, Document]) -> None:
         """`before` has the earlier fetches of some of the new pages, by their numbers."""
         self._words = lasting_words
+        self.translations: set[tuple[ValueRule, ValueRule]] = set()
+        """Old rules, each with its translation."""
         self._earlier_text = cache(lambda page: text_of(before[page].root))
         self._contexts: dict[ColumnProfile, dict[Aspect, dict[str, float]]] = {}
 
@@ -77,10 +84,14 @@ class Scorer:
             return Evidence(0.0)
         equal = sum(new.values.get(at) == value for at, value in known.items())
         looks, is_same_rule = _value_similarity(old, new), old.field.rule == new.field.rule
-        if is_named := is_same_rule and not any(map(goes_by_place, old.field.rule.paths)):
+        is_translated = not is_same_rule and (old.field.rule, new.field.rule) in self.translations
+        is_translated = is_translated and _has_its_siblings(old, new)
+        if is_named := is_translated or (is_same_rule and not any(map(goes_by_place, old.field.rule.paths))):
+            if max(old.variety, new.variety) < _STEADY and fits_family(new.cells[0].text, old.field.sort or "text"):
+                looks = max(looks, _SURE_SCORE)  # The template's own words, which may have been changed.
             # A class or label still says what the value is, and a value or two cannot show otherwise.
             looks += (1 - looks) / (1 + min(len(old.cells), len(new.cells)))
-        if is_same_rule and _still_names_the_page(old, new):
+        if (is_same_rule or is_translated) and _still_names_the_page(old, new):
             looks = 1.0
         if looks < _MIN_LOOKS and not equal:
             return Evidence(0.0)
@@ -91,15 +102,15 @@ class Scorer:
         total = sum(weights[each] * share for each, share in shares.items()) + _LOOKS_WEIGHT * looks
         score = total / (sum(weights.values()) + _LOOKS_WEIGHT)
         score = max(score, looks if is_named else 0.0) * _by_fill(old, new)
-        score -= _FRAGILITY * _is_more_fragile(new.field.rule, old.field.rule)
+        score += _TRANSLATED if is_translated else -_FRAGILITY * _is_more_fragile(new.field.rule, old.field.rule)
         if 2 * equal < len(known) and self._have_changed(old, new, known):
             known, equal = {}, 0
         score += _SAME_RULE * is_same_rule + _by_values(old, known, equal, is_same_rule)
         agreed = tuple(each for each, share in shares.items() if share >= 0.6)
         is_rare = min(len(old.cells), len(new.cells)) < _FEW_VALUES
-        if is_rare and not (is_same_rule or equal or {"label", "neighbours"}.intersection(agreed)):
+        if is_rare and not (is_same_rule or is_translated or equal or {"label", "neighbours"}.intersection(agreed)):
             return Evidence(0.0)  # A value or two will look like something on any page.
-        return Evidence(score, looks, agreed, equal, len(known), is_same_rule)
+        return Evidence(score, looks, agreed, equal, len(known), is_same_rule, is_translated)
 
     def _have_changed(self, old: ColumnProfile, new: ColumnProfile, known: Mapping[tuple[int, int], Value]) -> bool:
         """Prices, counts and dates change between crawls, so other values need not mean another field.
@@ -118,6 +129,16 @@ class Scorer:
                 if has_lasted(clue, self._words):
                     context[clue[0]][clue[1]] = share
         return self._contexts[profile]
+
+
+def _has_its_siblings(old: ColumnProfile, new: ColumnProfile) -> bool:
+    """A rule that counts siblings means something else once they have changed."""
+    if not any(step.nth for path in old.field.rule.paths for step in path):
+        return True
+    if not all(each.field.rule.paths[0] for each in (old, new)):
+        return False
+    before, now = ({surroundings(each.field.rule.paths[0], one) for one in each.elements} for each in (old, new))
+    return not {each.count(" ") for each in before}.isdisjoint(each.count(" ") for each in now)
 
 
 def _still_names_the_page(old: ColumnProfile, new: ColumnProfile) -> bool:

@@ -67,7 +67,8 @@ def _collide(pair: Pair, other: Pair) -> bool:
 def _is_named_still(pair: Pair) -> bool:
     """A shown field whose class or label still leads to it yields to no noise."""
     field = pair.old.field
-    return pair.evidence.is_same_rule and not field.noise and not any(map(goes_by_place, field.rule.paths))
+    is_kept = pair.evidence.is_same_rule or pair.evidence.is_translated
+    return is_kept and not field.noise and not any(map(goes_by_place, field.rule.paths))
 
 
 def _are_proven(pair: Pair, other: Pair) -> bool:
@@ -108,9 +109,11 @@ def _has_stayed(pair: Pair) -> bool:
 def _is_rival(scorer: Scorer, other: OldColumn, its_own: Pair | None, pair: Pair) -> bool:
     """One that was found elsewhere is a rival only if both were matched by nothing but the looks of their values."""
     profile, ours = other.profile, pair.evidence
-    if its_own and any(each.aspects or each.equal for each in (its_own.evidence, ours)):
+    if its_own and any(each.aspects or each.equal or each.is_translated for each in (its_own.evidence, ours)):
         return False
     if share_elements(profile, pair.old) or have_same_values(profile, pair.old):
+        return False
+    if ours.is_translated and not _are_siblings(profile, pair.old):
         return False
     theirs = scorer.weigh(profile, pair.new, other.known)
     is_alike = theirs.looks >= ours.looks - _CLOSE_LOOKS and abs(profile.fill - pair.old.fill) <= _CLOSE_FILL

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from statistics import fmean
 from typing import NamedTuple, TypeAlias
 
@@ -12,8 +12,9 @@ from unstencil.dom import Document, Element
 from unstencil.maintenance.repair.column_profiles import ColumnProfile, of_columns, of_fields
 from unstencil.maintenance.repair.element_context import lasting_words
 from unstencil.maintenance.repair.match_scores import Scorer
-from unstencil.maintenance.repair.pairing import OldColumn, Pair, assign, plausible_pairs, with_rivals
+from unstencil.maintenance.repair.pairing import OldColumn, Pair, assign, plausible_pairs, share_elements, with_rivals
 from unstencil.maintenance.repair.rule_search import RuleSearch
+from unstencil.maintenance.repair.translation import Translator
 from unstencil.wrappers.columns import Field, RecordList, present
 from unstencil.wrappers.field_profile import goes_by_place
 from unstencil.wrappers.rules.base import (
@@ -25,6 +26,7 @@ from unstencil.wrappers.rules.tree import RecordRule
 
 _LIKELY = 3
 _CERTAIN_SCORE = 0.85
+_HEIR_LOOKS = 0.7
 _MIN_COLUMNS = 0.5
 
 _Read: TypeAlias = Callable[[Sequence[Field], Sequence[Document]], list[ColumnProfile]]
@@ -43,14 +45,21 @@ class Relocator:
     def __init__(self, old: Sequence[Document], new: Sequence[Document], before: Mapping[int, Document]) -> None:
         self._old, self._new, self._before = old, new, before
         self._search = RuleSearch(new)
-        self._scorer = Scorer(lasting_words(old, new), before)
+        self._lasting = lasting_words(old, new)
+        self._scorer = Scorer(self._lasting, before)
+
+    @cached_property
+    def translator(self) -> Translator:
+        return Translator(self._old, self._new, self._lasting)
 
     def fields(
         self, old: Sequence[Field], learnt: Sequence[ColumnProfile], lists: Collection[ListPair]
     ) -> dict[str, Pair]:
-        """The candidates are the old rules and the learnt ones, and for a field still in doubt, rules made for it."""
+        """The candidates are the old rules, their translations and the learnt ones. A field in doubt gets more."""
         sought = self._sought(old, of_fields)
         kept = of_fields(old, self._new)
+        translated = [found[1] for each in sought if (found := self.translator.field(each.profile))]
+        kept += of_fields(self._noted(old, translated), self._new)
         offered = _outside(lists, plausible_pairs(self._scorer, sought, [*kept, *learnt]))
         pairs = assign(offered)
         for each in sought:
@@ -66,7 +75,24 @@ class Relocator:
                 candidates = [*of_fields(made, self._new), *learnt]
                 leaves = assign(_outside(lists, plausible_pairs(self._scorer, each.leaves, candidates)))
                 offered = self._with_rebuilt(offered, each, leaves, of_fields)
+        found = assign(offered)
+        shown = [pair.new for pair in found.values() if not pair.old.field.noise]
+        free = [each for each in learnt if not any(share_elements(each, other) for other in shown)]
+        for each in (one for one in sought if one.profile.field.id not in found and not one.profile.field.noise):
+            offered += _outside(lists, self._heirs(each, free))
         return with_rivals(self._scorer, sought, assign(offered))
+
+    def _heirs(self, lost: OldColumn, learnt: Sequence[ColumnProfile]) -> list[Pair]:
+        """Learnt fields that stand where a lost one stood, and have values like its own."""
+        holders = self.translator.holders(lost.profile)
+        heirs = [
+            each
+            for each in learnt
+            if self._scorer.weigh(lost.profile, each, lost.known).looks >= _HEIR_LOOKS
+            and not holders.isdisjoint(self.translator.earlier_holders(each))
+        ]
+        self._scorer.translations.update((lost.profile.field.rule, each.field.rule) for each in heirs)
+        return plausible_pairs(self._scorer, [lost], heirs)
 
     def lists(self, old: Sequence[RecordList], learnt: Sequence[RecordList]) -> dict[str, ListPair]:
         """A list is found where most of its columns are."""
@@ -75,6 +101,10 @@ class Relocator:
         for records in old:
             sought = self._sought(present(records.fields), partial(of_columns, records))
             own = [self._list_pair(records, sought, *each) for each in candidates]
+            translated = self.translator.records(records, [each.profile for each in sought])
+            if translated and (self._noted(records.fields, translated.fields) or translated.rule != records.rule):
+                columns = of_columns(translated, translated.fields, self._new)
+                own.append(self._list_pair(records, sought, translated, columns))
             if not records.noise and not any(pair and _is_whole(pair) for pair in own):
                 made = self._search.lists_for(records, [each for each in sought if not each.profile.field.noise])
                 own += [
@@ -86,6 +116,13 @@ class Relocator:
             if pair.old.id not in pairs and not any(_overlap(pair, other) for other in pairs.values()):
                 pairs[pair.old.id] = pair._replace(is_learnt=any(pair.new is each for each in learnt))
         return pairs
+
+    def _noted(self, old: Sequence[Field], translated: Sequence[Field]) -> list[Field]:
+        """The translations that differ from their originals. The scorer is told of them."""
+        rules = {each.id: each.rule for each in old}
+        changed = [each for each in translated if each.rule != rules[each.id]]
+        self._scorer.translations.update((rules[each.id], each.rule) for each in changed)
+        return changed
 
     def _list_pair(
         self, old: RecordList, sought: list[OldColumn], new: RecordList, columns: list[ColumnProfile]
@@ -175,7 +212,8 @@ def _is_whole(pair: ListPair) -> bool:
 def _is_certain(pair: Pair | None) -> bool:
     if pair is None or pair.evidence.equal < pair.evidence.compared or pair.new.fill < pair.old.fill - 0.2:
         return False
-    return pair.evidence.score >= _CERTAIN_SCORE and (pair.evidence.is_same_rule or pair.evidence.equal > 1)
+    evidence = pair.evidence
+    return evidence.score >= _CERTAIN_SCORE and (evidence.is_same_rule or evidence.is_translated or evidence.equal > 1)
 
 
 def _overlap(pair: ListPair, other: ListPair) -> bool:

@@ -10,12 +10,13 @@ from unstencil.dom import Document
 from unstencil.induction import induce
 from unstencil.induction.field_profiles import with_habits
 from unstencil.maintenance import regressions
-from unstencil.maintenance.repair.column_profiles import of_fields
+from unstencil.maintenance.repair.column_profiles import ColumnProfile, of_fields
 from unstencil.maintenance.repair.layout_markers import signs
 from unstencil.maintenance.repair.new_layout import assembled
 from unstencil.maintenance.repair.outcome import Match, Repair, judged
 from unstencil.maintenance.repair.pairing import Pair
 from unstencil.maintenance.repair.relocation import ListPair, Relocator
+from unstencil.maintenance.repair.translation import Translator
 from unstencil.model import MIN_PAGES_TO_LEARN
 from unstencil.schemas.recognition import after_redesign
 from unstencil.wrappers.columns import RecordList, present
@@ -42,6 +43,8 @@ def repair(
     relocator, offered = Relocator(sample, changed, before), of_fields(learnt.fields, changed)
     lists = relocator.lists(present(was.lists), learnt.lists)
     fields = relocator.fields(present(was.fields), offered, lists.values())
+    lost = of_fields([each for each in present(was.fields) if each.id not in fields and not each.noise], sample)
+    _hide_known(offered, lost, relocator.translator)
     new = with_habits(
         assembled(was, replace(learnt, version=old.version + 1), offered, fields, lists, changed), changed
     )
@@ -54,6 +57,14 @@ def repair(
     pairs = [*fields.values(), *(pair for each in lists.values() for pair in each.columns.values())]
     doubt = verdict.doubt or next(_risks(old, was, new, pairs, changed, sample), None)
     return verdict._replace(wrapper=new, doubt=doubt)
+
+
+def _hide_known(offered: Sequence[ColumnProfile], lost: Sequence[ColumnProfile], translator: Translator) -> None:
+    """What the old pages had too was left out by learning from a full sample, and a repair's is no better."""
+    theirs = {node for each in lost for node in translator.holders(each)}
+    for each in offered:
+        if not each.field.noise and (earlier := translator.earlier_holders(each)) and earlier.isdisjoint(theirs):
+            each.field = replace(each.field, noise=True, reason="low_score")
 
 
 def _risks(
