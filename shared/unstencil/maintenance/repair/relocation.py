@@ -58,7 +58,7 @@ class Relocator:
         """The candidates are the old rules, their translations and the learnt ones. A field in doubt gets more."""
         sought = self._sought(old, of_fields)
         kept = of_fields(old, self._new)
-        translated = [found[1] for each in sought if (found := self.translator.field(each.profile))]
+        translated = [new[1] for each in sought if (new := self.translator.field(each.profile))]
         kept += of_fields(self._noted(old, translated), self._new)
         offered = _outside(lists, plausible_pairs(self._scorer, sought, [*kept, *learnt]))
         pairs = assign(offered)
