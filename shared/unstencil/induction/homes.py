@@ -22,9 +22,9 @@ from unstencil.wrappers.rules.paths import Marker, Path, Step
 from unstencil.wrappers.rules.tree import Rule, tree_rules
 from unstencil.wrappers.subject.field_reader import FieldReader, boxes_of, price_among
 from unstencil.wrappers.subject.holding import Found
-from unstencil.wrappers.subject.homes import Home, Variant, checksum, home_of, line_to, top_of
+from unstencil.wrappers.subject.homes import Home, Variant, anywhere, checksum, home_of, line_to, top_of
 from unstencil.wrappers.subject.look_alikes import Subject
-from unstencil.wrappers.subject.variants import read_as, variants_for
+from unstencil.wrappers.subject.variants import has_doubles, read_as, variants_for
 
 _MAX_LINES = 4
 _MAX_ITEMS = 12
@@ -122,7 +122,12 @@ def _home(rule: Rule, readings: dict[int, Reading | None], places: Places, price
     tried = variants_for(rule, reads_price=price is not None, in_record=places.are_records)
     is_named = price is not None and price.name == "price"
     kept = (each for each in tried if (is_named and each == "sale") or _is_harmless(each, rule, readings, places))
-    return home._replace(variants=tuple(kept))
+    home, last = home._replace(variants=tuple(kept)), home.lines[0][-1]
+    is_watched = (last.tag == "h1" or bool(price and last.marker)) and not places.are_records
+    if is_watched and len(own) >= _TELLING_SAMPLE:
+        (alike,) = places.sample.reach.of([anywhere(home)])
+        home = home._replace(is_alone=not any(has_doubles(own[unit], alike[unit]) for unit in own))
+    return home
 
 
 def _one_a_box(nodes: Iterable[Element]) -> list[Element]:

@@ -92,7 +92,8 @@ def _newest_again(
     own = [each for each in documents if previous.layout_of(each) == 0]
     if len(own) < max(MIN_PAGES_TO_LEARN, min(newest.pages, SAMPLE_SIZE // 2)):
         return replace(previous, version=previous.version + 1)
-    again = induce(own, kind=kind, previous=newest, neighbours=neighbours)
+    # The earlier layouts go by the same ids and names, so even a provisional wrapper keeps its columns.
+    again = induce(own, kind=kind, previous=replace(newest, is_provisional=False), neighbours=neighbours)
     return previous.with_layout(0, replace(again, signs=newest.signs))
 
 

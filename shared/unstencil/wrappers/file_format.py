@@ -59,6 +59,7 @@ class _HomeEntry(EntryStruct):
     matches: int = 1
     first: bool = False
     variants: tuple[Variant, ...] = ()
+    alone: bool = False
 
 
 class _FieldEntry(EntryStruct):
@@ -269,7 +270,8 @@ def _home_entries(paths: Iterable[Path], homes: Sequence[Home]) -> tuple[_HomeEn
 
 def _homes(entries: Iterable[_HomeEntry]) -> tuple[Home, ...]:
     return tuple(
-        Home(one.of, tuple(map(parse_path, one.lines)), one.matches, one.first, one.variants) for one in entries
+        Home(one.of, tuple(map(parse_path, one.lines)), one.matches, one.first, one.variants, one.alone)
+        for one in entries
     )
 
 

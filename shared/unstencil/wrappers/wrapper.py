@@ -143,7 +143,7 @@ class Wrapper:
         """The wrapper with one of its layouts changed. That layout's names and order then hold for all."""
         layouts = [layout._under_own_names(each) for each in self.layouts]
         layouts[number] = layout
-        return replace(layouts[0], earlier=tuple(layouts[1:]))
+        return replace(layouts[0], earlier=tuple(layouts[1:]), is_provisional=self.is_provisional)
 
     def _under_own_names(self, layout: Wrapper) -> Wrapper:
         fields, lists = as_read_by(self.fields, layout.fields), as_read_by(self.lists, layout.lists)

@@ -174,13 +174,15 @@ def test_a_value_may_gain_or_lose_its_link(wrappers, edit):
     assert read(wrappers["learnt"], edit) == RIGHT
 
 
-def test_look_alikes_count_as_drift_and_a_sale_does_not(wrappers):
+@pytest.mark.parametrize("kind", ["learnt", "short paths"])
+def test_look_alikes_count_as_drift_and_a_sale_does_not(wrappers, kind):
     def noticed(gain):
-        wrapper = wrappers["short paths"]
+        wrapper = wrappers[kind]
         tally = Tally.of(wrapper, (wrapper.extract(parse(product(n, *GAINS[gain]))) for n in range(12)))
         return [(each.kind, each.name) for each in drifts(wrapper, tally)]
 
     assert (noticed("a banner"), noticed("a struck-out price")) == ([("crowded", "title")], [])
+    assert noticed("cards below") == [("crowded", "price")]
 
 
 def test_a_path_that_is_edited_by_hand_is_not_held_to_the_old_ones_home(wrappers):

@@ -53,7 +53,7 @@ def repair(
         return verdict._replace(wrapper=old)
     earlier = [replace(was, signs=signs(sample, changed)), *(each for each in old.layouts if each is not was)]
     new = replace(new, signs=signs(changed, sample), earlier=tuple(earlier[: MAX_LAYOUTS - 1]), notices=old.notices)
-    new = after_redesign(old, new, changed)
+    new = after_redesign(old, replace(new, is_provisional=old.is_provisional), changed)
     pairs = [*fields.values(), *(pair for each in lists.values() for pair in each.columns.values())]
     doubt = verdict.doubt or next(_risks(old, was, new, pairs, changed, sample), None)
     return verdict._replace(wrapper=new, doubt=doubt)

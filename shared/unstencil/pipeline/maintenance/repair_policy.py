@@ -119,6 +119,11 @@ def attempt(store: Store, case: Case) -> Attempt:
         return _false_lead(progress)
     if result is None or result.refusal:
         return Attempt(progress)
+    if result.is_strong and {one.kind for one in case.drifts} == {"crowded"}:
+        # No page waits for it, and only a person can tell whether the values that were chosen are the right ones.
+        result = result._replace(
+            doubt="it takes the look-alikes for usual, so check that the values are the pages' own"
+        )
     is_automatic = is_allowed and result.is_strong and _takes_over(result, changed)
     if is_final and not is_automatic:
         return Attempt(progress)

@@ -55,6 +55,7 @@ def without_changed(
     read = {id: guarded(partial(old.extract, sample[id])) for id in later}
     found = {id: one for id, one in read.items() if not isinstance(one, Failure)}
     drifted = drifts(old, Tally.of(old, found.values()))
+    drifted = [one for one in drifted if one.kind != "crowded" or not old.is_provisional]  # It may still learn them.
     changed = {id: sample[id] for id, one in found.items() if not one.misfit and shows_drift(old, one, drifted)}
     if changed and old.is_provisional and _only_lack_fields(store, collection, stored, old, changed, drifted):
         changed = {}

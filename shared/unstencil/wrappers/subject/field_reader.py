@@ -13,9 +13,9 @@ from unstencil.wrappers.rules.paths import Path
 from unstencil.wrappers.rules.row_reader import Reached, RowReader
 from unstencil.wrappers.rules.tree import Rule
 from unstencil.wrappers.subject.holding import Found, Held, held_readings
-from unstencil.wrappers.subject.homes import Variant, home_of, top_of
+from unstencil.wrappers.subject.homes import Variant, anywhere, home_of, top_of
 from unstencil.wrappers.subject.quick_homes import QuickHome
-from unstencil.wrappers.subject.variants import is_plain_price
+from unstencil.wrappers.subject.variants import has_doubles, is_plain_price
 
 if TYPE_CHECKING:
     from unstencil.wrappers.columns import Field
@@ -31,7 +31,11 @@ class FieldReader:
     def __init__(self, fields: Sequence[Field], further: Iterable[Path] = (), *, in_record: bool = False) -> None:
         self.held, boxes = held_rules(fields, in_record=in_record)
         self._quick = [each._replace(home=each.home and QuickHome(*each.home)) for each in self.held]
-        self._further = sum(len(field.rule.leaves) for field in fields) + len(boxes)
+        alone = [(one, anywhere(one.home)) for one in self.held if one.home and one.home.is_alone]
+        start = sum(len(field.rule.leaves) for field in fields) + len(boxes)
+        self._alone = [(one, at) for at, (one, _) in enumerate(alone, start)]
+        self._further = start + len(alone)
+        boxes += [path for _, path in alone]
         self._optional = {field.name for field in fields if field.fill < _USUAL_FILL}
         self.rows = RowReader(((field.name, field.rule) for field in fields), [*boxes, *further])
 
@@ -40,6 +44,9 @@ class FieldReader:
         found = held_readings(self._quick, reached, self.rows.readings_in, document, top_of(record))
         for name in self._optional.intersection(found.withheld):  # The sample may have had such words.
             del found.withheld[name]
+        for held, at in self._alone:
+            if len(reached[at]) > 1 and held.name not in found.crowded and has_doubles(reached[held.leaf], reached[at]):
+                found = found._replace(crowded=(*found.crowded, held.name))
         return found._replace(further=reached[self._further :])
 
 

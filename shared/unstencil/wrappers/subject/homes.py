@@ -28,6 +28,8 @@ class Home(NamedTuple):
     """Whether the value may be the first of several that are at home. For a text that is split: whether it was one."""
     variants: tuple[Variant, ...] = ()
     """Those that would have misread none of the sample."""
+    is_alone: bool = False
+    """For the main heading and the price: whether no page had an element like the value's anywhere else."""
 
     def holds(self, line: Sequence[Element]) -> bool:
         return any(is_on(line, steps) for steps in self.lines)
@@ -35,6 +37,12 @@ class Home(NamedTuple):
     def holds_all(self, elements: Collection[Element], top: Element | None = None) -> bool:
         """A look-alike has another parent than the true items, so one element stands for its siblings."""
         return all(self.holds(line_to(each, top)) for each in {each.getparent(): each for each in elements}.values())
+
+
+def anywhere(home: Home) -> Path:
+    """A path to all the elements of a page that are like the value's."""
+    last = home.lines[0][-1]
+    return (Step("descendant", last.tag, None if last.tag == "h1" else last.marker),)
 
 
 def checksum(path: Path) -> str:

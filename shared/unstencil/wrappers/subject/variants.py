@@ -131,6 +131,18 @@ def is_plain_price(reading: Reading) -> bool:
     return bool(PIECES["money"].fullmatch(str(reading.value))) and not any(map(_is_offer, beside))
 
 
+def has_doubles(own: Sequence[Element], alike: Sequence[Element]) -> bool:
+    """Whether elements like the value's say something else in other boxes. A sale stays within the price's own."""
+    box = own[0].getparent() if own else None
+    near = (
+        set(box.iter())
+        if box is not None and len(all_text(box)) <= LONGEST_PRICE_BOX and is_price(all_text(own[0]))
+        else own
+    )
+    others = (each for each in islice(alike, _MAX_SEARCHED) if each not in near and not _is_former(each))
+    return bool(own) and any(all_text(each) not in ("", all_text(own[0])) for each in others)
+
+
 def _upwards(struck: Element) -> Iterator[Element]:
     """The struck-out price, and the small boxes around it."""
     for each in islice((struck, *struck.iterancestors()), 3):

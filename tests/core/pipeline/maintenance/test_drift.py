@@ -18,6 +18,7 @@ from tests.core.pipeline.maintenance.changes import (
     template_ids,
     wall,
 )
+from unstencil.api.stored import templates
 from unstencil.api.stored.versions import compare
 from unstencil.model import Page
 from unstencil.pipeline.maintenance import versions
@@ -235,3 +236,19 @@ def test_crawling_old_urls_again_settles_a_toss_up(local):
     line = run(local, [credited(n, 1) for n in range(10)])[0]
     assert (line.fields.get(left), line.fields[stayed]) == (None, phrase(6500, 2))
     assert noticed(local) == [("gone", left)]
+
+
+def test_a_banner_changes_no_value_and_is_reported_until_a_person_has_looked(shop):
+    banner = ("<body>", '<body><div class="notice"><h1>Before you go on</h1></div>')
+    shop.assert_right(run(shop.store, (edited(n, banner) for n in range(40, 55))))
+    assert sorted(noticed(shop.store), key=str) == [("crowded", shop.names[0]), ("proposed", None)]
+    drain(shop.store, versions.accept(shop.store, DEFAULT, shop.template, 2))
+    shop.assert_right(run(shop.store, (edited(n, banner) for n in range(55, 65))))
+    assert noticed(shop.store) == []
+
+
+def test_a_wrapper_from_few_pages_stays_provisional_when_it_is_repaired(local):
+    shop = Shop(local, pages=10)
+    for numbers, is_provisional in ((range(10), True), (range(10, 30), False)):
+        shop.assert_right(run(local, map(redesigned, numbers)))
+        assert templates.get(local, DEFAULT, shop.template).health.provisional == is_provisional
