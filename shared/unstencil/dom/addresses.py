@@ -31,16 +31,16 @@ def site_of(document: Document) -> str | None:
 
 
 def _base_href(root: Element) -> str | None:
-    return next((href for base in root.iter("base") if (href := base.get("href")) is not None), None)
+    base = root.node.select_one("base[href]")
+    return None if base is None else base.attr("href")
 
 
 def _claimed_urls(root: Element) -> Iterator[str]:
-    for link in root.iter("link"):
-        if "canonical" in link.get("rel", "").lower().split():
-            yield link.get("href", "")
-    for meta in root.iter("meta"):
-        if (meta.get("property") or meta.get("name", "")).lower() == "og:url":
-            yield meta.get("content", "")
+    for link in root.node.select("link[rel~=canonical i]"):
+        yield link.attr("href") or ""
+    for meta in root.node.select("meta[property='og:url' i], meta[name='og:url' i]"):
+        if (meta.attr("property") or "og:url").lower() == "og:url":
+            yield meta.attr("content") or ""
 
 
 def _joined(base: str | None, reference: str) -> str | None:

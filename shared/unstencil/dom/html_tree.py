@@ -45,7 +45,8 @@ def html_tree(text: str, source: bytes, limits: Limits, *, is_xhtml: bool = Fals
     root = _browser_tree(text if mended is source else mended.decode())
     if _is_empty(root):
         raise faults.empty()
-    _check_attributes(root, limits.attributes)
+    if len(source) > 2 * limits.attributes:
+        _check_attributes(root, limits.attributes)
     if _IS_LARGE(root) and _IS_DEEP(root):
         _check_depth(mended)
     return ElementView(root)

@@ -1,4 +1,4 @@
-"""The text of HTML elements, as `text.py` gives it, in a third of the time.
+"""The text of HTML elements, as `text.py` gives it, but more quickly.
 
 Most elements read as they are written. Those are read from turbohtml's nodes, and the rest are handed to `Pieces`.
 It notes no places, so it is for applying rules and not for learning them.
@@ -7,16 +7,20 @@ It notes no places, so it is for applying rules and not for learning them.
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
 
 import turbohtml
-from turbohtml import Text
+from turbohtml import Node, Text
 from turbohtml.etree import ElementView
 
 from unstencil.dom import text
 from unstencil.dom.document import Element
 from unstencil.dom.stand_ins import PLACEHOLDER_TEXT
-from unstencil.dom.text import GAPS, OPAQUE_TAGS, WATCHED_TAGS, Pieces, collapse, lines_of
-from unstencil.dom.visibility import TAG_LOOKS, TEASER, look_of_classes, look_of_style
+from unstencil.dom.text import BLOCK_TAGS, BREAK, GAPS, OPAQUE_TAGS, WATCHED_TAGS, Pieces, collapse, lines_of
+from unstencil.dom.visibility import TAG_LOOKS, TEASER, Look, look_of_classes, look_of_style
+
+NodeTest: TypeAlias = Callable[[turbohtml.Element], object]
 
 _PLAIN_GAPS = {tag: gap for tag, gap in GAPS.items() if tag not in OPAQUE_TAGS and tag not in TAG_LOOKS}
 _may_be_odd = re.compile(f"{PLACEHOLDER_TEXT.pattern}|(?i:{TEASER.pattern.removeprefix('(?i)')})").match
@@ -29,42 +33,61 @@ def text_of(element: Element) -> str:
     node = element.node
     if not len(element):
         words = node.text
-        is_plain = words and words[0] not in "[T" and not words.islower()
-        return collapse(words) if is_plain else text.text_of(element)
-    if not _is_plain(node, node.tag):
-        return text.text_of(element)
-    found = QuickPieces()
-    found.add_content(node, 0)
-    return lines_of(found.pieces) or text.text_of(element)
+        may_be_icon = not words or (words.islower() and look_of_classes(node.attr("class") or ""))
+        return text.text_of(element) if may_be_icon or words[0] in "[T" else collapse(words)
+    return (_is_plain(node, node.tag) and text_of_nodes(node.children)) or text.text_of(element)
 
 
-class QuickPieces(Pieces):
-    def add(self, root: Element, *, is_root: bool = False) -> Pieces:
-        if is_root or not isinstance(root, ElementView) or not _is_plain(node := root.node, tag := node.tag):
-            return super().add(root, is_root=is_root)
-        self.pieces.append(_PLAIN_GAPS[tag])
-        self.add_content(node, 0)
-        self.pieces += (_PLAIN_GAPS[tag], root.tail or text.between_links(root))
-        return self
+def text_of_nodes(siblings: Iterable[Node], stops: NodeTest | None = None, skips: NodeTest | None = None) -> str:
+    """What `text_between` gives."""
+    found = Pieces()
+    _add(found, siblings, 0, stops, skips)
+    return lines_of(found.pieces)
 
-    def add_content(self, node: turbohtml.Element, depth: int) -> None:
-        pieces, is_after_link, has_tail = self.pieces, False, False
-        for child in node.children:
-            if isinstance(child, Text):
-                if not has_tail:
-                    pieces.append(child.data)
-                is_after_link = False
-            elif isinstance(child, turbohtml.Element):
-                tag = child.tag
-                if is_after_link and tag == "a":
-                    pieces.append(" ")
-                if has_tail := depth > _DEEPEST or not _is_plain(child, tag):
-                    super().add(ElementView(child))
+
+def _add(
+    found: Pieces, siblings: Iterable[Node], depth: int, stops: NodeTest | None = None, skips: NodeTest | None = None
+) -> None:
+    pieces, is_after_link, has_tail = found.pieces, False, False
+    for node in siblings:
+        if type(node) is Text:
+            if not has_tail:
+                pieces.append(node.data)
+            is_after_link = False
+        elif type(node) is turbohtml.Element:
+            if stops and stops(node):
+                return
+            tag = node.tag
+            if is_after_link and tag == "a":
+                pieces.append(" ")
+            is_after_link = has_tail = False
+            if skips and skips(node):
+                pieces.append(BREAK if tag in BLOCK_TAGS else " ")
+            elif depth > _DEEPEST or not _is_plain(node, tag):
+                found.add(ElementView(node))
+                has_tail = True
+            else:
+                gap, children, is_after_link = _PLAIN_GAPS[tag], node.children, tag == "a"
+                if len(children) == 1 and type(only := children[0]) is Text:
+                    pieces += (gap, only.data, gap)
                 else:
-                    pieces.append(gap := _PLAIN_GAPS[tag])
-                    self.add_content(child, depth + 1)
                     pieces.append(gap)
-                is_after_link = tag == "a" and not has_tail
+                    _add(found, children, depth + 1)
+                    pieces.append(gap)
+
+
+def may_be_struck(element: Element, ancestors: int) -> bool:
+    """False if neither the element nor one of so many ancestors has that look."""
+    if not isinstance(element, ElementView):
+        return True
+    node: Node | None = element.node
+    for _ in range(ancestors + 1):
+        if not isinstance(node, turbohtml.Element):
+            break
+        if node.tag in TAG_LOOKS or node.attr("style") or Look.STRUCK in look_of_classes(node.attr("class") or ""):
+            return True
+        node = node.parent
+    return False
 
 
 def _is_plain(node: turbohtml.Element, tag: str) -> bool:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from itertools import islice
 
+from turbohtml import Axis
+
 from unstencil.dom.document import Element
 
 _UNSEEN = frozenset({"script", "style", "noscript", "template", "link", "meta", "title", "svg"})
@@ -20,8 +22,10 @@ _KEYS_OF_SETTINGS = 4
 
 def is_shell(root: Element) -> bool:
     """Whether the page loads a script, shows nothing, and embeds no data."""
-    body = next(root.iterchildren("body"), None)
-    if body is not None and (_has_links(body) or _shows_something(body)):
+    if _has_links(root):
+        return False
+    body = root.find("body")
+    if body is not None and _shows_something(body):
         return False
     scripts = list(root.iter("script"))
     return any(script.get("src") for script in scripts) and not any(map(_embeds_data, scripts))
@@ -33,9 +37,10 @@ def _embeds_data(script: Element) -> bool:
     return bool(_STATE.search(text) or next(islice(_KEY.finditer(text), allowed, None), None))
 
 
-def _has_links(body: Element) -> bool:
+def _has_links(root: Element) -> bool:
     """Settles nearly every page at once. A link or two may be a shell's advice to turn scripts on."""
-    return next(islice(body.iter("a"), 2, None), None) is not None
+    body = root.node.find("body", axis=Axis.CHILDREN)
+    return body is not None and len(body.find_all("a", limit=3)) == 3
 
 
 def _shows_something(body: Element) -> bool:

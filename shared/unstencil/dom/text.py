@@ -52,7 +52,10 @@ _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 
 def collapse(text: str) -> str:
     """The text with single spaces between its words, and without characters that take no room."""
-    words = " ".join(text.split())
+    words = text.strip()
+    if "  " not in words and words.isprintable():  # The only white space that is printable is the space.
+        return words
+    words = " ".join(words.split())
     return words if words.isprintable() else " ".join(_INVISIBLE.sub("", words).split())
 
 
@@ -71,7 +74,7 @@ def finished(text: str) -> str:
         return text
     if text[:1] in "[{LT" and (UNFILLED.fullmatch(text) or PLACEHOLDER_TEXT.fullmatch(text)):
         return ""
-    return one_line(text) if len(text) > 2 else SIGNS.get(text.rstrip("\ufe0f"), text)
+    return text.replace("\n", " ") if len(text) > 2 else SIGNS.get(text.rstrip("\ufe0f"), text)
 
 
 def text_of(element: Element) -> str:
@@ -121,10 +124,9 @@ def text_between(
     siblings: Iterable[Element],
     stops: Callable[[Element], bool] | None = None,
     skips: Callable[[Element], bool] | None = None,
-    found: Pieces | None = None,
 ) -> str:
     """A region across nodes: some text, and the siblings that follow it up to one that `stops` it."""
-    found = found or Pieces()
+    found = Pieces()
     found.pieces.append(first or "")
     for sibling in siblings:
         if stops and stops(sibling):
@@ -181,13 +183,13 @@ class Pieces:
                     siblings = iter(element)
                     break
                 places[element] = (start, start + 1)
-                pieces += (closing, "" if element is asked_for else element.tail or between_links(element))
+                pieces += (closing, "" if element is asked_for else element.tail or _between_links(element))
             else:
                 if not unclosed:
                     return self
                 element, start, closing, siblings = unclosed.pop()
                 places[element] = (start, len(pieces))
-                pieces += (closing, "" if element is asked_for else element.tail or between_links(element))
+                pieces += (closing, "" if element is asked_for else element.tail or _between_links(element))
 
     def _in_place_of(self, element: Element, look: frozenset[str], *, is_asked_for: bool) -> str | None:
         """What is read where the element stands, unless that is its own text."""
@@ -217,7 +219,7 @@ def _may_be_odd(element: Element, tag: object, text: str | None) -> bool:
     )
 
 
-def between_links(element: Element) -> str:
+def _between_links(element: Element) -> str:
     """Links that touch are kept apart by style sheets, as in tags and breadcrumbs."""
     following = element.getnext() if element.tag == "a" else None
     return " " if following is not None and following.tag == "a" else ""
@@ -232,11 +234,6 @@ def _gap(element: Element) -> str:
 
 def lines_of(pieces: list[str]) -> str:
     text = "".join(pieces)
-    lines = _collapsed_lines(text)
-    if not all(map(str.isprintable, lines)):
-        lines = _collapsed_lines(without_struck_figures(_INVISIBLE.sub("", text)))
-    return "\n".join(lines)
-
-
-def _collapsed_lines(text: str) -> list[str]:
-    return [" ".join(words) for words in map(str.split, text.split(BREAK)) if words]
+    if STRUCK in text or STRUCK_END in text:
+        text = without_struck_figures(_INVISIBLE.sub("", text))
+    return "\n".join(filter(None, map(collapse, filter(None, map(str.strip, text.split(BREAK))))))

@@ -176,8 +176,5 @@ class ListReader:
             return reached
         return Subject(document, tuple).own_records(self._home, reached)
 
-    def has_rows(self, elements: Sequence[Element], document: Document) -> bool:
-        return any(map(any, self._rule.readings(elements, self._columns, document)))
-
     def rows(self, elements: Sequence[Element], document: Document) -> list[Row]:
         return self._rule.rows(elements, self._columns, document)

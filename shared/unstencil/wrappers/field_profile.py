@@ -7,6 +7,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 
+from turbohtml import Axis
+from turbohtml.etree import ElementView
+
 from unstencil.dom import Element
 from unstencil.model import Value
 from unstencil.values import Family, family_of
@@ -51,9 +54,15 @@ def surroundings(path: Path, element: Element) -> str:
     picked = next((n for n, step in enumerate(reversed(path)) if step.nth or step.axis != "child"), 0)
     for _ in range(picked if path[-1 - picked].nth else 0):
         element = element if (parent := element.getparent()) is None else parent
-    before = [*islice(element.itersiblings(preceding=True), _MAX_SIBLINGS)][::-1]
-    after = islice(element.itersiblings(), _MAX_SIBLINGS)
-    return " ".join([*map(name_of, before), f"[{name_of(element)}]", *map(name_of, after)])
+    before, after = (_sibling_names(element, preceding=each) for each in (True, False))
+    return " ".join([*before[::-1], f"[{name_of(element)}]", *after])
+
+
+def _sibling_names(element: Element, *, preceding: bool) -> list[str]:
+    if isinstance(element, ElementView):
+        axis = Axis.PREVIOUS_SIBLINGS if preceding else Axis.NEXT_SIBLINGS
+        return [each.tag for each in element.node.find_all(axis=axis, limit=_MAX_SIBLINGS)]
+    return [*map(name_of, islice(element.itersiblings(preceding=preceding), _MAX_SIBLINGS))]
 
 
 def has_moved(path: Path, usual: str, now: str) -> bool:

@@ -8,8 +8,9 @@ from unstencil.dom.text import text_between, text_of
 from unstencil.model import Page
 from unstencil.wrappers.rules.elements import label_of
 from unstencil.wrappers.rules.finishing import PRICE, is_price
-from unstencil.wrappers.rules.matching import Matcher
-from unstencil.wrappers.rules.paths import Step
+from unstencil.wrappers.rules.matching import Matcher, node_test
+from unstencil.wrappers.rules.paths import Step, parse_path
+from unstencil.wrappers.rules.tree import Rule
 
 PIECES = """<div> </div> <p> </p> <a> </a> </a><a> <span> </span> <b> </b> <i></i> <br> <del> </del> <sup> </sup> <x-y>
     </x-y> <script>s</script> <svg><g>g</g></svg> <select><option>o</select> <table><tr><td> <td> </table> <!--c--> <h2>
@@ -25,6 +26,7 @@ PIECES += [
     "$288<span>94</span>",
 ]
 PIECES += ["<i class=material-icons>", "<i class=fa-check></i>", "<span class=cents>", "<b class=sr-only>"]
+RULE = Rule((), until=parse_path("h2 p.a"), skip=parse_path("b *.cents a:label('Size')"))
 pages = st.lists(st.sampled_from(PIECES), min_size=10, max_size=30).map(lambda pieces: "<html><body>" + "".join(pieces))
 
 
@@ -34,8 +36,9 @@ def test_each_element_has_the_same_text_and_label_either_way(markup):
     root = parse(Page(markup)).root
     for element in root.iterdescendants():
         assert quick_text.text_of(element) == text_of(element)
-        following = (element.tail, list(element.itersiblings()))
-        assert text_between(*following, found=quick_text.QuickPieces()) == text_between(*following)
+        assert quick_text.text_of_nodes(element.node.next_siblings, *map(node_test, (RULE.until, RULE.skip))) == (
+            text_between(element.tail, element.itersiblings(), RULE.stops_at, RULE.skips)
+        )
         assert element in Matcher([(Step("descendant", label=label_of(element)),)]).match(root)[0]
 
 

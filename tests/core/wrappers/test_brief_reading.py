@@ -42,8 +42,8 @@ def test_a_page_fits_or_not_whichever_parts_it_has(picked):
 def test_hidden_fields_are_not_read_once_the_page_is_known_to_fit(monkeypatch):
     read, reading = [], Rule.reading
     monkeypatch.setattr(Rule, "reading", lambda rule, *rest: read.append(str(rule)) or reading(rule, *rest))
-    assert list(wrapper_with("f0", "f1", "f2", "f3").extract(page_with(PARTS)).fields) == NAMES[:4]
-    assert read == ["p.f0", "p.f1", "p.f2", "p.f3"]
+    assert list(wrapper_with(*NAMES[:5]).extract(page_with(PARTS)).fields) == NAMES[:5]
+    assert read == [f"p.{name}" for name in NAMES[:5]]
 
 
 def test_a_wrapper_that_has_been_used_can_be_sent_to_another_process():

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from unstencil.dom import parse
 from unstencil.dom.html_tree import lxml_view
 from unstencil.model import Page
+from unstencil.wrappers.rules.elements import Run
 from unstencil.wrappers.rules.matching import Matcher, follow
 from unstencil.wrappers.rules.paths import Marker, Step, parse_path
 
@@ -50,6 +51,14 @@ def test_the_matcher_reaches_what_single_steps_do(pieces, paths):
     paths += [(Step("descendant", "*", marker),) for marker in MARKERS]
     for root in (document.root, lxml_view(document).root):
         assert Matcher(paths).match(root) == [step_by_step(path, root) for path in paths]
+
+
+@settings(derandomize=True, max_examples=100, deadline=None, database=None)
+@given(pages, st.lists(steps, min_size=10, max_size=10), st.sampled_from([None, "A"]))
+def test_so_it_does_from_a_run_of_siblings(pieces, firsts, column):
+    body = parse(Page("<html><body><p>a</p>" + "</div>".join(pieces))).root.find("body")
+    run, paths = Run(list(body), {"A": [0, 2, 99]}), [(step._replace(column=column),) for step in firsts]
+    assert Matcher(paths).match(run) == [step_by_step(path, run) for path in paths]
 
 
 def test_a_class_is_matched_by_its_case_even_on_a_page_without_a_doctype():

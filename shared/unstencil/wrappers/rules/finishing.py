@@ -14,10 +14,12 @@ from unstencil.dom.text import finished, text_of, verbatim_text
 from unstencil.dom.visibility import Look, all_text, look_of
 
 PRICE = re.compile(r"[$€£¥₹₽₺] ?\d|\d ?(?:[$€£¥₹₽₺]|(?:[A-Z]{3}|kr|zł|Kč)\b)|\b(?:[A-Z]{3}|kr|Rs)\.? ?\d|\d[.,]\d\d\b")
-_PRICE_MARK = re.compile(r"[$€£¥₹₽₺.,A-Zkz](?:(?<![.,A-Zkz])|\d|[A-Z]{2}|(?<=[kzKR])[rłčs])")
+_PRICE_MARK = re.compile(r"[$€£¥₹₽₺.,A-Zkz](?:(?<![.,A-Zkz])|\d\d\b|[A-Z]{2}|(?<=[kzKR])[rłčs])")
 """Every price has one, and this is several times as quick to search for."""
 LONGEST_PRICE = 50
 LONGEST_PRICE_BOX = 160
+STRUCK_FROM = 3
+"""So many ancestors can strike an element out."""
 RECORD_TAGS = ("td", "dd", "li", "tr", "body")
 """A price outside one of these does not stand beside a price within it."""
 EDGE_SIGNS = " ;:,|/>-"
@@ -49,7 +51,7 @@ def is_price(text: str) -> bool:
 
 def struck_part(element: Element) -> Element | None:
     """The element, or the near ancestor, that strikes its text out."""
-    for each in (element, *islice(element.iterancestors(), 3)):
+    for each in (element, *islice(element.iterancestors(), STRUCK_FROM)):
         if Look.STRUCK in look_of(each):
             return each
     return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from unstencil.dom import Element
 from unstencil.dom.text import one_line, written_text
@@ -50,14 +50,15 @@ def places_under(header: str, row: Element) -> list[int]:
 
 def _spread(table: Element) -> Iterator[tuple[Element, list[Element]]]:
     hanging: dict[int, tuple[Element, int]] = {}  # by column: a cell from above, and its rows to go
-    group = None
+    group, spanning = None, set(cast("list[Element]", table.xpath("(.//@rowspan | .//@colspan)/../..")))
     for row in children_of(table):
         if row.tag != "tr":
             continue
         if row.getparent() is not group:
             group, hanging = row.getparent(), {}
-        cells: list[Element] = []
-        for cell in row.iterchildren("td", "th"):
+        is_plain = not hanging and row not in spanning
+        cells = list(row.iterchildren("td", "th")) if is_plain else []
+        for cell in () if is_plain else row.iterchildren("td", "th"):
             _take_hanging(hanging, cells)
             down, across = cell.get("rowspan"), cell.get("colspan")
             if down is None and across is None:

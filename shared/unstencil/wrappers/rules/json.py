@@ -114,12 +114,15 @@ class JsonRule(SimpleRule, ListRule):
             value = next(filter(None, map(value.get, keys)), None)
         if not isinstance(value, str):
             return str(value).lower() if isinstance(value, bool) else ""
-        text = _UNWRITABLE.sub("", value)
+        text = value if value.isprintable() else _UNWRITABLE.sub("", value)
         for _ in range(2 * ("&" in text)):  # Templates often escape a text that was already escaped.
             text = _REFERENCE.sub(lambda match: html.unescape(match[0]), text)
         if self.read == "address":
             return absolute(text, document.base)
-        return as_read(text) if _TAG.search(text) else _TERM.sub("", collapse(text))
+        if "<" in text and _TAG.search(text):
+            return as_read(text)
+        text = collapse(text)
+        return _TERM.sub("", text) if text.startswith("http") else text
 
     def needed_texts(self) -> Iterable[str]:
         return [key.rpartition("=")[2] for key in self.keys[self._has_source :]]

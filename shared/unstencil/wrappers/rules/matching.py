@@ -3,17 +3,29 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import islice
+from typing import Any
 
 from turbohtml.etree import ElementView
 
 from unstencil.dom import Element
+from unstencil.dom.quick_text import NodeTest
 from unstencil.wrappers.rules.elements import Run, Scope, bears, children_of, label_of, name_of
 from unstencil.wrappers.rules.grids import places_under
 from unstencil.wrappers.rules.paths import Path, Step
-from unstencil.wrappers.rules.searches import CANDIDATES, Memo, Node, Search, loose_selector, nth_of, search_for
+from unstencil.wrappers.rules.searches import (
+    CANDIDATES,
+    Memo,
+    Node,
+    Search,
+    filter_for,
+    loose_selector,
+    nth_of,
+    run_search_for,
+    search_for,
+)
 
 _MAX_PREVIOUS = 1000
 _SEARCHED_TOGETHER = 3
@@ -32,7 +44,7 @@ class Matcher:
                 at = numbers.setdefault((at, step), len(numbers) + 1)
             self._ends.append(at)
         self._steps, self._distinct_ends = list(numbers), set(self._ends)
-        self._searches = [(at, step, _search_for(step)) for at, step in numbers]
+        self._searches = [(at, *_searches_for(step)) for at, step in numbers]
         first = {loose_selector(step) for at, step in numbers if not at and step.axis == "descendant"}
         self._candidates = ", ".join(sorted(filter(None, first))) if len(first) >= _SEARCHED_TOGETHER else ""
 
@@ -44,14 +56,14 @@ class Matcher:
         reached: list[list[Node]] = [[] if isinstance(scope, Run) else [scope.node]]
         if self._candidates and reached[0]:
             memo[CANDIDATES] = (top := reached[0][0], top.select(self._candidates))
-        for at, step, search in self._searches:
+        for at, search, search_run in self._searches:
             starts = reached[at]
             if len(starts) == 1:
                 reached.append(search(starts[0], memo))
             elif starts:
                 reached.append([each for start in starts for each in search(start, memo)])
             else:
-                reached.append(starts if at else [each.node for each in follow(step, scope, {})])
+                reached.append(starts if at else search_run(scope))
         elements = {end: [*map(ElementView, reached[end])] for end in self._distinct_ends}
         return [*map(elements.__getitem__, self._ends)]
 
@@ -64,8 +76,13 @@ class Matcher:
 
 
 @lru_cache(maxsize=8192)
-def _search_for(step: Step) -> Search:
-    return search_for(step) or (lambda node, _: [each.node for each in follow(step, ElementView(node), {})])
+def _searches_for(step: Step) -> tuple[Search, Callable[[Any], list[Node]]]:
+    """How to follow the step from a node, and from a `Run`."""
+
+    def followed(scope: Scope) -> list[Node]:
+        return [each.node for each in follow(step, scope, {})]
+
+    return search_for(step) or (lambda node, _: followed(ElementView(node))), run_search_for(step) or followed
 
 
 class _LabelledRows:
@@ -110,6 +127,23 @@ def passes(step: Step, element: Element) -> bool:
     if step.marker and not bears(element, step.marker):
         return False
     return bool(_narrow(step, [element], {}))
+
+
+@lru_cache(maxsize=1024)
+def node_test(steps: Path) -> NodeTest | None:
+    """Whether one of turbohtml's nodes `passes` any of these steps."""
+    tags = {step.tag for step in steps if step == Step(step.axis, step.tag) and step.tag != "*"}
+    others = [(step.tag, filter_for(step) or partial(_passing, step)) for step in steps if step.tag not in tags]
+
+    def test(node: Node) -> bool:
+        tag = node.tag
+        return tag in tags or (bool(others) and any(keep([node]) for own, keep in others if own in (tag, "*")))
+
+    return test if steps else None
+
+
+def _passing(step: Step, nodes: list[Node]) -> list[Node]:
+    return [each for each in nodes if passes(step, ElementView(each))]
 
 
 def descendants_of(scope: Scope, tags: Sequence[str] = ()) -> Iterator[Element]:

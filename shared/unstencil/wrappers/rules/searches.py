@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any, TypeAlias, TypeVar
 
 import turbohtml
@@ -17,7 +17,7 @@ from turbohtml.etree import ElementView
 from turbohtml.query import escape_identifier
 
 from unstencil.dom.text import UNSEEN_TAGS, collapse
-from unstencil.wrappers.rules.elements import CAPTIONS, ROW_GROUPS, as_label, has_words, label_of, names_in
+from unstencil.wrappers.rules.elements import CAPTIONS, ROW_GROUPS, Run, as_label, has_words, label_of, names_in
 from unstencil.wrappers.rules.paths import Marker, Step
 
 Node: TypeAlias = turbohtml.Element
@@ -44,6 +44,33 @@ def search_for(step: Step) -> Search | None:
         search = _labelled(search, step.label)
     for keep in _filters(step):
         search = _filtered(search, keep)
+    return search
+
+
+def filter_for(step: Step) -> _Filter | None:
+    """What keeps the nodes that pass the step's tests other than its tag."""
+    if not _can_select(step):
+        return None
+    filters = [_bearing(step.marker)] if step.marker else []
+    if step.label is not None:
+        filters.append(lambda nodes: [each for each in nodes if _label_of(each) == step.label])
+    filters += _filters(step)
+    return filters[0] if len(filters) == 1 else lambda nodes: reduce(lambda kept, keep: keep(kept), filters, nodes)
+
+
+def run_search_for(step: Step) -> Callable[[Run], list[Node]] | None:
+    """For a step that picks among a record's cells or siblings."""
+    if (step.axis != "child" and step.column is None) or step.axis == "previous" or not (keep := filter_for(step)):
+        return None
+    tag, column, has_tests = step.tag, step.column, step._replace(column=None) != Step(step.axis, step.tag)
+
+    def search(run: Run) -> list[Node]:
+        cells = run.children
+        if column is not None:
+            cells = [cells[place] for place in run.columns.get(column, ()) if place < len(cells)]
+        found = [node for each in cells if (node := each.node).tag == tag or tag == "*"]
+        return keep(found) if has_tests else found
+
     return search
 
 

@@ -8,10 +8,11 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self, TypeAlias
 
 import msgspec
+from turbohtml.etree import ElementView
 
 from unstencil.dom import Document, Element
 from unstencil.dom.links import absolute, image_address
-from unstencil.dom.quick_text import QuickPieces, text_of
+from unstencil.dom.quick_text import may_be_struck, text_of, text_of_nodes
 from unstencil.dom.text import collapse, finished, own_text, text_between, with_references_resolved
 from unstencil.dom.visibility import Look, look_of_classes, look_of_style
 from unstencil.model import Row, Value
@@ -26,10 +27,10 @@ from unstencil.wrappers.rules.base import (
     Take,
     ValueRule,
 )
-from unstencil.wrappers.rules.elements import Run, Scope, name_of
-from unstencil.wrappers.rules.finishing import finished_value, is_price, to_pay
+from unstencil.wrappers.rules.elements import Run, Scope
+from unstencil.wrappers.rules.finishing import STRUCK_FROM, finished_value, is_price, to_pay
 from unstencil.wrappers.rules.grids import grid_of
-from unstencil.wrappers.rules.matching import passes
+from unstencil.wrappers.rules.matching import node_test, passes
 from unstencil.wrappers.rules.paths import Path, Step, format_path, parse_path
 from unstencil.wrappers.rules.regions import Cut, Operation, cut_out, tidy
 
@@ -119,16 +120,18 @@ class Rule(_RuleTuple, SimpleRule):
         """The value of the first element, and that element. A struck-out price gives way to the one to pay."""
         element = elements[0]
         text = self._uncut(element, base)
-        if is_price(text) and (due := to_pay(elements)) is not element and not self._keeps_struck():
+        is_in_doubt = is_price(text) and may_be_struck(element, STRUCK_FROM) and not self._keeps_struck()
+        if is_in_doubt and (due := to_pay(elements)) is not element:
             element, text = (element, "") if due is None else (due, self._uncut(due, base))
         text = cut_out(text, self.cuts) if self.cuts else text
         value = finished_value(text, self._nodes(element)) if self._may_hold_listing(element) else finished(text)
         return value, element
 
     def _may_hold_listing(self, element: Element) -> bool:
-        if self.read != "text":
-            return self.read == "following-text"
-        return element.tag in ("pre", "code") or (len(element) > 0 and element.find(".//pre") is not None)
+        if self.read == "text":
+            return element.tag in ("pre", "code") or (len(element) > 0 and element.find(".//pre") is not None)
+        box = element.getparent() if self.read == "following-text" else None
+        return box is not None and (box.find(".//pre") is not None or box.find("code") is not None)
 
     @property
     def is_for_struck(self) -> bool:
@@ -160,19 +163,23 @@ class Rule(_RuleTuple, SimpleRule):
         if self.read == "own-text":
             return tidy(own_text(element))
         if self.read == "following-text":
-            return tidy(text_between(element.tail, element.itersiblings(), self.stops_at, found=QuickPieces()))
+            if isinstance(element, ElementView):
+                return tidy(text_of_nodes(element.node.next_siblings, node_test(self.until)))
+            return tidy(text_between(element.tail, element.itersiblings(), self.stops_at))
         if self.read == "text":
-            return tidy(text_between(element.text, element, self.stops_at, self.skips, QuickPieces()))
+            if isinstance(element, ElementView):
+                return tidy(text_of_nodes(element.node.children, node_test(self.until), node_test(self.skip)))
+            return tidy(text_between(element.text, element, self.stops_at, self.skips))
         value = image_address(element) if self.read == "image" else element.get(self.read[1:], "")
         if self.read == "@content":  # Many sites escape their metadata twice.
             value = with_references_resolved(value)
         return absolute(value, base) if self.read in ADDRESS_READS else collapse(value)
 
     def stops_at(self, element: Element) -> bool:
-        return _passes_any(self.until, element)
+        return any(passes(step, element) for step in self.until)
 
     def skips(self, element: Element) -> bool:
-        return _passes_any(self.skip, element)
+        return any(passes(step, element) for step in self.skip)
 
     def reading(self, elements: Sequence[Element], document: Document) -> Reading | None:
         if self.take == "first" and not self.joined and elements:
@@ -234,11 +241,6 @@ class Rule(_RuleTuple, SimpleRule):
 
     def as_xpointer(self, writer: XPointerWriter) -> str:
         return writer.tree_value(self)
-
-
-def _passes_any(steps: Path, element: Element) -> bool:
-    tag = name_of(element) if steps else ""
-    return any(passes(step, element) for step in steps if step.tag in (tag, "*")) if steps else False
 
 
 def _names_struck(step: Step) -> bool:

@@ -9,6 +9,7 @@ from unstencil.wrappers.rules.scripts.literals import Numeral
 from unstencil.wrappers.rules.scripts.sources import (
     ATTRIBUTE,
     FLIGHT,
+    FLIGHT_CALL,
     LINKED,
     SCRIPT,
     SOURCE_PREFIXES,
@@ -33,6 +34,6 @@ __all__ = [
 
 def scripts_of(document: Document) -> Scripts:
     if Scripts not in document.memo:
-        document.memo[Scripts] = Scripts(document.root)
+        document.memo[Scripts] = Scripts(document.root, may_have_flight=FLIGHT_CALL.encode() in document.source)
     scripts: Scripts = document.memo[Scripts]
     return scripts

@@ -30,6 +30,8 @@ _ASSIGNED_TO = re.compile(r"""(?:(?<![\w$.])([\w$.]{3,})|\[["']([\w$.-]+)["']\])
 _GLOBAL = re.compile(r"^(?:window|self|globalThis)\.")
 _JSON_TYPE = re.compile(r"(?i)\s*(?:application|text)/(?:[\w.-]+\+)?json\b")
 _MOUNTED = "(body/* | body/*/* | body/*/*/*)[not(*)][not(normalize-space())][@*[starts-with(., '{')]]"
+_MAY_BE_LINKED = "descendant-or-self::script[contains(@type, '+')]"
+FLIGHT_CALL = "self.__next_f"
 _NAMING_ATTRIBUTES = ("id", "data-name", "data-target", "data-id", "class")
 _KEY_TEST = re.compile(r"(?s)\[([^=]+)(?:=(.*))?\]")
 
@@ -40,10 +42,13 @@ class Unparsed(NamedTuple):
 
 
 class Scripts:
-    def __init__(self, root: Element) -> None:
-        self._root = root
-        self._texts = {script: text for script in root.iter("script") if (text := script.text)}
+    def __init__(self, root: Element, *, may_have_flight: bool = True) -> None:
+        self._root, self._may_have_flight = root, may_have_flight
         self._parsed: dict[str, Any] = {}
+
+    @cached_property
+    def _texts(self) -> dict[Element, str]:
+        return {script: text for script in self._root.iter("script") if (text := script.text)}
 
     def reached(self, keys: Sequence[str]) -> list[Any]:
         """The values that a source and the keys after it lead to."""
@@ -95,7 +100,10 @@ class Scripts:
 
     def _linked_blocks(self) -> list[str]:
         """Flight data repeats the page's own blocks, so it is parsed only if it has more."""
-        blocks = [text for script, text in self._texts.items() if _is_linked(script)]
+        scripts = cast("list[Element]", self._root.xpath(_MAY_BE_LINKED))
+        blocks = [text for script in scripts if _is_linked(script) and (text := script.text)]
+        if not self._may_have_flight:
+            return blocks
         in_flight = sum(script.count("ld+json") for script in self._flight_scripts)
         return blocks + self._flight.linked_blocks if in_flight > len(blocks) else blocks
 
@@ -183,7 +191,7 @@ def _is_linked(script: Element) -> bool:
 
 
 def _is_flight(program: str) -> bool:
-    return "self.__next_f" in program[:100]
+    return FLIGHT_CALL in program[:100]
 
 
 def _script_name(script: Element) -> str:
