@@ -1,14 +1,13 @@
-"""What the services cost and how they scale, as real processes on Redis and PostgreSQL.
+"""What the services cost, how soon they answer and how they last, as real processes on Redis and PostgreSQL.
 
-    python -m benchmarks.performance.services CORPUS [cpu] [scaling] [latency] [steady] [lock] [soak]
+    python -m benchmarks.performance.services CORPUS [cpu] [latency] [soak]
 
 CORPUS is a folder of HTML files; each folder directly inside it counts as a site. With no part named, all but
-the soak are run. Only `cpu` and `steady` mean anything on a busy machine.
+the soak are run. Only `cpu` means anything on a busy machine.
 It needs what `make test` installs.
 """
 
 import argparse
-import itertools
 import resource
 import statistics
 import subprocess
@@ -19,23 +18,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from unittest.mock import patch
 
 import httpx
 import psutil
 
 from benchmarks.performance.endless_crawl import EndlessCrawl
 from tests.services.cluster import UNSTENCIL, WORKERS, Cluster
-from tests.services.servers import wait_until
-from unstencil import Client, Page, extract
+from unstencil import Client, Page
 from unstencil.client.batches import batches
-from unstencil.store.db.database import Store, StoreScope
+from unstencil.store.db.database import Store
 from unstencil.store.totals import metrics
 from unstencil.wrappers import SAMPLE_SIZE
 
 SERVICES = ("gateway", *WORKERS)
 WARM_UP_PAGES = 8
-SETTLING_ROUNDS, STEADY_ROUNDS = 3, 7
 LATENCY_JOBS = 50
 SOAK_REPORTS = 20
 
@@ -64,54 +60,6 @@ def cpu(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
     yield "CPU a page, services", f"{ours * each:.1f} ms, {ours / local:.2f} times", "at most 1.5"
     yield "of which", ", ".join(f"{name} {used[name] * each:.1f}" for name in SERVICES), ""
     yield "beside that", ", ".join(f"{name} {used[name] * each:.2f}" for name in ("PostgreSQL", "Redis")), ""
-
-
-def steady(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
-    """CPU once the templates are known, over enough pages to hold the rare tries at growing their wrappers."""
-    with running(SERVICES) as (cluster, client):
-        for _ in range(SETTLING_ROUNDS):
-            put_through(client, crawl.take(options.pages))
-        before = cpu_seconds(cluster)
-        for _ in range(STEADY_ROUNDS):
-            put_through(client, crawl.take(options.pages))
-        used, pages = cpu_seconds(cluster) - before, STEADY_ROUNDS * options.pages
-    figure = ", ".join(f"{name} {1000 * seconds / pages:.2f}" for name, seconds in used.items())
-    yield f"CPU a page in ms, of {pages:,} after the first {SETTLING_ROUNDS * options.pages:,}", figure, ""
-
-
-def lock(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
-    """How long a page keeps its collection's lock, by the clock. One process does all, so none waits for it."""
-    held, write = [], Store.write
-
-    @contextmanager
-    def timed_write(store: Store, collection: int) -> Iterator[StoreScope]:
-        with write(store, collection) as scope:
-            start = time.perf_counter()
-            yield scope
-        held.append(time.perf_counter() - start)
-
-    with running([]) as (cluster, _client), patch.object(Store, "write", timed_write):
-        for _ in range(SETTLING_ROUNDS + 1):
-            held.clear()
-            extract(crawl.take(options.pages), store=cluster.store, workers=1).close()
-    yield "the collection's lock, a page", f"{1000 * sum(held) / options.pages:.2f} ms", ""
-
-
-def scaling(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
-    """One backlog, with nothing running but the encoders: first one, then two."""
-    with running(["gateway", "ingestion"]) as (cluster, client), Store(cluster.store) as store:
-        client.submit(itertools.islice(crawl, options.backlog))
-        wait_until(lambda: not metrics.backlog(store)["unpack"].pieces, "the uploads to be unpacked", 600)
-        for name in ("gateway", "ingestion"):
-            cluster.processes[name][0].terminate()
-        cluster.start("encoder").wait_ready()
-        one = encoding_rate(store, until=0.68 * options.backlog)
-        cluster.start("encoder").wait_ready()
-        # Not to the very end, where one encoder has nothing left to take.
-        two = encoding_rate(store, until=0.03 * options.backlog)
-    yield "pages a second, one encoder", f"{one:.0f}", ""
-    yield "pages a second, two encoders", f"{two:.0f}", ""
-    yield "two encoders against one", f"{two / one:.2f} times", "at least 1.7"
 
 
 def latency(crawl: EndlessCrawl, options: argparse.Namespace) -> Rows:
@@ -213,18 +161,6 @@ def megabytes(cluster: Cluster) -> list[int]:
     return [sum(process.memory_info().rss for process in found[name]) >> 20 for name in (*SERVICES, "Redis")]
 
 
-def encoding_rate(store: Store, until: float) -> float:
-    """Timed from the end of one batch to the end of another, so that no part of a batch is counted."""
-    ends, left = [], metrics.backlog(store)["encode"].pages
-    while left > until:
-        time.sleep(0.05)
-        if (now := metrics.backlog(store)["encode"].pages) != left:
-            ends.append((time.perf_counter(), left := now))
-    if len(ends) < 5:
-        sys.exit("The backlog ran out before it could be timed; raise --backlog.")
-    return (ends[0][1] - ends[-1][1]) / (ends[-1][0] - ends[0][0])
-
-
 def print_header(*names: str) -> None:
     print_row(*names)
     print_row(*["---"] * len(names))
@@ -235,12 +171,11 @@ def print_row(*cells: object) -> None:
 
 
 def main() -> None:
-    quick = {"cpu": cpu, "steady": steady, "lock": lock, "scaling": scaling, "latency": latency}
+    quick = {"cpu": cpu, "latency": latency}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("parts", nargs="*", default=list(quick), metavar="PART")
-    parser.add_argument("--pages", type=int, default=2000, help="for cpu, steady and lock (default: %(default)s)")
-    parser.add_argument("--backlog", type=int, default=6000, help="pages, for scaling (default: %(default)s)")
+    parser.add_argument("--pages", type=int, default=2000, help="for cpu (default: %(default)s)")
     parser.add_argument("--minutes", type=float, default=20, help="for soak (default: %(default)s)")
     parser.add_argument("--rate", type=int, default=10, help="pages a second, for soak (default: %(default)s)")
     options = parser.parse_args()

@@ -152,7 +152,9 @@ def import_everything() -> None:
     for name in ("numpy.fft", "numpy.ma", "numpy.random", "sqlalchemy.dialects.sqlite"):  # Loaded on first use.
         importlib.import_module(name)
     for module in pkgutil.walk_packages(unstencil.__path__, "unstencil."):
-        if not any(part in module.name for part in ("migrations.", "scrapy", "pictures", "parquet", "frames", "__")):
+        if not any(
+            part in module.name for part in ("migrations.", "scrapy", "pictures", "parquet", "frames", "_helpers", "__")
+        ):
             importlib.import_module(module.name)
 
 

@@ -25,14 +25,15 @@ from unstencil.dom.addresses import site_of
 from unstencil.grouping import Centroid, TemplateIndex
 from unstencil.grouping.fingerprint_index import load_faiss
 from unstencil.pipeline.batches import BATCH_PAGES
+from unstencil.pipeline.execution import perform
 from unstencil.pipeline.grouping.assignment import Arrival, place
 from unstencil.pipeline.grouping.page_signatures import encode_pages
 from unstencil.pipeline.jobs.ingest import ingest, seal
-from unstencil.pipeline.scheduling import perform
 from unstencil.signatures import PARTS
 from unstencil.store import collections
+from unstencil.store.db import shards
 from unstencil.store.db.database import Store
-from unstencil.store.grouping import templates
+from unstencil.store.grouping import planning, templates
 from unstencil.store.grouping.templates import Shape
 from unstencil.store.queue import jobs, work
 
@@ -76,6 +77,7 @@ class Setting:
         if stored:
             with self.stores[0].write(self.collection) as scope:
                 templates.save(scope, shapes, turn := collections.next_turn(scope))
+                planning.mark_settled(scope, shards.ALL, turn, time.time())
                 collections.mark_settled(scope, turn)
         for one in () if stored else shapes:
             self.index.put(Centroid(one.id, one.total, one.pages, True, one.site))

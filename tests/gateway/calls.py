@@ -1,13 +1,14 @@
 """The application in this process, on a real store. Work is done only when a test says so."""
 
 import json
+from functools import cached_property
 
 import httpx
 import jsonschema_rs
 from werkzeug.exceptions import HTTPException
 
 from tests.core.pipeline.crawls import drain
-from unstencil.pipeline.scheduling import perform
+from unstencil.pipeline.execution import perform
 from unstencil.store.db.database import Store
 from unstencil_services.gateway import context
 from unstencil_services.gateway.app import create_app
@@ -36,7 +37,7 @@ class Gateway(httpx.Client):
             endpoint, _ = self.app.url_map.bind("localhost").match(request.url.path, request.method)
         except HTTPException:
             return
-        if operation := _operations(self.app).get(endpoint.partition(".")[2]):
+        if operation := _operations(self._spec).get(endpoint.partition(".")[2]):
             described = operation["responses"][str(response.status_code)].get("content", {})
             media_type = response.headers.get("Content-Type", "").partition(";")[0]
             schema = described[media_type]["schema"] if described else {}
@@ -44,9 +45,13 @@ class Gateway(httpx.Client):
                 for text in response.read().splitlines() if media_type == JSON_LINES else [response.read()]:
                     self._validator(schema).validate(json.loads(text))
 
+    @cached_property
+    def _spec(self):
+        return self.app.spec  # Which is built anew each time that it is asked for.
+
     def _validator(self, schema):
         if (key := json.dumps(schema)) not in _VALIDATORS:
-            components = _closed(self.app.spec["components"]["schemas"])
+            components = _closed(self._spec["components"]["schemas"])
             _VALIDATORS[key] = jsonschema_rs.Draft202012Validator(schema | {"components": {"schemas": components}})
         return _VALIDATORS[key]
 
@@ -92,8 +97,8 @@ class Gateway(httpx.Client):
         return self.finish(self.post(JOBS, json=batch(pages)))
 
 
-def _operations(app):
-    return {one["operationId"]: one for methods in app.spec["paths"].values() for one in methods.values()}
+def _operations(spec):
+    return {one["operationId"]: one for methods in spec["paths"].values() for one in methods.values()}
 
 
 def _closed(schema):

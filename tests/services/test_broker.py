@@ -11,6 +11,7 @@ from unstencil.errors import UnstencilError
 from unstencil.store import collections
 from unstencil.store.db.database import Store
 from unstencil.store.queue import leases
+from unstencil.store.queue.work import Ticket
 from unstencil_services.runtime.broker import MESSAGE_VERSION, CeleryDispatcher, _work_named, celery_app, ticket_in
 from unstencil_services.runtime.metrics import Meter
 from unstencil_services.runtime.sweeper import Sweeper
@@ -71,7 +72,7 @@ def test_publishing_to_a_frozen_redis_gives_up(redis, store, caplog):
 @pytest.mark.parametrize("change", [{"version": MESSAGE_VERSION + 1}, {"stage": "fetch"}, {"work": "7"}])
 def test_a_message_of_another_release_is_not_guessed_at(change):
     message = {"version": MESSAGE_VERSION, "stage": "encode", "work": 7}
-    assert ticket_in(message) == (7, "encode")
+    assert ticket_in(message) == Ticket(7, "encode")
     assert ticket_in(message | change) is None
 
 

@@ -31,6 +31,16 @@ def work_done(cluster, **fields):
     return min(wait_until(found, f"work with {fields}"), key=began)
 
 
+def first_of_its_batch(cluster, job):
+    """The job that the log names for the work which this one shares."""
+
+    def found():
+        events = (event for process in cluster.processes["ingestion"] for event in process.events())
+        return [event.get("with", job) for event in events if event.get("job") == job]
+
+    return wait_until(found, f"job {job} to be unpacked")[0]
+
+
 def began(event):
     return datetime.fromisoformat(event["time"]).timestamp() - event["seconds"]
 
@@ -80,11 +90,12 @@ def test_redis_restarted_flushed_and_frozen_and_postgresql_restarted(cluster):
             trap = Trap(cluster.folder, "encode")
             trap.sprung()
             queued = load.next_job()
-            work_done(cluster, job=queued, stage="unpack")
+            first = first_of_its_batch(cluster, queued)
+            work_done(cluster, job=first, stage="unpack")
             fault()
             over = time.time()
             trap.release()
-            assert began(work_done(cluster, job=queued, stage="encode")) < over + PROMISED_SECONDS
+            assert began(work_done(cluster, job=first, stage="encode")) < over + PROMISED_SECONDS
             cluster.wait(queued)
 
         trap = Trap(cluster.folder, "encode")

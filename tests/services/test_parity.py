@@ -19,7 +19,7 @@ from unstencil.sources import read_sources
 def jobs(example_crawl):
     """A template that waits and is finished later, a job of several batches, and wrappers that are used again."""
     example = [page for page in read_sources([example_crawl]) if isinstance(page, Page)]
-    return [books(500, 502), [*example, *mixed(150)], [*books(600, 610), vacancy(700)]]
+    return [books(500, 502), [*example, *mixed(150)], [*books(600, 640), vacancy(700)]]
 
 
 @pytest.fixture(scope="module")

@@ -18,7 +18,7 @@ from redis import RedisError
 
 from unstencil.errors import UnstencilError
 from unstencil.store.queue.work import Stage, Ticket
-from unstencil_services.runtime.dispatchers import QUEUES
+from unstencil_services.runtime.dispatchers import QUEUES, without_delayed
 
 TASK = "unstencil.perform"
 MESSAGE_VERSION = 1
@@ -94,7 +94,7 @@ class CeleryDispatcher:
         self._fault: str | None = None
 
     def publish(self, tickets: Iterable[Ticket]) -> None:
-        if tickets := list(tickets):
+        if tickets := without_delayed(tickets, self):
             with suppress(BrokerError), self._channel() as channel:
                 for ticket in tickets:
                     self._send(channel, ticket, QUEUES[ticket.stage])

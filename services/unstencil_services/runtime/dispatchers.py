@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from threading import Timer
 from typing import Protocol
 
 from unstencil.store.queue.work import Ticket
@@ -29,6 +30,17 @@ class Dispatcher(Protocol):
         """Whether what is published now would be heard."""
 
 
+def without_delayed(tickets: Iterable[Ticket], dispatcher: Dispatcher) -> list[Ticket]:
+    """The tickets to publish now. Each of the others comes back to the dispatcher when its delay is over."""
+    tickets = list(tickets)
+    for ticket in tickets:
+        if ticket.delay:
+            timer = Timer(ticket.delay, dispatcher.publish, [[ticket._replace(delay=0.0)]])
+            timer.daemon = True
+            timer.start()
+    return [ticket for ticket in tickets if not ticket.delay]
+
+
 class LocalDispatcher:
     """For the local runner, which reads its work from the store and needs only to be woken."""
 
@@ -36,7 +48,7 @@ class LocalDispatcher:
         self._wake = wake
 
     def publish(self, tickets: Iterable[Ticket]) -> None:
-        if list(tickets):
+        if without_delayed(tickets, self):
             self._wake()
 
     def ready(self) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from unstencil.errors import StoreError
-from unstencil.pipeline import scheduling
+from unstencil.pipeline import execution
 from unstencil.pipeline.runners.pool import worker_count
 from unstencil.store.db.database import Store
 from unstencil.store.queue import leases
@@ -99,7 +99,7 @@ class Supervisor:
         for group in self._groups:
             while group.losses:
                 report = group.losses.popleft()
-                leases.revoke(self._store, [scheduling.owner(report.pid)], forgive=report.outcome == "interrupted")
+                leases.revoke(self._store, [execution.owner(report.pid)], forgive=report.outcome == "interrupted")
                 self._broker.publish([report.ticket] if report.ticket else [])
 
     def _let_finish(self) -> None:

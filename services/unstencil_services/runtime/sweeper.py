@@ -1,4 +1,4 @@
-"""Publishing again whatever is due in the store and missing from the broker, and expiring what is old."""
+"""Publishing again whatever is due in the store and missing from the broker, and seeing to what is old."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 
 from unstencil.pipeline.jobs import removal
+from unstencil.pipeline.maintenance import reviews
 from unstencil.store.db.database import Store
 from unstencil.store.queue import leases
 from unstencil.store.queue.work import Ticket
@@ -41,6 +42,8 @@ class Sweeper:
 
     def expire(self) -> None:
         more = self._broker.take_turn("expire", EXPIRY_SECONDS)
+        if more:
+            self._broker.publish(reviews.plan_overdue(self._store))
         while more:
             more = removal.expire(self._store)
 

@@ -12,7 +12,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from unstencil.errors import MachineError, StoreUnavailableError
-from unstencil.pipeline import scheduling
+from unstencil.pipeline import execution
 from unstencil.store import ids
 from unstencil.store.db.database import Store
 from unstencil.store.queue.work import Ticket, Work
@@ -57,7 +57,7 @@ class Performer:
 
     def _attempt(self, ticket: Ticket) -> Outcome:
         try:
-            for following in scheduling.performing(self._store, ticket.id, self._claimed):
+            for following in execution.performing(self._store, ticket.id, self._claimed):
                 self._dispatcher.publish([following])
                 if ticket.stage == "unpack":  # Its time limit starts again with each batch that it gains.
                     self._tell(self._report)
@@ -75,6 +75,8 @@ class Performer:
 
     def _claimed(self, piece: Work) -> None:
         job = ids.of_job(piece.job)
+        for other in piece.subject.jobs[1:]:
+            log.info("Goes on with another job.", extra={"job": ids.of_job(other), "with": job})
         self._log_fields.enter_context(logs.bound(job=job, attempt=piece.attempt))
         self._report = replace(self._report, state="working", job=job, pages=len(piece.subject.pages))
         self._tell(self._report)

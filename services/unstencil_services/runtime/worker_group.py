@@ -23,7 +23,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from unstencil.pipeline import scheduling
+from unstencil.pipeline import execution
 from unstencil.pipeline.runners.worker import ONE_THREAD
 from unstencil_services.runtime import worker_reports
 from unstencil_services.runtime.metrics import Meter
@@ -90,7 +90,7 @@ class WorkerGroup:
                 assert report.ticket is not None
                 fields = {"job": report.job, "stage": report.ticket.stage, "work": report.ticket.id, "pid": report.pid}
                 limit = self._settings.work_seconds * _LIMIT_FACTORS.get(report.ticket.stage, 1)
-                if scheduling.is_gone(scheduling.owner(report.pid)):
+                if execution.is_gone(execution.owner(report.pid)):
                     log.error("A process died at its work.", extra=fields)
                     self._lose(replace(report, outcome="died"))
                 elif report.state == "working" and time.monotonic() - since > limit:

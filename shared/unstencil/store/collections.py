@@ -14,12 +14,14 @@ from unstencil.model import COLLECTION_NAME, SchemeName, WrapperKind
 from unstencil.store.db.database import Store, StoreScope
 from unstencil.store.db.engines import upsert
 from unstencil.store.db.schema import collections
+from unstencil.store.db.shards import Shards
 
 DEFAULT = "default"
 
 _THIS = collections.c.id == bindparam("collection")
 _NAMED = select(collections.c.id).where(collections.c.name == bindparam("name"))
 _NAMED_AND_KEPT = _NAMED.with_for_update(read=True, key_share=True)
+_FIRST_SETTLING = update(collections).where(_THIS, collections.c.settled_turn == 0).values(settled_turn=bindparam("at"))
 
 
 class Settings(msgspec.Struct, frozen=True):
@@ -47,7 +49,7 @@ def ensure(store: Store, name: str = DEFAULT) -> int:
 
 
 def ensured(connection: Connection, name: str) -> StoreScope:
-    """The same, in a transaction. It does not take the collection's lock, but keeps it from being deleted."""
+    """The same, in a transaction. It holds up no stage, but keeps the collection from being deleted."""
     if not COLLECTION_NAME.fullmatch(name):
         raise InvalidError("A collection's name is up to 100 of A-Z, a-z, 0-9, '_', and after the first '.' or '-'.")
     new = {"name": name, "settings": "{}", "turn": 0, "settled_turn": 0, "feed_position": 0, "feed_horizon": 0}
@@ -69,11 +71,6 @@ def unname(scope: StoreScope) -> None:
     _set(scope, collections.c.name, None)
 
 
-def lock(scope: StoreScope) -> None:
-    """Take the lock of a collection that may have been deleted, which `Store.write` refuses."""
-    scope.execute(select(collections.c.id).where(collections.c.id == scope.collection).with_for_update()).all()
-
-
 def settings(scope: StoreScope) -> Settings:
     return msgspec.json.decode(_get(scope, collections.c.settings), type=Settings)
 
@@ -88,13 +85,24 @@ def next_turn(scope: StoreScope) -> int:
     return _advance(scope, collections.c.turn, 1)
 
 
-def settled_turn(scope: StoreScope) -> int:
-    """Nothing has yet been planned for the pages that joined their template after this turn."""
-    return int(_get(scope, collections.c.settled_turn))
+def has_settled(scope: StoreScope) -> bool:
+    """Whether any of its templates has settled yet."""
+    return bool(_get(scope, collections.c.settled_turn))
 
 
 def mark_settled(scope: StoreScope, turn: int) -> None:
-    _set(scope, collections.c.settled_turn, turn)
+    scope.execute(_FIRST_SETTLING, collection=scope.collection, at=turn)
+
+
+def linked(scope: StoreScope) -> Shards:
+    return int(_get(scope, collections.c.linked_shards))
+
+
+def link(scope: StoreScope, some: Shards) -> None:
+    """From now on pages may move between these shards. The transaction must have the collection to itself."""
+    if some.bit_count() > 1:
+        scope.linked |= some
+        _set(scope, collections.c.linked_shards, scope.linked)
 
 
 def feed_position(scope: StoreScope) -> int:
@@ -127,6 +135,7 @@ def _set(scope: StoreScope, column: ColumnElement[Any], value: object) -> None:
 
 
 def _advance(scope: StoreScope, column: ColumnElement[Any], by: int) -> int:
+    scope.has_rivals = False  # The update locks the counters.
     return int(scope.execute(_advancing(column), collection=scope.collection, by=by).scalar_one())
 
 

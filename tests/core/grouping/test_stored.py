@@ -10,10 +10,10 @@ from unstencil.api.stored import similar
 from unstencil.dom import parse
 from unstencil.grouping import centroid_cache
 from unstencil.model import Page
+from unstencil.pipeline.execution import perform
 from unstencil.pipeline.grouping import search_index
 from unstencil.pipeline.grouping.manual_grouping import merge
 from unstencil.pipeline.jobs import removal
-from unstencil.pipeline.scheduling import perform
 from unstencil.signatures import signature
 from unstencil.store import collections
 from unstencil.store.db.database import Store

@@ -4,8 +4,8 @@ import random
 from dataclasses import replace
 
 from unstencil.model import Page
+from unstencil.pipeline.execution import perform
 from unstencil.pipeline.jobs.ingest import ingest, seal
-from unstencil.pipeline.scheduling import perform
 from unstencil.store import collections
 from unstencil.store.queue import jobs
 from unstencil.store.results.lines import LineReader

@@ -43,9 +43,9 @@ def test_templates_show_their_fields_and_health_and_are_found_by_structure(store
 
 
 def test_jobs_and_collections_are_paged_and_filtered(store):
-    queued = [upload(store, books(0, 1), name)[0] for name in "cab"]
     done = finish(store, books(0, 1), "a")
-    assert [job.id for job in paged(lambda **at: job_status.listing(store, **at))] == [done, *reversed(queued)]
+    queued = [upload(store, books(0, 1), name)[0] for name in "cab"]
+    assert [job.id for job in paged(lambda **at: job_status.listing(store, **at))] == [*reversed(queued), done]
     assert [job.id for job in job_status.listing(store, collection="a", state="queued")[0]] == [queued[1]]
     assert [one.name for one in paged(lambda **at: catalog.listing(store, **at))] == ["a", "b", "c"]
 

@@ -14,7 +14,7 @@ from unstencil.pipeline.jobs import control, removal
 from unstencil.store import catalog, collections, ids
 from unstencil.store.crawl import pages
 from unstencil.store.crawl.fetches import Fetch
-from unstencil.store.queue import job_status
+from unstencil.store.queue import job_status, leases
 from unstencil.store.results import feed
 from unstencil.store.results.lines import LineReader
 from unstencil.store.totals import metrics
@@ -121,7 +121,9 @@ def test_old_bodies_go_while_records_and_pending_pages_stay(store):
 
 
 def test_retention_forgets_finished_jobs_after_a_month_and_keeps_their_pages(store):
-    (unfinished, _), old = upload(store, books(5, 6)), finish(store, books(0, 3))
+    unfinished, (ticket,) = upload(store, books(5, 6))
+    leases.claim(store, ticket.id, "slow")
+    old = finish(store, books(0, 3))
     kept = finish(store, books(0, 1), "other")
     catalog.configure(store, SHOP, {"retention_days": 2})
     for days, left in ((29, 3), (31, 2)):

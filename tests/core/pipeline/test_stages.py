@@ -8,7 +8,7 @@ from threading import Barrier
 import pytest
 
 from tests.core.pipeline.crawls import book, books, drain, lines_of, listing, mixed, settled, submit, title, vacancy
-from unstencil.pipeline.scheduling import perform
+from unstencil.pipeline.execution import perform
 from unstencil.store import collections
 from unstencil.store.db.database import Store
 from unstencil.store.grouping import templates

@@ -17,8 +17,8 @@ from tests.core.pipeline.uploads import SHOP, drain_except, finish, json_lines, 
 from unstencil.errors import InvalidError, MachineError, StoreUnavailableError
 from unstencil.model import Page
 from unstencil.pipeline.batches import BATCH_BYTES, BATCH_PAGES
+from unstencil.pipeline.execution import ATTEMPTS_IN_TURN, perform, performing
 from unstencil.pipeline.jobs import control
-from unstencil.pipeline.scheduling import ATTEMPTS_IN_TURN, perform, performing
 from unstencil.pipeline.stages import unpack
 from unstencil.store import catalog
 from unstencil.store.crawl.uploads import CHUNK_BYTES
@@ -143,8 +143,9 @@ def test_work_that_always_fails_does_not_block_its_collection(store, monkeypatch
 
 def test_a_long_upload_makes_way_for_a_short_one(store):
     long, (ticket,) = upload(store, books(0, THREE_BATCHES))
-    short, tickets = upload(store, books(600, 601))
     begun = unpack.run(store, leases.claim(store, ticket.id, "me"), time_slice=lambda _: 0)
+    short, tickets = upload(store, books(600, 601))
+    wait_for(lambda: leases.due(store, 1, stages=["unpack"]))
     rest = drain_except(store, begun, "unpack")
     drain(store, tickets)
     assert (standing(store, short)[0], standing(store, long)[0]) == ("done", "running")

@@ -7,8 +7,8 @@ import time
 from sqlalchemy import func, select
 
 from tests.core.pipeline.crawls import drain
+from unstencil.pipeline.execution import perform
 from unstencil.pipeline.jobs.accept import Part, accept
-from unstencil.pipeline.scheduling import perform
 from unstencil.store.db import schema
 from unstencil.store.queue import job_status
 

@@ -94,7 +94,8 @@ def test_retention_drops_a_bodys_dictionary_and_deleting_the_collection_drops_al
 def test_a_body_outlives_the_collection_whose_dictionary_it_used(store):
     with_records(store, 3)
     with store.write(collections.ensure(store, "other")) as scope:
-        add_batch(scope, jobs.create(scope), 0, Batch.of(store, scope.collection, [page(2)]))
+        job = jobs.create(scope)
+        add_batch(scope, [job], Batch.of(store, scope.collection, {job.id: [page(2)]}))
     removal.delete_collection(store, collections.DEFAULT)
     assert b"secret 0." not in originals(store)
     assert list(pages.load(store, [4]).values()) == [page(2)]
@@ -102,10 +103,12 @@ def test_a_body_outlives_the_collection_whose_dictionary_it_used(store):
 
 def test_a_dictionary_may_go_between_compressing_and_storing(store):
     job = with_records(store, 1)
-    batch = Batch.of(store, job.collection, [page(1)])
+    with store.write(job.collection) as scope:
+        job = jobs.create(scope)
+    batch = Batch.of(store, job.collection, {job.id: [page(1)]})
     delete_page(store, 0)
     with store.write(job.collection) as scope:
-        add_batch(scope, jobs.create(scope), 0, batch)
+        add_batch(scope, [job], batch)
     assert list(pages.load(store, [2]).values()) == [page(1)]
     assert b"secret 1." in originals(store)
 

@@ -110,6 +110,11 @@ def as_in_the_first_schema(location):
         latest = "SELECT collection_id, url_key, max(id) FROM pages GROUP BY collection_id, url_key"
         connection.execute(text(f"INSERT INTO urls (collection_id, key, page_id) {latest}"))
         connection.execute(text("DROP TABLE archive_keys"))
+        for index in ("templates_unsettled", "templates_unreviewed", "placements_joined"):
+            connection.execute(text(f"DROP INDEX ix_{index}"))
+        for column in ("shard", "settled_turn", "review_turn", "unreviewed_since"):
+            connection.execute(text(f"ALTER TABLE templates DROP COLUMN {column}"))
+        connection.execute(text("ALTER TABLE collections DROP COLUMN linked_shards"))
         connection.execute(text("DROP INDEX ix_pages_address"))
         for column in ("request_key", "address_key", "arrived_at"):
             connection.execute(text(f"ALTER TABLE pages DROP COLUMN {column}"))

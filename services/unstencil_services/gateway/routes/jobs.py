@@ -70,7 +70,7 @@ def list_jobs(query: dict[str, Any]) -> Response:
 @routes.input(arguments.Waiting, location="query", arg_name="query")
 def get_job(job: str, query: dict[str, float]) -> Response:
     """Get a job, or wait for its end."""
-    status = poll(lambda: jobs.get(gateway().store, job), lambda found: found.is_over, query["wait"])
+    status = poll(lambda: _asked_for(job), lambda found: found.is_over, query["wait"])
     return answer(status, headers={} if status.is_over else RETRY_AFTER)
 
 
@@ -81,13 +81,17 @@ def get_job_pages(job: str) -> Response:
 
     A pending page has no line yet.
     """
-    is_over = jobs.get(gateway().store, job).is_over
+    is_over = _asked_for(job).is_over
     chunks = _encoded(jobs.lines(gateway().store, job))
     first = next(chunks, b"")  # Read now, while a failure can still be given its status.
     response = Response(chain([first], chunks), headers={} if is_over else RETRY_AFTER, mimetype=shapes.JSON_LINES)
     gateway().streams.take()
     response.call_on_close(gateway().streams.release)
     return response
+
+
+def _asked_for(job: str) -> JobStatus:
+    return jobs.ask_for(gateway().store, job, dispatch=gateway().dispatch)
 
 
 def _encoded(lines: Iterator[PageLine]) -> Iterator[bytes]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from apiflask import APIBlueprint
 from flask import Response
 
-from unstencil.api.stored import collections
+from unstencil.api.stored import collections, jobs
 from unstencil.api.stored.similar import Similar, similar
 from unstencil.model import PageLine
 from unstencil_services.gateway import shapes
@@ -30,9 +31,11 @@ def read_feed(collection: str, query: dict[str, Any]) -> Response:
     It skips none. Keep the cursor of each answer for the next call.
     """
     wait = query.pop("wait")
-    lines, cursor = poll(
-        lambda: collections.feed(gateway().store, collection, **query), lambda found: bool(found[0]), wait
-    )
+    read = partial(collections.feed, gateway().store, collection, **query)
+    lines, cursor = read()
+    if not lines:
+        jobs.ask_for_feed(gateway().store, collection, dispatch=gateway().dispatch)
+        lines, cursor = poll(read, lambda found: bool(found[0]), wait) if wait else (lines, cursor)
     return listed([line.to_dict() for line in lines], cursor, {} if lines else RETRY_AFTER)
 
 

@@ -9,12 +9,13 @@ from typing import NamedTuple, get_args
 from unstencil.api.arguments import PathLike
 from unstencil.api.stored import stores
 from unstencil.api.stored.stores import Dispatch
+from unstencil.pipeline import scheduling
 from unstencil.pipeline.jobs import control
 from unstencil.pipeline.jobs.accept import Part, accept
 from unstencil.store import collections, ids
 from unstencil.store.db.database import Store
 from unstencil.store.extraction.events import Kind, open_by_kind
-from unstencil.store.queue.job_status import JobStatus, get, lines, listing, with_key
+from unstencil.store.queue.job_status import JobStatus, find, get, lines, listing, with_key
 from unstencil.store.queue.jobs import State, can_retry
 from unstencil.store.queue.work import Stage
 from unstencil.store.results import browsing
@@ -22,7 +23,7 @@ from unstencil.store.totals import metrics
 from unstencil.store.totals.metrics import StageLoad, Totals, pending_pages
 
 __all__ = ["JobStatus", "Part", "State", "cancel", "figures", "get", "lines", "listing", "pending_pages", "retry"]
-__all__ += ["list_jobs", "retriable", "skipped_lately", "submit", "with_key"]
+__all__ += ["ask_for", "ask_for_feed", "list_jobs", "retriable", "skipped_lately", "submit", "with_key"]
 
 _LATEST_JOBS = 100
 
@@ -34,6 +35,19 @@ def submit(
     accepted = accept(store, collection, parts, idempotency_key=idempotency_key)
     dispatch(accepted.tickets)
     return accepted.job
+
+
+def ask_for(store: Store, job: str, *, dispatch: Dispatch) -> JobStatus:
+    """As `get`, for a client that wants the job's end."""
+    found, collection = find(store, job)
+    if found.state == "queued":
+        dispatch(scheduling.hurry(store, found.collection, is_awaited=True))
+    return JobStatus.of(found, collection)
+
+
+def ask_for_feed(store: Store, collection: str, *, dispatch: Dispatch) -> None:
+    """Say that a reader of the feed has had all that there is."""
+    dispatch(scheduling.hurry(store, collections.find(store, collection), is_awaited=False))
 
 
 def cancel(store: Store, job: str, *, dispatch: Dispatch) -> JobStatus:

@@ -11,7 +11,8 @@ from unstencil.api.arguments import PathLike, several
 from unstencil.api.stored import stores
 from unstencil.api.stored.stores import Dispatch
 from unstencil.model import MIN_PAGES_TO_LEARN
-from unstencil.pipeline.stages import extract, review, settle
+from unstencil.pipeline.maintenance import reviews
+from unstencil.pipeline.stages import extract, settle
 from unstencil.store import collections
 from unstencil.store.db.database import Store, StoreScope
 from unstencil.store.extraction import versions
@@ -55,11 +56,11 @@ def start_replay(store: Store, collection: str, ids: Sequence[str], *, learn: bo
         jobs.save(scope, [replace(job, last_turn=turn)])
         templates.recount(scope, relearnt, turn)  # No page is gained, but settling now counts them as changed.
         for start in range(0, len(rest), _AT_ONCE):
-            members = placements.joined_by(scope, rest[start : start + _AT_ONCE], collections.settled_turn(scope))
+            members = placements.settled(scope, rest[start : start + _AT_ONCE])
             tickets += extract.plan(scope, job.id, turn, members, all_fields=False)
-        for id in rest:
-            if templates.sampled(scope, id) >= MIN_PAGES_TO_LEARN:
-                tickets += review.follow(scope, id, turn)
+        tickets += reviews.follow(
+            scope, [id for id in rest if templates.sampled(scope, id) >= MIN_PAGES_TO_LEARN], turn
+        )
     dispatch(tickets)
     return Replay(chosen, [id for id in chosen if id in kept])
 

@@ -16,20 +16,23 @@ from unstencil.store import collections
 from unstencil.store.crawl import pages
 from unstencil.store.db.database import Store, StoreScope
 from unstencil.store.grouping import decisions, placements, templates
-from unstencil.store.grouping.templates import Changed
+from unstencil.store.grouping.planning import Changed
 from unstencil.store.queue.work import Work
+from unstencil.wrappers import SAMPLE_SIZE
 
 
-def find_hosts(store: Store, piece: Work) -> dict[str, str]:
-    """The templates that are to join another. It holds no lock: nothing is placed while it is settling's turn."""
+def find_hosts(store: Store, piece: Work, changed: Sequence[Changed]) -> dict[str, str]:
+    """The templates that are to join another. It holds no lock: a shard has nothing placed while it settles."""
+    by_partition = defaultdict(list)
+    for one in changed:
+        if one.sampled < SAMPLE_SIZE or one.pages < MIN_PAGES_TO_LEARN:
+            by_partition[one.partition].append(one)
+    if not by_partition:
+        return {}
     with reading_templates(store, piece) as indexes:
-        scope = indexes.scope
-        settings = collections.settings(scope)
-        takes_in_strays = settings.scheme == DEFAULT_SCHEME and thresholds.takes_in_strays(settings.threshold)
-        changed = defaultdict(list)
-        for one in templates.changed_since(scope, collections.settled_turn(scope)):
-            changed[one.partition].append(one)
-        found = [one for key in sorted(changed) for one in _candidates(indexes, key, changed[key], takes_in_strays)]
+        settings = collections.settings(indexes.scope)
+        strays = settings.scheme == DEFAULT_SCHEME and thresholds.takes_in_strays(settings.threshold)
+        found = [one for key in sorted(by_partition) for one in _candidates(indexes, key, by_partition[key], strays)]
     return second_look.adoptions(found, partial(_sample, store, piece.collection))
 
 
@@ -60,6 +63,8 @@ def _sample(store: Store, collection: int, template: str) -> list[Page]:
 
 
 def adopt(scope: StoreScope, hosts: Mapping[str, str], turn: int) -> None:
+    if not hosts:
+        return
     made = decisions.load(scope)
     for id, host in hosts.items():
         stray = templates.shape(scope, id)

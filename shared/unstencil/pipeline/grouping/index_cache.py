@@ -52,7 +52,7 @@ class Indexes:
 
     def __init__(self, scope: StoreScope, turn: int, copies: dict[_Key, _Copy]) -> None:
         self.scope = scope
-        self._turn = turn
+        self.turn = turn
         self._copies = copies
         settings = collections.settings(scope)
         self._threshold = settings.threshold or scheme_threshold(settings.scheme)
@@ -61,30 +61,37 @@ class Indexes:
 
     def of(self, partition: bytes) -> TemplateIndex[str]:
         key = _Key(self.scope.collection, self._threshold, partition)
-        if key not in self.borrowed:
-            copy = self._copies.pop(key, None)
-            index, seen = copy or _Copy(TemplateIndex(threshold=self._threshold), 0)
-            index.use(_Stored(self.scope))
-            # A template that a user has merged away still draws the pages that are like it, for its survivor.
-            changed, gone = templates.updates(self.scope, seen, partition, self.decisions.regrouped)
-            for id in gone:
-                index.discard(id)
-            for is_html, update in changed.items():
-                sites = update.sites if partition == NO_HOST else ()
-                index.add_fingerprints(is_html, update.ids, update.fingerprints, update.pages, sites)
-            # Decisions send pages elsewhere behind the index's back, so with any it reads this turn's counts again.
-            self.borrowed[key] = _Copy(index, self._turn - bool(self.decisions.regrouped))
-            _trim(self.borrowed)
-        return self.borrowed[key].templates
+        # Decisions send pages elsewhere behind the index's back, so with any it reads this turn's counts again.
+        turn = self.turn - bool(self.decisions.regrouped)
+        copy = self.borrowed.get(key)
+        if copy and (copy.turn == turn or not self.decisions.regrouped):
+            index = copy.templates
+        else:
+            index = self._caught_up(partition, copy or self._copies.pop(key, None))
+        self.borrowed[key] = _Copy(index, turn)
+        _trim(self.borrowed)
+        return index
+
+    def _caught_up(self, partition: bytes, copy: _Copy | None) -> TemplateIndex[str]:
+        index, seen = copy or _Copy(TemplateIndex(threshold=self._threshold), 0)
+        index.use(_Stored(self.scope))
+        # A template that a user has merged away still draws the pages that are like it, for its survivor.
+        changed, gone = templates.updates(self.scope, seen, partition, self.decisions.regrouped)
+        for id in gone:
+            index.discard(id)
+        for is_html, update in changed.items():
+            sites = update.sites if partition == NO_HOST else ()
+            index.add_fingerprints(is_html, update.ids, update.fingerprints, update.pages, sites)
+        return index
 
     def save(self, partition: bytes, centroids: Iterable[Centroid[str]], sites: dict[str, str | None]) -> None:
         shapes = [Shape(one.id, partition, one.total, one.pages, one.is_html, sites.get(one.id)) for one in centroids]
-        templates.save(self.scope, shapes, self._turn)
+        templates.save(self.scope, shapes, self.turn)
 
 
 def changing_templates(store: Store, piece: Work) -> AbstractContextManager[Indexes]:
     """A write transaction. Indexes go back in the cache only if it commits, so none is ahead of the store."""
-    return _borrowing(store, store.write(piece.collection), piece.turn)
+    return _borrowing(store, store.write(piece.collection, piece.subject.shards), piece.turn)
 
 
 def reading_templates(store: Store, piece: Work) -> AbstractContextManager[Indexes]:

@@ -13,8 +13,9 @@ from msgspec import Struct
 from unstencil.errors import InvalidError
 from unstencil.pipeline.stages import settle
 from unstencil.store import collections
+from unstencil.store.db import shards
 from unstencil.store.db.database import Store, StoreScope
-from unstencil.store.grouping import placements, templates
+from unstencil.store.grouping import placements, planning, templates
 from unstencil.store.grouping.decisions import Decision, matches
 from unstencil.store.ids import template_id
 from unstencil.store.queue import jobs
@@ -22,8 +23,6 @@ from unstencil.store.queue.work import Ticket
 
 _EXAMPLES = 3
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_NO_PARTITION = b""
-"""No page is in it, so a template that was split off gets pages by its patterns alone."""
 
 
 class Regrouping(NamedTuple):
@@ -40,6 +39,7 @@ def merge(store: Store, collection: str, ids: Sequence[str]) -> Regrouping:
         keeper, *others = dict.fromkeys(templates.find(scope, id).id for id in ids)
         if len({templates.shape(scope, id).is_html for id in (keeper, *others)}) > 1:
             raise InvalidError("A template of HTML cannot be merged with one of XML.")
+        collections.link(scope, shards.union(planning.facts(scope, id).shard for id in (keeper, *others)))
         return Regrouping(keeper, _request(scope, [Decision(other, keeper) for other in others]))
 
 
@@ -55,7 +55,9 @@ def split(store: Store, collection: str, id: str, patterns: Sequence[str]) -> Re
         _check_that_it_divides(scope, source, tuple(patterns))
     with store.write(found) as scope:
         new = template_id(ascii((source, *patterns)).encode(), lambda id: templates.resolve(scope, id) is not None)
-        empty = replace(templates.shape(scope, source), id=new, partition=_NO_PARTITION, pages=0)
+        # The first byte of a partition names its shard, and no page's partition: pages come by the patterns alone.
+        whole = templates.shape(scope, source)
+        empty = replace(whole, id=new, partition=whole.partition[:1], pages=0)
         templates.save(scope, [empty], turn=0)
         return Regrouping(new, _request(scope, [Decision(source, new, tuple(patterns))]))
 

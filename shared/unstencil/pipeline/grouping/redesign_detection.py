@@ -20,11 +20,12 @@ from unstencil.pipeline.maintenance import health, stored_pages
 from unstencil.store import collections
 from unstencil.store.crawl import refetches
 from unstencil.store.db.database import Store, StoreScope
+from unstencil.store.db.shards import Shards
 from unstencil.store.extraction import wrappers
-from unstencil.store.grouping import decisions, placements, templates
+from unstencil.store.grouping import decisions, placements, planning, templates
 from unstencil.store.grouping.decisions import Decision, matches
+from unstencil.store.grouping.planning import Changed
 from unstencil.store.grouping.template_names import SiteSection, address
-from unstencil.store.grouping.templates import Changed
 from unstencil.wrappers import Wrapper
 
 _TRIAL_PAGES = 12
@@ -63,20 +64,20 @@ class _LearntTemplates:
         return {id: placements.site_section(self._scope, id) for id in ids}
 
 
-def candidates(scope: StoreScope) -> tuple[list[Candidate], set[str]]:
-    """The possible redesigns, largest first, and the templates that have just lost a URL to another."""
-    since = collections.settled_turn(scope)
-    if not since:
+def candidates(scope: StoreScope, own: Shards, changed: Sequence[Changed]) -> tuple[list[Candidate], set[str]]:
+    """The possible redesigns among these, largest first, and the templates that have just lost a URL to another."""
+    if not changed or not collections.has_settled(scope):
         return [], set()
-    moves, regrouped = refetches.moves_after(scope, since), decisions.load(scope).regrouped
+    moves = refetches.unsettled_moves(scope, own)
+    regrouped = decisions.load(scope).regrouped if any(one.sampled < MIN_PAGES_TO_LEARN for one in changed) else ()
     took_urls, found = {now for now, _ in moves}, list[Candidate]()
     learnt = _LearntTemplates(scope)
-    for one in sorted(templates.changed_since(scope, since), key=lambda one: one.partition):
+    for one in sorted(changed, key=lambda one: one.partition):
         is_new = one.pages and one.sampled < MIN_PAGES_TO_LEARN and one.id not in regrouped
-        own = list(_by_refetches(scope, one)) if is_new or one.id in took_urls else []
-        if is_new and not own:
-            own = list(_by_addresses(scope, one, learnt))
-        found += own[:_MOST_TRIED]
+        its = list(_by_refetches(scope, one)) if is_new or one.id in took_urls else []
+        if is_new and not its:
+            its = list(_by_addresses(scope, one, learnt))
+        found += its[:_MOST_TRIED]
     return sorted(found, key=lambda one: -one.template.pages), {before for _, before in moves}
 
 
@@ -88,7 +89,7 @@ def _by_refetches(scope: StoreScope, template: Changed) -> Iterator[Candidate]:
         if stands_in is False or (stands_in and not sampling.is_due(template.sampled, template.pages)):
             return
     for origin, pages in refetches.origins(scope, template.id).most_common():
-        older = templates.facts(scope, origin)
+        older = planning.facts(scope, origin)
         is_comparable = older.partition == template.partition and older.sampled >= MIN_PAGES_TO_LEARN
         # URLs that come back from a stand-in say nothing against the template that they come back to.
         if is_comparable and pages >= needed and not (needed > 1 and refetches.stands_in(scope, origin)):

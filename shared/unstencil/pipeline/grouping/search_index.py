@@ -21,6 +21,7 @@ from unstencil.store import catalog
 from unstencil.store.db.database import Store, StoreScope
 from unstencil.store.grouping import search_segments, signatures, templates
 from unstencil.store.grouping.search_segments import Segment
+from unstencil.store.queue import work
 
 _COLLECTIONS_KEPT = 8
 _AT_ONCE = 500
@@ -52,7 +53,8 @@ def add_segment(store: Store, collection: int, sizes: Sizes = SIZES) -> bool:
     """Whether one was due. It is built with no lock held."""
     with store.read(collection) as scope:
         after = search_segments.last_turn(scope)
-        if (turn := search_segments.turn_reaching(scope, after, sizes.segment_pages)) is None:
+        end = _complete_turn(scope)
+        if (turn := search_segments.turn_reaching(scope, after, sizes.segment_pages)) is None or turn > end:
             return False
         listed = search_segments.placed_between(scope, after, turn)
         parts = list(_located(scope, search_segments.in_none(scope, listed)))
@@ -62,6 +64,12 @@ def add_segment(store: Store, collection: int, sizes: Sizes = SIZES) -> bool:
         if search_segments.last_turn(scope) == after:
             search_segments.add(scope, Segment(turn, ids, data))
     return True
+
+
+def _complete_turn(scope: StoreScope) -> int:
+    """No more pages will be placed in this turn or an earlier one."""
+    last = search_segments.last_placing(scope)  # First, so that the work of all turns up to it has been added.
+    return min(last, work.first_grouping_turn(scope) - 1)
 
 
 def _located(scope: StoreScope, ids: Ids) -> Iterator[tuple[Ids, Points]]:
@@ -85,8 +93,8 @@ class Copy:
             if segment.data:
                 self.pages.add_segment(segment.pages, segment.data)
             self._last_segment = segment.turn
-        turn = search_segments.last_placing(scope)
-        listed = search_segments.placed_between(scope, max(self._last_segment, self._turn), turn)
+        turn = _complete_turn(scope)
+        listed = search_segments.placed_between(scope, max(self._last_segment, self._turn), work.NO_TURN)
         self.pages.add(_located(scope, self.pages.unknown(listed)))
         changed, gone = templates.updates(scope, self._turn)
         for is_html, update in changed.items():

@@ -13,6 +13,7 @@ from unstencil.dom import faults
 from unstencil.errors import InvalidError, NotFoundError
 from unstencil.limits import configured_limits
 from unstencil.model import Skipped
+from unstencil.pipeline import scheduling
 from unstencil.pipeline.stages import unpack
 from unstencil.sources.contents import unpacked
 from unstencil.sources.streams import Stream
@@ -21,7 +22,7 @@ from unstencil.store.bodies import plain
 from unstencil.store.crawl import uploads
 from unstencil.store.crawl.uploads import CHUNK_BYTES, Chunk
 from unstencil.store.db.database import Store
-from unstencil.store.queue import job_status, jobs, work
+from unstencil.store.queue import job_status, jobs
 from unstencil.store.queue.job_status import JobStatus
 from unstencil.store.queue.work import Ticket
 
@@ -64,9 +65,7 @@ def accept(store: Store, collection: str, parts: Iterable[Part], *, idempotency_
                 job = jobs.note_files(scope, job, upload.names) if upload.names else job
                 uploads.put(scope, job.id, upload)
                 pages = 1 + upload.stored_size // _STORED_BYTES_A_PAGE
-                return Accepted(
-                    JobStatus.of(job, collection), [work.add_unpacking(scope, job.id, pages, job.created_at)]
-                )
+                return Accepted(JobStatus.of(job, collection), scheduling.enqueue_upload(scope, job, pages))
     # Another upload with this key has just won the race.
     assert idempotency_key
     if winner := job_status.with_key(store, collection, idempotency_key):

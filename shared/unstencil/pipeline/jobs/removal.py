@@ -153,12 +153,10 @@ def _drop_dictionaries(store: Store, pace: Pace) -> Iterator[None]:
 
 
 def _move_off(store: Store, old: Retired, limit: int) -> bool:
-    with store.transaction() as connection:
-        scope = StoreScope(connection, old.collection)
-        collections.lock(scope)
+    with store.clear(old.collection) as scope:
         move_off = blobs.move_off if old.is_of_body else record_values.move_off
         if not (moved := move_off(scope, old, limit)):
-            dictionaries.drop(connection, old.id)
+            dictionaries.drop(scope.connection, old.id)
         return moved
 
 
@@ -182,9 +180,7 @@ def _forget_job(scope: StoreScope, before: float, limit: int) -> bool:
 
 def _clear_away(store: Store, collection: int, pace: Pace) -> Iterator[None]:
     while True:
-        with store.transaction() as connection:
-            scope = StoreScope(connection, collection)
-            collections.lock(scope)
+        with store.clear(collection) as scope:
             if not (some := pages.some(scope, pace.pages)):
                 catalog.erase(scope)
                 return

@@ -15,11 +15,12 @@ from unstencil.maintenance.teaching.taught_fields import UNTRIED_FILL
 from unstencil.model import MIN_PAGES_TO_LEARN, Page, WrapperKind
 from unstencil.pipeline import sampling
 from unstencil.pipeline.applying import load_wrapper
-from unstencil.pipeline.maintenance import proposals, stored_pages
-from unstencil.pipeline.stages import extract, review
+from unstencil.pipeline.maintenance import proposals, reviews, stored_pages
+from unstencil.pipeline.stages import extract
 from unstencil.store import collections, ids
 from unstencil.store.crawl import pages
 from unstencil.store.db.database import Store, StoreScope
+from unstencil.store.db.shards import Shards
 from unstencil.store.extraction import events, versions, wrappers
 from unstencil.store.extraction.wrappers import Stored
 from unstencil.store.grouping import decisions, placements, templates
@@ -91,9 +92,9 @@ def _still_gone(wrapper: Wrapper) -> set[str]:
 def put_in_use(scope: StoreScope, chosen: Stored, turn: int) -> list[Ticket]:
     """Pages that have joined since the last settling are extracted by the next."""
     wrappers.put_in_use(scope, [chosen])
-    members = placements.joined_by(scope, [chosen.template], collections.settled_turn(scope))
+    members = placements.settled(scope, [chosen.template])
     tickets = extract.plan(scope, NO_JOB, turn, members, all_fields=False)
-    return tickets + review.follow(scope, chosen.template, turn)
+    return tickets + reviews.follow(scope, [chosen.template], turn)
 
 
 def sample(store: Store, collection: str, template: str) -> list[Document]:
@@ -117,9 +118,9 @@ def stored_page(store: Store, collection: str, template: str, name: str) -> Page
     raise NotFoundError(f"The body of {name[:200]!r} is no longer kept. Give the page itself.")
 
 
-def pass_on(scope: StoreScope, since: int, turn: int) -> None:
+def pass_on(scope: StoreScope, own: Shards, turn: int) -> None:
     """Have a template learnt again if one with corrections has been merged into it."""
-    survivors = {survivor: 0 for survivor, stored in wrappers.of_merged_after(scope, since) if _has_corrections(stored)}
+    survivors = {survivor: 0 for survivor, stored in wrappers.of_newly_merged(scope, own) if _has_corrections(stored)}
     templates.reconsider(scope, survivors, turn)
 
 

@@ -36,7 +36,7 @@ _KEPT = 0.98
 _MIN_GAIN = 2
 """The new wrapper must find some field on at least this many more pages than the old one."""
 
-_SMALL = 300
+_SMALL = 1200
 """A new version has all of a template's pages extracted again. Up to this many, even a rare field is worth it."""
 _OUTGROWN = 20
 """It is also worth it once the pages have multiplied by this since the last version, which bounds the total cost."""
@@ -77,7 +77,9 @@ def attempt(store: Store, case: Case, progress: ReviewMemory, turn: int) -> Grow
         before = placements.count_between(scope, stored.template, 0, stored.trusted_turn)
         at_last_version = placements.count_between(scope, stored.template, 0, stored.turn)
     progress = replace(progress, grown_at=later, pages_before=before)
-    takes_rare = before + later <= _SMALL or before + later >= _OUTGROWN * at_last_version
+    # A sample that was drawn from a whole crawl stands for the next crawls too, until they far outweigh that one.
+    is_outweighed = later >= (_FACTOR - 1) * (before - SAMPLE_SIZE)
+    takes_rare = (is_outweighed and before + later <= _SMALL) or before + later >= _OUTGROWN * at_last_version
     recent = [] if takes_rare else _recent(store, case)
     if not takes_rare and not _have_new_traits(store, recent, sample):
         return Grown(progress)
@@ -149,9 +151,8 @@ def _survey(
 ) -> Iterator[tuple[int, set[_Trait]]]:
     """Each page's unknown traits. A page that is mostly unknown has been redesigned, though it can still be read."""
     for batch in batched(sound, lambda one: (4, one.size)):
-        for id, document in _of_newest_layout(
-            wrapper, stored_pages.documents(store, [one.page for one in batch])
-        ).items():
+        documents = stored_pages.documents(store, [one.page for one in batch])
+        for id, document in (_of_newest_layout(wrapper, documents) if wrapper.earlier else documents).items():
             traits = _traits(document)
             if not known or 2 * len(traits - known) <= len(traits):
                 yield id, traits - known

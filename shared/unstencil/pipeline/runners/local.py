@@ -18,9 +18,10 @@ from typing import Any, Self, TypeVar
 from threadpoolctl import threadpool_limits
 
 from unstencil.errors import StoreError, UnstencilError
-from unstencil.pipeline import scheduling
+from unstencil.pipeline import execution
 from unstencil.pipeline.failures import log
 from unstencil.pipeline.jobs import removal
+from unstencil.pipeline.maintenance import reviews
 from unstencil.pipeline.runners.pool import Pool, worker_count
 from unstencil.pipeline.runners.worker import WorkerDied
 from unstencil.store.db.database import Store
@@ -74,10 +75,10 @@ class Runner:
                     open_pools.enter_context(pool)
                 yield self
         except BaseException:
-            owners.append(scheduling.owner())  # This process may have been stopped in the middle of some work too.
+            owners.append(execution.owner())  # This process may have been stopped in the middle of some work too.
             raise
         finally:
-            owners += [scheduling.owner(pid) for pool in pools for pid in pool.pids]
+            owners += [execution.owner(pid) for pool in pools for pid in pool.pids]
             with suppress(StoreError):  # The leases then run out by themselves.
                 leases.revoke(self._store, owners, forgive=True)
 
@@ -87,7 +88,7 @@ class Runner:
         for lane in self._lanes:
             self._collect(lane)
         if time.monotonic() >= self._next_revoke:
-            scheduling.revoke_from_the_dead(self._store)
+            execution.revoke_from_the_dead(self._store)
             self._next_revoke = time.monotonic() + _REVOKE_SECONDS
         return sum(map(self._fill, self._lanes)) > 0
 
@@ -116,9 +117,9 @@ class Runner:
         pool, started = lane.pool, 0
         for ticket in leases.due(self._store, 2 * pool.capacity + 1, self._collection, stages=lane.stages):
             if ticket.stage in _IN_PROCESS or not pool.size:
-                scheduling.perform(self._store, ticket.id)
+                execution.perform(self._store, ticket.id)
             elif ticket not in lane.running and len(lane.running) < pool.capacity:
-                lane.running[ticket] = _submit(pool, scheduling.perform, self._store, ticket.id)
+                lane.running[ticket] = _submit(pool, execution.perform, self._store, ticket.id)
                 lane.running[ticket].add_done_callback(lambda _: self.wake())
             else:
                 continue
@@ -131,7 +132,7 @@ class Runner:
                 lane.running.pop(ticket).result()
             except WorkerDied as death:
                 log.warning("A worker process died in the %s stage. Its work will be tried again.", ticket.stage)
-                leases.revoke(self._store, [scheduling.owner(death.pid)])
+                leases.revoke(self._store, [execution.owner(death.pid)])
                 self._deaths[ticket] += 1
                 if self._deaths[ticket] > _MAX_DEATHS:
                     raise UnstencilError("Worker processes keep dying. Is the machine short of memory?") from None
@@ -205,7 +206,12 @@ class Background:
                 self._next_expiry = 0.0
         if not self._expiring and time.monotonic() >= self._next_expiry:
             self._next_expiry = time.monotonic() + _EXPIRE_SECONDS
-            self._expiring = _submit(self._unpacking, removal.expire, self._store)
+            self._expiring = _submit(self._unpacking, _tidy, self._store)
+
+
+def _tidy(store: Store) -> bool:
+    reviews.plan_overdue(store)
+    return removal.expire(store)
 
 
 def _submit(pool: Pool, function: Callable[..., T], store: Store, *arguments: Any) -> Future[T]:

@@ -11,8 +11,9 @@ from unstencil.pipeline.runners.local import Runner, running
 from unstencil.pipeline.runners.pool import SMALL_PAGES
 from unstencil.pipeline.stages import extract
 from unstencil.store import collections
+from unstencil.store.db import shards
 from unstencil.store.db.database import Store
-from unstencil.store.grouping import placements, templates
+from unstencil.store.grouping import placements, planning
 from unstencil.store.queue import jobs, work
 from unstencil.store.queue.jobs import Job
 
@@ -84,7 +85,7 @@ class LocalJob:
             if not jobs.get(scope, self.job.id).pending:
                 return True
             if not work.backlog(scope):
-                if not templates.changed_since(scope, collections.settled_turn(scope)):
+                if not planning.changed(scope, shards.ALL):
                     raise StoreError(f"The store {self._store.name} is damaged: the work on some pages is lost.")
                 request_settling(scope, jobs.get(scope, self.job.id))
                 self.job = jobs.get(scope, self.job.id)

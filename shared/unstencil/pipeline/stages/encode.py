@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from unstencil.pipeline import scheduling
 from unstencil.pipeline.failures import Failure
 from unstencil.pipeline.grouping.page_signatures import encode_pages, partition_of
 from unstencil.pipeline.speculative_extraction import SpeculativeReader
 from unstencil.signatures.format import Encoding
 from unstencil.store import collections
 from unstencil.store.crawl import pages
+from unstencil.store.db import shards
 from unstencil.store.db.database import Store
 from unstencil.store.extraction import speculative_readings
 from unstencil.store.extraction.speculative_readings import Reading
@@ -23,7 +25,7 @@ def run(store: Store, piece: Work) -> list[Ticket]:
     with store.read(piece.collection) as scope:
         scheme = collections.settings(scope).scheme
         # Before the first settling there are no wrappers. After a death, a wrapper may be what is to blame.
-        may_speculate = piece.attempt == 1 and collections.settled_turn(scope)
+        may_speculate = piece.attempt == 1 and collections.has_settled(scope)
         partitions = map(partition_of, loaded.values())
         speculation = SpeculativeReader(scope, store.location, list(loaded), partitions) if may_speculate else None
     outcomes = encode_pages(list(loaded.values()), scheme, speculation.read if speculation else None)
@@ -43,11 +45,11 @@ def _commit(
         for id, one in outcomes.items()
         if isinstance(one, Failure)
     }
-    with store.write(piece.collection) as scope:
+    with store.write(piece.collection, shards.NONE) as scope:
         if not work.finish(scope, piece):
             return []
         existing = sorted(pages.existing(scope, list(encoded)))
         signatures.save(scope, {id: encoded[id] for id in existing})
         speculative_readings.save(scope, {id: read[id] for id in existing if id in read})
         records.save(scope, failed)
-        return work.release_next_turn(scope)
+        return scheduling.release(scope)

@@ -9,13 +9,15 @@ from typing import NamedTuple
 from unstencil.dom import Document, parse
 from unstencil.limits import kept_ready
 from unstencil.model import MIN_PAGES_TO_LEARN, Page
+from unstencil.pipeline import scheduling
 from unstencil.pipeline.applying import load_wrapper
 from unstencil.pipeline.batches import batched
 from unstencil.pipeline.failures import Failure, guarded
-from unstencil.pipeline.maintenance import health
+from unstencil.pipeline.maintenance import health, reviews
 from unstencil.pipeline.speculative_extraction import confirmed_readings
 from unstencil.store import collections
 from unstencil.store.crawl import pages, refetches
+from unstencil.store.db import shards
 from unstencil.store.db.database import Store, StoreScope
 from unstencil.store.extraction import events, observations, speculative_readings, wrappers
 from unstencil.store.extraction.events import Event
@@ -54,9 +56,14 @@ def plan(scope: StoreScope, job: int, turn: int, members: Iterable[Member], *, a
     tickets: list[Ticket] = []
     for _has_line, alike in groupby(members, lambda page: page.has_line):
         batches = batched(alike, lambda page: (1, page.size))
-        subjects = (Subject(tuple(page.id for page in batch), all_fields=all_fields) for batch in batches)
+        subjects = (_subject(batch, all_fields) for batch in batches)
         tickets += work.add(scope, "extract", job, turn, subjects, held=bool(tickets))
     return tickets
+
+
+def _subject(batch: Sequence[Member], all_fields: bool) -> Subject:
+    own = shards.union(page.shard for page in batch)
+    return Subject(tuple(page.id for page in batch), all_fields=all_fields, shards=own)
 
 
 def run(store: Store, piece: Work) -> list[Ticket]:
@@ -76,11 +83,11 @@ def run(store: Store, piece: Work) -> list[Ticket]:
             for id in piece.subject.pages
             if id in sources
         }
-    with store.write(piece.collection) as scope:
+    with store.write(piece.collection, piece.subject.shards) as scope:
         if not work.finish(scope, piece):
             return []
-        save(scope, results)
-        return work.release_first_lines(scope, piece.turn) + work.release_reviews(scope)
+        save(scope, piece, results)
+        return scheduling.release(scope)
 
 
 def give_up(store: Store, piece: Work, failure: Failure) -> list[Ticket]:
@@ -90,10 +97,10 @@ def give_up(store: Store, piece: Work, failure: Failure) -> list[Ticket]:
         standings = placements.standings(scope, piece.subject.pages)
         records.save(scope, {id: Record("failed", one.template, None, *failure) for id, one in standings.items()})
         speculative_readings.drop(scope, piece.subject.pages)
-        return work.release_first_lines(scope, piece.turn) + work.release_reviews(scope)
+        return scheduling.release(scope)
 
 
-def save(scope: StoreScope, results: Mapping[int, Extracted]) -> None:
+def save(scope: StoreScope, piece: Work, results: Mapping[int, Extracted]) -> None:
     """A page whose template or wrapper has changed meanwhile, or is about to, is left to the work that follows."""
     standings = placements.standings(scope, list(results))
     current = {
@@ -107,11 +114,9 @@ def save(scope: StoreScope, results: Mapping[int, Extracted]) -> None:
     for id in _never_found(scope, {id: observed[id][0] for id in observed if current[id].record.code == NO_SUCH_ITEM}):
         del observed[id]
     observations.save(scope, observed)
-    held = _held(scope, {id: standings[id] for id, (_, one) in observed.items() if one.finding != "sound"})
+    held = _held(scope, piece, {id: standings[id] for id, (_, one) in observed.items() if one.finding != "sound"})
+    speculative_readings.drop(scope, [id for id in results if id not in held])  # A held page comes again.
     records.save(scope, {id: one.record for id, one in current.items() if id not in held})
-    speculative_readings.drop(
-        scope, [id for id in results if id not in held]
-    )  # A held page comes again after its review.
 
 
 def _never_found(scope: StoreScope, missing: Mapping[int, str]) -> Iterator[int]:
@@ -123,8 +128,10 @@ def _never_found(scope: StoreScope, missing: Mapping[int, str]) -> Iterator[int]
         yield from (id for id in own if all(statuses[each] != "extracted" for each in earlier.get(id, ())))
 
 
-def _held(scope: StoreScope, suspects: Mapping[int, Standing]) -> set[int]:
+def _held(scope: StoreScope, piece: Work, suspects: Mapping[int, Standing]) -> set[int]:
     """Odd and misfitting new pages get no line until their review, which may repair the wrapper or withhold values."""
+    for template in sorted({one.template for one in suspects.values() if one.is_unreviewed}):
+        reviews.plan_if_changed(scope, piece, template)
     arrivals = {(one.template, one.joined_turn) for one in suspects.values()}
     awaiting = {arrival for arrival in arrivals if work.awaits_review(scope, *arrival)}
     ids = [id for id, one in suspects.items() if (one.template, one.joined_turn) in awaiting]

@@ -10,7 +10,7 @@ from itertools import takewhile
 from unstencil.dom import Document
 from unstencil.maintenance import regressions
 from unstencil.model import MIN_PAGES_TO_LEARN, Page, WrapperKind
-from unstencil.pipeline import sampling
+from unstencil.pipeline import sampling, scheduling
 from unstencil.pipeline.applying import load_wrapper
 from unstencil.pipeline.failures import Failure, guarded, log
 from unstencil.pipeline.maintenance import corrections, notices, proposals, samples, stored_pages
@@ -25,7 +25,7 @@ from unstencil.store.crawl import pages
 from unstencil.store.db.database import Store, StoreScope
 from unstencil.store.extraction import versions, wrappers
 from unstencil.store.extraction.wrappers import Cause, Stored
-from unstencil.store.grouping import placements
+from unstencil.store.grouping import placements, planning
 from unstencil.store.queue import jobs, work
 from unstencil.store.queue.work import Ticket, Work
 from unstencil.wrappers import SAMPLE_SIZE, Wrapper, missing_items
@@ -248,9 +248,13 @@ def _wrapper(stored: Stored | None) -> Wrapper | None:
 
 def _commit(store: Store, piece: Work, learnt: _Learnt) -> list[Ticket] | None:
     """None if a user has corrected one of the wrappers or deleted a page meanwhile, so that learning must restart."""
-    with store.write(piece.collection) as scope:
+    with store.write(piece.collection, piece.subject.shards) as scope:
         sources = [id for sample in learnt.samples.values() for id in sample]
-        if (learnt.basis and learnt.basis.is_outdated(scope)) or pages.any_gone(scope, sources):
+        if (
+            (learnt.basis and learnt.basis.is_outdated(scope))
+            or pages.any_gone(scope, sources)
+            or _is_overtaken(scope, learnt)
+        ):
             return None
         if not work.finish(scope, piece):
             return []
@@ -260,9 +264,14 @@ def _commit(store: Store, piece: Work, learnt: _Learnt) -> list[Ticket] | None:
         # A later job may have settled meanwhile, and have taken a thinned sample for a full one.
         again = learnt.put_off | {id: n for id, n in learnt.thinned.items() if _has_later_pages(scope, id, piece.turn)}
         if again:
-            tickets += settle.reconsider(scope, jobs.get(scope, piece.job), again)
-        tickets += work.release_next_inductions(scope)
-        return tickets + work.release_reviews(scope) + work.release_next_turn(scope)
+            tickets += settle.reconsider(scope, jobs.get(scope, piece.job), again, piece.subject.shards)
+        return tickets + scheduling.release(scope)
+
+
+def _is_overtaken(scope: StoreScope, learnt: _Learnt) -> bool:
+    """Whether a review has meanwhile proposed a version, which has taken the number of one of ours."""
+    later = (one for one in learnt.outcomes if one.version and one.version > 1)
+    return any(one.version != versions.next_number(scope, one.template) for one in later)
 
 
 def _save(scope: StoreScope, piece: Work, learnt: _Learnt) -> None:
@@ -285,7 +294,7 @@ def _save(scope: StoreScope, piece: Work, learnt: _Learnt) -> None:
 
 
 def _has_later_pages(scope: StoreScope, template: str, turn: int) -> bool:
-    return bool(placements.count_between(scope, template, turn, collections.settled_turn(scope)))
+    return bool(placements.count_between(scope, template, turn, planning.facts(scope, template).settled_turn))
 
 
 def _extract_members(scope: StoreScope, piece: Work, learnt: _Learnt) -> list[Ticket]:
@@ -293,10 +302,10 @@ def _extract_members(scope: StoreScope, piece: Work, learnt: _Learnt) -> list[Ti
     # "No such item" pages may be nearly all that a template has, and say the same to every wrapper with their notice.
     is_replay = "replay" in wrappers.growing(scope, piece.subject.templates, piece.turn).values()
     but = None if is_replay else missing_items.CODE
-    members = partial(placements.joined_by, scope, piece.subject.templates, collections.settled_turn(scope), but)
+    members = partial(placements.settled, scope, piece.subject.templates, but)
     ready = dict(sorted(learnt.records.items()))
     if any(page.id not in ready for page in takewhile(lambda page: page.has_line, members())):
         ready = {}
-    extract.save(scope, ready)
+    extract.save(scope, piece, ready)
     rest = (page for page in members() if page.id not in ready)
     return extract.plan(scope, piece.job, piece.turn, rest, all_fields=piece.subject.all_fields)

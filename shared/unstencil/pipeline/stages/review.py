@@ -1,20 +1,20 @@
-"""The review stage, after a job's extraction: report drift, and repair or grow the wrappers that it used.
+"""The review stage, after extraction: report drift, and repair or grow the wrappers that were used.
 
-A review waits for all the work of its turn and of earlier ones, and looks only at pages placed by then. So it
-sees the same whatever the timing, and holds up no later job. Its job's suspect pages stay pending until it ends.
+A review waits for all its shards' work of its turn and of earlier ones, and looks only at pages placed by then. So it
+sees the same whatever the timing, and holds up no later job. Its suspect pages stay pending until it ends.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import msgspec
 
+from unstencil.pipeline import scheduling
 from unstencil.pipeline.applying import load_wrapper
-from unstencil.pipeline.batches import BATCH_PAGES, batched
 from unstencil.pipeline.failures import Failure
 from unstencil.pipeline.maintenance import growth, health, notices, proposals, repair_policy
 from unstencil.pipeline.maintenance.growth import Grown
@@ -28,14 +28,13 @@ from unstencil.store.extraction import events, observations, versions, wrappers
 from unstencil.store.extraction.wrappers import Cause, Stored
 from unstencil.store.grouping import placements, templates
 from unstencil.store.queue import work
-from unstencil.store.queue.work import Subject, Ticket, Work
+from unstencil.store.queue.work import Ticket, Work
 from unstencil.wrappers import Wrapper
 
 ATTEMPTS_WITH_LEARNING = 3
 MAX_ATTEMPTS = ATTEMPTS_WITH_LEARNING + 2
 """The last attempts only report, since a page may be what killed the others."""
 
-_TEMPLATES_AT_ONCE = 4
 _ROUNDS = 3
 """After a repair the pages are reviewed again, for they may hold a further layout, or error pages."""
 
@@ -45,18 +44,6 @@ class _Outcome(NamedTuple):
     displaced: Counter[str]
     attempt: Attempt
     grown: Grown
-
-
-def plan(scope: StoreScope, piece: Work, ids: Iterable[str], since: int, round: int = 0) -> None:
-    batches = batched(ids, lambda _id: (BATCH_PAGES // _TEMPLATES_AT_ONCE, 0))
-    subjects = (Subject((), tuple(batch), piece.subject.all_fields, since=since, round=round) for batch in batches)
-    work.add(scope, "review", piece.job, piece.turn, subjects, held=True)
-
-
-def follow(scope: StoreScope, template: str, turn: int) -> list[Ticket]:
-    """Have a template reviewed once its pages have been extracted with a version that a user has put in use."""
-    work.add(scope, "review", work.NO_JOB, turn, [Subject(templates=(template,), since=turn)], held=True)
-    return work.release_reviews(scope)
 
 
 def run(store: Store, piece: Work) -> list[Ticket]:
@@ -92,7 +79,7 @@ def _examine(store: Store, piece: Work, template: str) -> _Outcome | None:
 
 def _commit(store: Store, piece: Work, outcomes: Sequence[_Outcome]) -> list[Ticket] | None:
     """None if a user has changed one of the wrappers or deleted a page meanwhile, so that the review must restart."""
-    with store.write(piece.collection) as scope:
+    with store.write(piece.collection, piece.subject.shards) as scope:
         ids = piece.subject.templates
         in_use, pinned = wrappers.in_use(scope, ids), versions.pinned(scope, ids)
         for case in (one.case for one in outcomes):
@@ -103,12 +90,13 @@ def _commit(store: Store, piece: Work, outcomes: Sequence[_Outcome]) -> list[Tic
         if not work.finish(scope, piece):
             return []
         revised = [one.case.stored.template for one in outcomes if _carry_out(scope, one)]
-        repaired = [one.case.stored.template for one in outcomes if one.attempt.is_automatic]
-        plan(scope, piece, repaired, piece.subject.since, piece.subject.round + 1)
-        members = list(placements.joined_by(scope, revised, collections.settled_turn(scope))) if revised else []
+        if repaired := tuple(one.case.stored.template for one in outcomes if one.attempt.is_automatic):
+            again = msgspec.structs.replace(piece.subject, templates=repaired, round=piece.subject.round + 1)
+            work.add(scope, "review", piece.job, piece.turn, [again], held=True)
+        members = list(placements.settled(scope, revised)) if revised else []
         members += placements.pending(scope, [id for id in ids if id not in revised], piece.subject.since, piece.turn)
         tickets = extract.plan(scope, piece.job, piece.turn, members, all_fields=piece.subject.all_fields)
-        return tickets + work.release_reviews(scope) + work.release_next_turn(scope)
+        return tickets + scheduling.release(scope)
 
 
 def _carry_out(scope: StoreScope, outcome: _Outcome) -> bool:

@@ -15,6 +15,7 @@ from unstencil.store.bodies import dictionaries, sketches
 from unstencil.store.bodies.codecs import Item
 from unstencil.store.bodies.dictionaries import New, Retired
 from unstencil.store.bodies.sketches import Sketch
+from unstencil.store.db.bulk import among
 from unstencil.store.db.database import Store, StoreScope
 from unstencil.store.db.engines import inserting_new, is_sqlite
 from unstencil.store.db.schema import blobs, pages
@@ -24,8 +25,8 @@ _SMALL = 1024
 """A dictionary's own row would cost more than it saves on a body of fewer bytes."""
 _BYTES_AT_ONCE = 2 << 20
 _b = blobs.c
-_KNOWN = select(_b.digest).where(_b.digest.in_(bindparam("digests")))
-_SOME = select(blobs).where(_b.digest.in_(bindparam("digests")))
+_KNOWN = select(_b.digest).where(among(_b.digest, "digests"))
+_SOME = select(blobs).where(among(_b.digest, "digests"))
 _SHARED_LOCK = select(func.pg_advisory_xact_lock_shared(_BLOB_LOCK))
 
 
@@ -83,9 +84,9 @@ def put(scope: StoreScope, bodies: Mapping[bytes, Body], packed: Packed) -> None
         return
     if not _still_serves(connection, packed, new):
         packed = _pack(connection, {key: bodies[key] for key in new})
-    _note_dictionaries(scope, packed)
     rows = [{"digest": key, "dictionary_id": packed.items[key][0], "data": packed.items[key][1]} for key in new]
     scope.execute_bulk(inserting_new(connection, blobs), rows)
+    _note_dictionaries(scope, packed)
 
 
 def _still_serves(connection: Connection, packed: Packed, new: Sequence[bytes]) -> bool:
@@ -95,6 +96,7 @@ def _still_serves(connection: Connection, packed: Packed, new: Sequence[bytes]) 
 
 
 def _note_dictionaries(scope: StoreScope, packed: Packed) -> None:
+    scope.lock_counters()
     dictionaries.add(scope.connection, scope.collection, packed.made)
     dictionaries.count_uses(scope.connection, (id for id, _ in packed.items.values()))
 

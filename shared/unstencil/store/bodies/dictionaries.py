@@ -18,6 +18,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, inser
 from unstencil.errors import StoreError
 from unstencil.store.bodies import codecs, plain
 from unstencil.store.bodies.codecs import DictionaryGone, Item
+from unstencil.store.db.bulk import among
 from unstencil.store.db.engines import now
 from unstencil.store.db.schema import dictionaries
 
@@ -34,11 +35,11 @@ _READS = 5
 _d = dictionaries.c
 _OPEN = (
     select(_d.id, _d.family, _d.sketch)
-    .where(_d.state == "open", _d.family.in_(bindparam("families")))
+    .where(_d.state == "open", among(_d.family, "families"))
     .order_by(_d.used_at.desc())
 )
-_DATA = select(_d.id, _d.data).where(_d.id.in_(bindparam("ids")))
-_USABLE = select(_d.id).where(_d.id.in_(bindparam("ids")), _d.state != "retired")
+_DATA = select(_d.id, _d.data).where(among(_d.id, "ids"))
+_USABLE = select(_d.id).where(among(_d.id, "ids"), _d.state != "retired")
 _USES = _d.uses + bindparam("more")
 _USE = (
     update(dictionaries)

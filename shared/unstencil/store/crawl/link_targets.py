@@ -11,6 +11,7 @@ from sqlalchemy import and_, bindparam, select, union
 from unstencil.dom.visit_tokens import page_address
 from unstencil.model import page_name
 from unstencil.store.crawl.fetches import short_hash
+from unstencil.store.db.bulk import among
 from unstencil.store.db.database import StoreScope
 from unstencil.store.db.schema import pages, placements, records, templates, urls
 from unstencil.store.views import Target
@@ -19,7 +20,7 @@ _AT_ONCE = 2000
 _WEB = ("http://", "https://")
 _p = pages.c
 _HERE = select(_p.id).where(_p.collection_id == bindparam("collection"))
-_NAMED = union(_HERE.where(_p.url_key.in_(bindparam("keys"))), _HERE.where(_p.address_key.in_(bindparam("keys"))))
+_NAMED = union(_HERE.where(among(_p.url_key, "keys")), _HERE.where(among(_p.address_key, "keys")))
 _WITH_RECORDS = (
     select(_p.id, _p.url_key, _p.address_key, _p.url, _p.path, placements.c.template_id, templates.c.stands_in)
     .add_columns(urls.c.page_id.label("latest"))

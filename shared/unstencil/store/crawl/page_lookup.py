@@ -94,6 +94,5 @@ def candidates(scope: StoreScope, page: Placed) -> Iterator[Candidate]:
     query = select(_t.id, _t.pages, _t.merged_into, _t.merge_cause, _t.total).where(
         _t.collection_id == scope.collection, or_(could_join, _t.id == page.template, _t.merged_into == page.template)
     )
-    with scope.execute(query.execution_options(yield_per=256)) as rows:
-        for id, its_pages, merged_into, cause, total in rows:
-            yield Candidate(id, its_pages, merged_into, cause, unpack(total))
+    for id, its_pages, merged_into, cause, total in scope.stream(query):
+        yield Candidate(id, its_pages, merged_into, cause, unpack(total))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
@@ -14,6 +15,7 @@ from unstencil.store import ids
 from unstencil.store.bodies import blobs, dictionaries
 from unstencil.store.crawl import urls
 from unstencil.store.crawl.fetches import Fetch
+from unstencil.store.db.bulk import among
 from unstencil.store.db.database import Store, StoreScope
 from unstencil.store.db.engines import now
 from unstencil.store.db.schema import job_pages, pages, records
@@ -36,33 +38,42 @@ class _Stored(NamedTuple):
     request_key: str | None
 
 
-_STORED = select(*(pages.c[name] for name in _Stored._fields)).where(pages.c.id.in_(bindparam("pages")))
-_EXISTING = select(pages.c.id).where(pages.c.id.in_(bindparam("pages")))
+_STORED = select(*(pages.c[name] for name in _Stored._fields)).where(among(pages.c.id, "pages"))
+_EXISTING = select(pages.c.id).where(among(pages.c.id, "pages"))
 _IDS = select(pages.c.key, pages.c.id).where(
-    pages.c.collection_id == bindparam("collection"), pages.c.key.in_(bindparam("keys"))
+    pages.c.collection_id == bindparam("collection"), among(pages.c.key, "keys")
 )
 _REPEATS = (
     select(job_pages.c.fetch_key, func.count())
-    .where(job_pages.c.job_id == bindparam("job"), job_pages.c.fetch_key.in_(bindparam("keys")))
+    .where(job_pages.c.job_id == bindparam("job"), among(job_pages.c.fetch_key, "keys"))
     .group_by(job_pages.c.fetch_key)
 )
 _ADD, _JOIN = insert(pages), insert(job_pages)
 _CHANGE = update(pages).where(pages.c.id == bindparam("page"))
 
 
-def add(scope: StoreScope, job: Job, fetches: Sequence[Fetch]) -> list[Added]:
-    """Append fetches to a job. One that an earlier job brought is that same page, not a second one."""
-    keys = _page_keys(scope, job, fetches)
+def add(scope: StoreScope, batch: Sequence[tuple[Job, Sequence[Fetch]]]) -> dict[int, list[Added]]:
+    """Append fetches to their jobs. One that an earlier job brought is that same page, not a second one."""
+    fetches = [fetch for _, its in batch for fetch in its]
+    keys = [key for job, its in batch for key in _page_keys(scope, job, its)]
     known = _ids(scope, keys)
     moment = now(scope.connection)
     rows = [_row(scope, fetch, key, moment) for fetch, key in zip(fetches, keys, strict=True)]
+    new = {row["key"]: row for row in rows if row["key"] not in known}
     _learn_requests(scope, fetches)
-    scope.execute_bulk(_ADD, [row for row in rows if row["key"] not in known])
+    scope.execute_bulk(_ADD, list(new.values()))
     _renew_bodies(scope, {known[row["key"]]: row for row in rows if row["key"] in known})
-    found = _ids(scope, keys) if len(known) < len(keys) else known
-    _join_job(scope, job, [(fetch, found[key]) for fetch, key in zip(fetches, keys, strict=True)])
+    found = _ids(scope, keys) if new else known
     urls.note_latest(scope, [(row["url_key"], found[row["key"]], row["fetched_at"]) for row in rows])
-    return [Added(found[key], key not in known) for key in keys]
+    each = (Added(found[key], new.pop(key, None) is not None) for key in keys)
+    added = {job.id: list(islice(each, len(its))) for job, its in batch}
+    members = [
+        {"job_id": job.id, "position": position, "page_id": page.id, "fetch_key": fetch.key}
+        for job, its in batch
+        for position, (fetch, page) in enumerate(zip(its, added[job.id], strict=True), job.received)
+    ]
+    scope.execute_bulk(_JOIN, members)
+    return added
 
 
 def find(scope: StoreScope, page: str) -> int:
@@ -74,6 +85,8 @@ def find(scope: StoreScope, page: str) -> int:
 
 def load(store: Store, wanted: Sequence[int]) -> dict[int, Page]:
     """These pages with their bodies, in the order asked for. Those that are deleted or expired are left out."""
+    if not wanted:
+        return {}
     with store.connect() as connection:
         rows = _with_bodies(connection, wanted)
         bodies = blobs.get(connection, {row.digest for row in rows.values()})
@@ -84,12 +97,12 @@ def load(store: Store, wanted: Sequence[int]) -> dict[int, Page]:
     return {id: _page(row, bodies[row.digest]) for id in wanted if (row := rows.get(id)) and row.digest in bodies}
 
 
-def existing(scope: StoreScope, among: Sequence[int]) -> set[int]:
-    return set(scope.execute(_EXISTING, pages=among).scalars().all())
+def existing(scope: StoreScope, ids: Sequence[int]) -> set[int]:
+    return set(scope.execute(_EXISTING, pages=ids).scalars().all())
 
 
-def any_gone(scope: StoreScope, among: Sequence[int]) -> bool:
-    return bool(among) and existing(scope, among) != set(among)
+def any_gone(scope: StoreScope, ids: Sequence[int]) -> bool:
+    return bool(ids) and existing(scope, ids) != set(ids)
 
 
 def some(scope: StoreScope, limit: int) -> list[int]:
@@ -118,8 +131,8 @@ def expire_bodies(scope: StoreScope, before: float, limit: int) -> int:
     return len(found)
 
 
-def _with_bodies(connection: Connection, among: Sequence[int]) -> dict[int, _Stored]:
-    rows = map(_Stored._make, connection.execute(_STORED, {"pages": among}).all())
+def _with_bodies(connection: Connection, ids: Sequence[int]) -> dict[int, _Stored]:
+    rows = map(_Stored._make, connection.execute(_STORED, {"pages": ids}).all())
     return {row.id: row for row in rows if row.digest}
 
 
@@ -145,7 +158,7 @@ def _page(row: _Stored, body: bytes) -> Page:
 
 def _page_keys(scope: StoreScope, job: Job, fetches: Sequence[Fetch]) -> list[bytes]:
     """A fetch that one job brings twice is two pages. Numbering them lets a rerun find both again."""
-    earlier = scope.execute(_REPEATS, job=job.id, keys=[fetch.key for fetch in fetches])
+    earlier = scope.execute(_REPEATS, job=job.id, keys=[fetch.key for fetch in fetches]) if job.received else ()
     repeats = Counter({row[0]: row[1] for row in earlier})
     keys = []
     for fetch in fetches:
@@ -180,11 +193,3 @@ def _row(scope: StoreScope, fetch: Fetch, key: bytes, moment: float) -> dict[str
         "size": len(fetch.body),
         "stored_at": moment if fetch.digest else None,
     }
-
-
-def _join_job(scope: StoreScope, job: Job, members: list[tuple[Fetch, int]]) -> None:
-    rows = [
-        {"job_id": job.id, "position": position, "page_id": id, "fetch_key": fetch.key}
-        for position, (fetch, id) in enumerate(members, job.received)
-    ]
-    scope.execute_bulk(_JOIN, rows)

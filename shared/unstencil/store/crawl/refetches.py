@@ -11,6 +11,8 @@ from sqlalchemy import Select, and_, bindparam, func, or_, select, update
 from unstencil.model import MIN_PAGES_TO_LEARN
 from unstencil.store.db.database import StoreScope
 from unstencil.store.db.schema import pages, placements, templates, urls
+from unstencil.store.db.shards import Shards
+from unstencil.store.grouping import planning
 from unstencil.store.grouping.templates import row_of
 
 _p, _t = placements.c, templates.c
@@ -21,11 +23,17 @@ _SAME_URL = and_(
 _REFETCHES = placements.join(pages).join(_earlier, _SAME_URL).join(_was, _was.c.page_id == _earlier.c.id)
 
 
-def moves_after(scope: StoreScope, turn: int) -> set[tuple[str, str]]:
-    """Pairs of templates: a page joined the first after a turn, and an earlier fetch of its URL is in the second."""
-    query = select(_p.template_id, _was.c.template_id).select_from(_REFETCHES).distinct()
-    query = query.where(_p.collection_id == scope.collection, _p.turn > turn, _p.template_id != _was.c.template_id)
-    return {(now, before) for now, before in scope.execute(query)}
+_MOVES = (
+    select(_p.template_id, _was.c.template_id)
+    .select_from(_REFETCHES.join(templates, and_(_t.collection_id == _p.collection_id, _t.id == _p.template_id)))
+    .where(planning.UNSETTLED, _p.turn > _t.settled_turn, _p.template_id != _was.c.template_id)
+    .distinct()
+)
+
+
+def unsettled_moves(scope: StoreScope, own: Shards) -> set[tuple[str, str]]:
+    """Pairs of templates: a page has just joined the first, and an earlier fetch of its URL is in the second."""
+    return {(now, before) for now, before in scope.execute(_MOVES, collection=scope.collection, shards=own)}
 
 
 def origins(scope: StoreScope, template: str) -> Counter[str]:

@@ -34,8 +34,7 @@ def of_site(scope: StoreScope, host: str) -> list[int]:
     site = signatures.c.site
     query = select(_p.id, _p.url, _p.path, site).outerjoin_from(pages, signatures)
     query = query.where(_p.collection_id == scope.collection, or_(site == host, site.is_(None)))
-    with scope.execute(query.execution_options(yield_per=1024)) as rows:
-        return [id for id, url, path, its in rows if (its or host_of(page_name(url, path))) == host]
+    return [id for id, url, path, its in scope.stream(query) if (its or host_of(page_name(url, path))) == host]
 
 
 def of_job(scope: StoreScope, job: int) -> list[int]:

@@ -3,34 +3,61 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 
-from sqlalchemy import ColumnElement, Connection, Result, Select, bindparam, select
+from sqlalchemy import ColumnElement, Connection, Result, Select, select
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.sql import Executable
 from sqlalchemy.sql.dml import UpdateBase
 
 from unstencil.errors import NotFoundError, StoreError, StoreUnavailableError
-from unstencil.store.db import bulk, engines, migrations
+from unstencil.store.db import bulk, engines, locks, migrations, shards
 from unstencil.store.db.schema import collections
+from unstencil.store.db.shards import Shards
 
 _ROWS_AT_ONCE = 256
-_LOCK = select(collections.c.name).where(collections.c.id == bindparam("id")).with_for_update(key_share=True)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class StoreScope:
     """A connection, and the collection that it is used for. The store's functions take one."""
 
     connection: Connection
     collection: int
+    linked: Shards = shards.NONE
+    """In a write transaction: the shards that count as one."""
+    has_rivals: bool = False
+    """Whether other transactions may be changing the collection's counters."""
+
+    def lock_counters(self) -> None:
+        """Keep others from what all sites share, until the commit. Do it as late as can be."""
+        if self.has_rivals:
+            locks.lock_row(self.connection, self.collection)
+            self.has_rivals = False
+
+    def lock_names(self, names: Iterable[str]) -> None:
+        if self.has_rivals:
+            locks.lock_names(self.connection, self.collection, names)
+
+    def reserve(self, name: str) -> bool:
+        """False if another transaction has reserved it. It never waits."""
+        return engines.is_sqlite(self.connection) or locks.try_name(self.connection, self.collection, name)
 
     def execute(self, statement: Executable, **values: Any) -> Result[*tuple[Any, ...]]:
         return self.connection.execute(statement, values)
+
+    def stream(self, query: Select[*tuple[Any, ...]], **values: Any) -> Iterator[Any]:
+        """Any number of rows, with only a few of them in memory."""
+        options = {"yield_per": _ROWS_AT_ONCE}
+        with (
+            engines.streaming(self.connection),
+            self.connection.execute(query, values, execution_options=options) as rows,
+        ):
+            yield from rows
 
     def insert(self, statement: Executable, row: dict[str, Any] | None = None) -> int:
         """Insert one row, and return its id."""
@@ -119,12 +146,21 @@ class Store:
             yield StoreScope(connection, collection)
 
     @contextmanager
-    def write(self, collection: int) -> Iterator[StoreScope]:
-        """A transaction that holds the collection's lock. Keep it short: parse and learn outside it."""
-        with self.transaction() as connection:
-            if connection.scalar(_LOCK, {"id": collection}) is None:
+    def write(self, collection: int, own: Shards | None = None) -> Iterator[StoreScope]:
+        """A transaction that has the collection to itself, or only some of its shards.
+
+        Keep it short: parse and learn outside it.
+        """
+        with self.connect() as connection, connection.begin():
+            if (linked := locks.begin(connection, collection, own)) is None:
                 raise NotFoundError("The collection has been deleted.")
-            yield StoreScope(connection, collection)
+            yield StoreScope(connection, collection, linked, own is not None and not engines.is_sqlite(connection))
+
+    @contextmanager
+    def clear(self, collection: int) -> Iterator[StoreScope]:
+        """As `write`, for clearing away what may be left of a collection that has been deleted."""
+        with self.connect() as connection, connection.begin():
+            yield StoreScope(connection, collection, locks.begin(connection, collection, None) or shards.NONE)
 
     def scan(self, query: Select[*tuple[Any, ...]], order: ColumnElement[Any], after: object) -> Iterator[Any]:
         """A query's rows with a unique `order` as their last column, a few at a time and with nothing held open."""

@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, false, func, make_url, select
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, false, make_url
 from sqlalchemy.dialects import sqlite
-from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
+from sqlalchemy.exc import ArgumentError, DBAPIError, DisconnectionError, InterfaceError, OperationalError
 
 from unstencil.errors import StoreError
 
@@ -26,7 +28,9 @@ _PASSING_ON_SQLITE = (
     sqlite3.SQLITE_READONLY,
 )
 _READ_ONLY_TRANSACTION = "25006"
-_CLOCK = select(func.extract("epoch", func.clock_timestamp()))
+_CLOCK = "date_part('epoch', clock_timestamp())"
+BEGINNING = f"{_CLOCK}, set_config('idle_in_transaction_session_timeout', '60s', true)"
+"""What a write transaction selects first. A machine that stops in the middle of one must not keep its locks."""
 _EXPECTED = "A store is a file's path, a sqlite:/// URL or a postgresql:// URL."
 
 
@@ -68,10 +72,14 @@ def connect(url: URL, *, durable: bool) -> Engine:
 
 
 def _connect_postgresql(url: URL) -> Engine:
-    """No setting outlasts a transaction, so that a pooler such as PgBouncer may pass sessions between clients."""
+    """No setting outlasts a transaction, so that a pooler such as PgBouncer may pass sessions between clients.
+
+    Only `begin_writing` begins a transaction. A read that began one would end in a rollback, at which psycopg forgets
+    all its prepared statements.
+    """
     query = {**_IMPATIENT, **url.query, "client_encoding": "utf8"}
     try:
-        engine = create_engine(url.set(query=query), pool_pre_ping=True, hide_parameters=True)
+        engine = create_engine(url.set(query=query), connect_args={"autocommit": True}, hide_parameters=True)
     except ImportError:
         raise StoreError("A PostgreSQL store needs psycopg: pip install 'psycopg[binary]'") from None
 
@@ -90,7 +98,15 @@ def _connect_postgresql(url: URL) -> Engine:
         # A pooler greets its client with a made-up process id.
         if connection.execute("SELECT pg_backend_pid()").fetchone()[0] != connection.info.backend_pid:
             connection.prepare_threshold = None
-        connection.rollback()
+
+    @event.listens_for(engine, "checkout")
+    def replace_if_closed(connection: Any, *_pool: object) -> None:
+        # It costs no round trip, as a ping would. The first read takes the server's farewell, and the second fails.
+        try:
+            connection.pgconn.consume_input()
+            connection.pgconn.consume_input()
+        except engine.dialect.loaded_dbapi.OperationalError as error:
+            raise DisconnectionError from error
 
     @event.listens_for(engine, "handle_error")
     def reconnect_if_read_only(context: Any) -> None:
@@ -138,13 +154,31 @@ def may_pass(error: DBAPIError) -> bool:
     return error.connection_invalidated or isinstance(error, OperationalError | InterfaceError)
 
 
-def begin_writing(connection: Connection) -> None:
+def begin_writing(connection: Connection, first: str = f"SELECT {BEGINNING}", values: tuple[int, ...] = ()) -> None:
+    """PostgreSQL runs a `first` statement, which selects `BEGINNING`."""
     if is_sqlite(connection):
         # SQLite waits for its write lock at the start of a transaction, but gives up at once part-way.
         connection.exec_driver_sql("BEGIN IMMEDIATE")
     else:
-        # A machine that stops in the middle of a transaction must not keep its collection's lock.
-        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '60s'")
+        connection.exec_driver_sql("BEGIN")
+        if moment := connection.exec_driver_sql(first, values).scalar():
+            # For the rest of the transaction, `now` counts on from this reading of the database's clock.
+            connection.info["unstencil_clock"] = connection.get_transaction(), moment - time.monotonic()
+
+
+@contextmanager
+def streaming(connection: Connection) -> Iterator[None]:
+    """PostgreSQL gives rows a few at a time only within a transaction."""
+    driver: Any = connection.connection.driver_connection
+    if is_sqlite(connection) or driver.info.transaction_status:
+        yield
+        return
+    connection.exec_driver_sql("BEGIN")
+    try:
+        yield
+    finally:
+        if not connection.closed and not connection.invalidated:
+            connection.commit()
 
 
 def can_write(connection: Connection, table: Table) -> bool:
@@ -216,4 +250,7 @@ def now(connection: Connection) -> float:
     """The database's clock, so that machines whose own clocks differ agree on when a lease ends."""
     if is_sqlite(connection):
         return time.time()
-    return float(connection.execute(_CLOCK).scalar_one())
+    transaction, offset = connection.info.get("unstencil_clock", (None, 0.0))
+    if transaction is not None and transaction is connection.get_transaction():
+        return float(offset + time.monotonic())
+    return float(connection.exec_driver_sql(f"SELECT {_CLOCK}").scalar_one())

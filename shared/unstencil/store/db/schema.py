@@ -13,6 +13,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Connection,
     Double,
     ForeignKey,
     Index,
@@ -22,6 +23,7 @@ from sqlalchemy import (
     Table,
     Text,
     event,
+    text,
 )
 
 from unstencil.store.db.column_types import AnyText, Serial
@@ -40,7 +42,18 @@ def _owner(noun: str, *, key: bool = False) -> Column[Any]:
     return Column(f"{noun}_id", Serial, ForeignKey(f"{noun}s.id", ondelete="CASCADE"), primary_key=key, nullable=False)
 
 
-# A collection's row is the lock on all that it holds.
+def _partial_index(name: str, *columns: str, where: str) -> Index:
+    index = Index(name, *columns, sqlite_where=text(where))
+
+    @event.listens_for(metadata, "before_create")
+    def on_postgresql(_tables: MetaData, connection: Connection, **_options: object) -> None:
+        # Naming this option imports the dialect, which is slow, and which most runs never need.
+        if connection.dialect.name == "postgresql":
+            index.dialect_kwargs["postgresql_where"] = text(where)
+
+    return index
+
+
 collections = Table(
     "collections",
     metadata,
@@ -48,12 +61,15 @@ collections = Table(
     # Null once it is deleted, until the last of its pages has been cleared away.
     Column("name", AnyText, unique=True),
     Column("settings", Text, nullable=False),
-    # Each batch, and each job's end, takes the next turn. Templates change in the order of turns.
+    # Each batch, and each job's end, takes the next turn. A site's templates change in the order of turns.
     Column("turn", BigInteger, nullable=False),
+    # The turn in which any of its templates first settled, or a later one. 0 until then.
     Column("settled_turn", BigInteger, nullable=False),
     Column("feed_position", BigInteger, nullable=False),
     # The position of the last deletion that the feed has forgotten.
     Column("feed_horizon", BigInteger, nullable=False),
+    # The shards between which a user has merged templates.
+    Column("linked_shards", BigInteger, nullable=False, server_default="0"),
     sqlite_autoincrement=True,
 )
 
@@ -246,6 +262,15 @@ templates = Table(
     Column("stands_in", Boolean),
     # What reviews remember: when it last grew, and which repair was last tried.
     Column("progress", Text),
+    # Its partition's shard, as a bit.
+    Column("shard", BigInteger, nullable=False, server_default="1"),
+    # Learning and extraction have been planned for the pages that joined up to one turn, and a review up to another.
+    Column("settled_turn", BigInteger, nullable=False, server_default="0"),
+    Column("review_turn", BigInteger, nullable=False, server_default="0"),
+    # When the first page settled for which no review has been planned.
+    Column("unreviewed_since", Double),
+    _partial_index("ix_templates_unsettled", "collection_id", "shard", where="turn > settled_turn"),
+    _partial_index("ix_templates_unreviewed", "unreviewed_since", where="unreviewed_since IS NOT NULL"),
     # It holds all that a process reads to catch up with a partition.
     Index(
         "ix_templates_partition",
@@ -272,6 +297,7 @@ placements = Table(
     # When the page joined this template.
     Column("turn", BigInteger, nullable=False),
     Index("ix_placements_template", "collection_id", "template_id", "page_id"),
+    Index("ix_placements_joined", "collection_id", "template_id", "turn"),
     Index("ix_placements_turn", "collection_id", "turn"),
 )
 

@@ -15,6 +15,8 @@ from unstencil.store.db.column_types import Timestamp, timestamp
 from unstencil.store.db.database import Store, StoreScope
 from unstencil.store.db.engines import now
 from unstencil.store.db.schema import collections, events
+from unstencil.store.db.shards import Shards
+from unstencil.store.grouping import planning
 
 Kind: TypeAlias = Literal[
     "emptied", "changed_kind", "constant", "moved", "crowded", "misfit", "blocked", "proposed", "repaired", "gone"
@@ -83,6 +85,9 @@ def open_by_kind(store: Store) -> Counter[str]:
 def add(
     scope: StoreScope, template: str, version: int | None, notices: Iterable[Notice], *, is_open: bool = True
 ) -> None:
+    if not (notices := list(notices)):
+        return
+    scope.lock_counters()  # So that events are committed in the order of their ids, and a reader skips none.
     moment = now(scope.connection)
     shared = {"collection_id": scope.collection, "template_id": template, "wrapper_version": version}
     times = {"created_at": moment, "resolved_at": None if is_open else moment}
@@ -108,12 +113,13 @@ def reconcile(scope: StoreScope, template: str, version: int | None, drifts: Ite
     return new
 
 
-def resolve_of_aliases(scope: StoreScope, since: int) -> None:
-    """A template that was merged away after a turn gets no further review."""
+def resolve_of_aliases(scope: StoreScope, own: Shards) -> None:
+    """A template that has just been merged away gets no further review."""
     t = schema.templates.c
-    aliases = select(t.id).where(t.collection_id == scope.collection, t.turn > since, t.merged_into.is_not(None))
+    aliases = select(t.id).where(planning.UNSETTLED, t.merged_into.is_not(None))
     theirs = (_e.collection_id == scope.collection, _e.resolved_at.is_(None), _e.template_id.in_(aliases))
-    scope.execute(update(events).where(*theirs).values(resolved_at=now(scope.connection)))
+    closing = update(events).where(*theirs).values(resolved_at=now(scope.connection))
+    scope.execute(closing, collection=scope.collection, shards=own)
 
 
 def _close(scope: StoreScope, closed: Sequence[str]) -> None:

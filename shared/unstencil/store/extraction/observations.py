@@ -62,10 +62,10 @@ def save(scope: StoreScope, found: Mapping[int, tuple[str, Observation]]) -> Non
 
 
 def latest(
-    scope: StoreScope, stored: Stored, turn: int | None = None, finding: Finding | None = None
+    scope: StoreScope, stored: Stored, turn: int | None = None, finding: Finding | None = None, limit: int = WINDOW
 ) -> list[Observed]:
     """The newest first, of the pages placed by a turn. A fetch no longer counts once its URL has a later one."""
-    values = {"template": stored.template, "trusted": stored.trusted_turn, "finding": finding}
+    values = {"template": stored.template, "trusted": stored.trusted_turn, "finding": finding, "limit": limit}
     rows = scope.execute(
         _latest(bool(finding)), collection=scope.collection, turn=_ANY if turn is None else turn, **values
     )
@@ -83,7 +83,7 @@ def _latest(of_one_finding: bool) -> Select[*tuple[Any, ...]]:
         .where(_p.turn + 0 > bindparam("trusted"), _p.turn + 0 <= bindparam("turn"), pages.c.stored_at.is_not(None))
         .where(~_later_fetch().exists())
         .order_by(_o.page_id.desc())
-        .limit(WINDOW)
+        .limit(bindparam("limit"))
     )
     return query.where(_o.finding == bindparam("finding")) if of_one_finding else query
 

@@ -8,13 +8,14 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import delete, select
 
+from unstencil.store.db.bulk import among
 from unstencil.store.db.database import StoreScope
 from unstencil.store.db.engines import replacing
 from unstencil.store.db.schema import readings
 
-_THEIRS = readings.c.page_id.in_(bindparam("ids"))
+_THEIRS = among(readings.c.page_id, "ids")
 _LOAD, _DROP = select(readings).where(_THEIRS), delete(readings).where(_THEIRS)
 
 

@@ -7,15 +7,19 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from sqlalchemy import ColumnElement, and_, bindparam, delete, insert, select, update
+from sqlalchemy.sql import Executable
 
+from unstencil.store.db.bulk import among
 from unstencil.store.db.database import StoreScope
 from unstencil.store.db.engines import now
 from unstencil.store.db.schema import events, templates, wrappers
+from unstencil.store.db.shards import Shards
+from unstencil.store.grouping import planning
 from unstencil.store.grouping.templates import with_aliases
 
 Cause: TypeAlias = Literal["learning", "growth", "correction", "repair", "rollback", "replay"]
 
-_w = wrappers.c
+_w, _t = wrappers.c, templates.c
 _SET_TEMPLATE = update(templates).where(
     templates.c.collection_id == bindparam("collection"), templates.c.id == bindparam("template")
 )
@@ -185,8 +189,18 @@ def erase(scope: StoreScope, template: str) -> None:
     scope.execute_many(_SET_TEMPLATE, [_key(scope, id) | blank for id in ids])
 
 
+_ITS_WRAPPER = and_(_w.collection_id == _t.collection_id, _w.template_id == _t.id, _w.turn == _t.wrapper_turn)
+_IN_USE = (
+    select(_t.merged_into, _w.template_id, _w.turn, _w.version, _w.content, _w.failure, _w.learnt_turn)
+    .join_from(templates, wrappers, _ITS_WRAPPER)
+    .where(_t.collection_id == bindparam("collection"))
+)
+_OF_SOME, _OF_MERGED = _IN_USE.where(among(_t.id, "ids")), _IN_USE.where(among(_t.merged_into, "ids"))
+_OF_NEWLY_MERGED = _IN_USE.where(planning.UNSETTLED, _t.merged_into.is_not(None))
+
+
 def in_use(scope: StoreScope, template_ids: Sequence[str]) -> dict[str, Stored]:
-    return {stored.template: stored for _, stored in _in_use(scope, templates.c.id.in_(template_ids))}
+    return {stored.template: stored for _, stored in _in_use(scope, _OF_SOME, ids=list(template_ids))}
 
 
 def in_use_by(scope: StoreScope, template: str) -> Stored | None:
@@ -195,22 +209,16 @@ def in_use_by(scope: StoreScope, template: str) -> Stored | None:
 
 def of_merged_into(scope: StoreScope, template_ids: Sequence[str]) -> list[tuple[str, Stored]]:
     """The wrappers, not yet retired, of the templates that were merged into these, each with the one it joined."""
-    return _in_use(scope, templates.c.merged_into.in_(template_ids))
+    return _in_use(scope, _OF_MERGED, ids=list(template_ids))
 
 
-def of_merged_after(scope: StoreScope, turn: int) -> list[tuple[str, Stored]]:
-    return _in_use(scope, templates.c.merged_into.is_not(None) & (templates.c.turn > turn))
+def of_newly_merged(scope: StoreScope, own: Shards) -> list[tuple[str, Stored]]:
+    return _in_use(scope, _OF_NEWLY_MERGED, shards=own)
 
 
-def _in_use(scope: StoreScope, which: ColumnElement[bool]) -> list[tuple[str, Stored]]:
-    t = templates.c
-    its_wrapper = and_(_w.collection_id == t.collection_id, _w.template_id == t.id, _w.turn == t.wrapper_turn)
-    query = (
-        select(t.merged_into, _w.template_id, _w.turn, _w.version, _w.content, _w.failure, _w.learnt_turn)
-        .join_from(templates, wrappers, its_wrapper)
-        .where(t.collection_id == scope.collection, which)
-    )
-    return sorted(((row[0], Stored(*row[1:])) for row in scope.execute(query)), key=lambda one: one[1].template)
+def _in_use(scope: StoreScope, query: Executable, **values: object) -> list[tuple[str, Stored]]:
+    rows = scope.execute(query, collection=scope.collection, **values).all()
+    return sorted(((row[0], Stored(*row[1:])) for row in rows), key=lambda one: one[1].template)
 
 
 def _key(scope: StoreScope, template: str) -> dict[str, Any]:

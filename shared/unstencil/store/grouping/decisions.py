@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from sqlalchemy import insert, select
+from sqlalchemy import bindparam, insert, select
 
 from unstencil.store.db.database import StoreScope
 from unstencil.store.db.schema import decisions
@@ -73,6 +73,9 @@ def add(scope: StoreScope, decision: Decision) -> None:
     scope.insert(insert(decisions), row)
 
 
+_ALL = select(decisions).where(decisions.c.collection_id == bindparam("collection")).order_by(decisions.c.id)
+
+
 def load(scope: StoreScope) -> Decisions:
-    query = select(decisions).where(decisions.c.collection_id == scope.collection).order_by(decisions.c.id)
-    return Decisions(Decision(row.source, row.target, tuple(json.loads(row.patterns))) for row in scope.execute(query))
+    rows = scope.execute(_ALL, collection=scope.collection)
+    return Decisions(Decision(row.source, row.target, tuple(json.loads(row.patterns))) for row in rows)

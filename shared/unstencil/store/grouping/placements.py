@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, and_, bindparam, func, insert, select, update
+from sqlalchemy import ColumnElement, Select, and_, bindparam, func, insert, select, update
 
 from unstencil.model import page_name
+from unstencil.store.db import shards
+from unstencil.store.db.bulk import among
 from unstencil.store.db.database import StoreScope
 from unstencil.store.db.schema import pages, placements, records, signatures, templates
+from unstencil.store.db.shards import Shards
+from unstencil.store.grouping import planning
 from unstencil.store.grouping.template_names import SAMPLED_PAGES, PageAddress, SiteSection
 
 _p = placements.c
@@ -18,6 +22,8 @@ _p = placements.c
 _HAS_BODY = pages.c.stored_at.is_not(None)
 _HAS_LINE = records.c.retrying.is_(False)
 _ITS_TEMPLATE = and_(templates.c.collection_id == _p.collection_id, templates.c.id == _p.template_id)
+# Adding 0 keeps SQLite on a template's pages, rather than walking the whole collection by turn.
+_HAS_SETTLED = _p.turn + 0 <= templates.c.settled_turn
 _ADD = insert(placements)
 _IS_LEARNING = templates.c.learning_turn.is_not(None)
 
@@ -28,6 +34,7 @@ class Member(NamedTuple):
     id: int
     size: int
     has_line: bool = False
+    shard: Shards = shards.ALL
 
 
 class Standing(NamedTuple):
@@ -37,6 +44,8 @@ class Standing(NamedTuple):
     joined_turn: int
     wrapper_turn: int | None
     is_learning: bool
+    is_unreviewed: bool
+    """Whether it has settled with no review planned for it."""
 
 
 def save(scope: StoreScope, template_of: Mapping[int, str], turn: int) -> None:
@@ -63,8 +72,7 @@ def names_of(scope: StoreScope, ids: Sequence[int]) -> Iterator[tuple[int, str]]
 
 def _named(scope: StoreScope, which: ColumnElement[bool]) -> Iterator[tuple[int, str]]:
     query = select(_p.page_id, pages.c.url, pages.c.path).join_from(placements, pages).where(which)
-    with scope.execute(query.execution_options(yield_per=1024)) as rows:
-        yield from ((id, page_name(url, path)) for id, url, path in rows)
+    return ((id, page_name(url, path)) for id, url, path in scope.stream(query))
 
 
 _ADDRESSES = (
@@ -88,8 +96,9 @@ def addresses(scope: StoreScope, template: str) -> list[PageAddress]:
 
 _STANDINGS = (
     select(_p.page_id, _p.template_id, _p.turn, templates.c.wrapper_turn, _IS_LEARNING)
+    .add_columns((_p.turn > templates.c.review_turn) & _HAS_SETTLED)
     .join_from(placements, templates, _ITS_TEMPLATE)
-    .where(_p.page_id.in_(bindparam("pages")))
+    .where(among(_p.page_id, "pages"))
 )
 
 
@@ -141,22 +150,24 @@ def _lacks_code(code: str) -> ColumnElement[bool]:
     return records.c.code.is_distinct_from(code) | (records.c.template_id != _p.template_id)
 
 
-def joined_after(scope: StoreScope, turn: int) -> Iterator[Member]:
-    return _members(scope, _p.turn > turn)
+def unsettled(scope: StoreScope, own: Shards) -> Iterator[Member]:
+    """The pages in some shards for which nothing has been planned yet."""
+    return _streamed(scope, _UNSETTLED, shards=own)
 
 
-def joined_by(
-    scope: StoreScope, template_ids: Sequence[str], turn: int, but_code: str | None = None
-) -> Iterator[Member]:
-    # Adding 0 keeps SQLite on these templates' pages, rather than walking the whole collection by turn.
-    theirs = _p.template_id.in_(template_ids) & (_p.turn + 0 <= turn)
+def settled(scope: StoreScope, template_ids: Sequence[str], but_code: str | None = None) -> Iterator[Member]:
+    """The other pages, of some templates."""
+    theirs = _p.template_id.in_(template_ids) & _HAS_SETTLED
     return _members(scope, theirs & _lacks_code(but_code) if but_code else theirs)
+
+
+def joined_by(scope: StoreScope, template_ids: Sequence[str], turn: int) -> Iterator[Member]:
+    return _members(scope, _p.template_id.in_(template_ids) & (_p.turn <= turn))
 
 
 def pending(scope: StoreScope, template_ids: Sequence[str], after: int, up_to: int) -> Iterator[Member]:
     """Those with no line, of the pages that joined these templates between two turns."""
-    has_none = records.c.page_id.is_(None) | records.c.retrying
-    return _members(scope, (_p.turn > after) & (_p.turn <= up_to) & _p.template_id.in_(template_ids) & has_none)
+    return _streamed(scope, _PENDING, ids=list(template_ids), after=after, up_to=up_to)
 
 
 def count_between(scope: StoreScope, template: str, after: int, up_to: int) -> int:
@@ -170,18 +181,27 @@ def lacking_noise_fields(scope: StoreScope) -> Iterator[Member]:
     return _members(scope, (records.c.status != "failed") & records.c.full_content.is_(None))
 
 
-def _members(scope: StoreScope, which: ColumnElement[bool]) -> Iterator[Member]:
-    """Pages to extract, streamed: first those that have a line, and a template's together.
+# A page whose body has expired is left out. So is one whose template is being learnt: its turn comes after that.
+_MEMBERS = (
+    select(_p.page_id, pages.c.size, _HAS_LINE, templates.c.shard)
+    .join_from(placements, pages)
+    .join(templates, _ITS_TEMPLATE)
+    .outerjoin(records, records.c.page_id == _p.page_id)
+    .where(_p.collection_id == bindparam("collection"), _HAS_BODY, ~_IS_LEARNING)
+    .order_by(_HAS_LINE.desc(), _p.template_id, _p.page_id)
+)
+_UNSETTLED = _MEMBERS.where(planning.UNSETTLED, _p.turn > templates.c.settled_turn)
+_PENDING = _MEMBERS.where(
+    among(_p.template_id, "ids"),
+    (_p.turn > bindparam("after")) & (_p.turn <= bindparam("up_to")),
+    records.c.page_id.is_(None) | records.c.retrying,
+)
 
-    A page whose body has expired is left out. So is one whose template is being learnt: its turn comes after that.
-    """
-    query = (
-        select(_p.page_id, pages.c.size, _HAS_LINE)
-        .join_from(placements, pages)
-        .join(templates, _ITS_TEMPLATE)
-        .outerjoin(records, records.c.page_id == _p.page_id)
-        .where(_p.collection_id == scope.collection, which, _HAS_BODY, ~_IS_LEARNING)
-        .order_by(_HAS_LINE.desc(), _p.template_id, _p.page_id)
-    )
-    with scope.execute(query.execution_options(yield_per=1024)) as rows:
-        yield from (Member(*row) for row in rows)
+
+def _members(scope: StoreScope, which: ColumnElement[bool]) -> Iterator[Member]:
+    return _streamed(scope, _MEMBERS.where(which))
+
+
+def _streamed(scope: StoreScope, query: Select[*tuple[Any, ...]], **values: object) -> Iterator[Member]:
+    """Pages to extract: first those that have a line, and a template's together."""
+    return (Member(*row) for row in scope.stream(query, collection=scope.collection, **values))

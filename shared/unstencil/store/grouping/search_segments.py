@@ -1,6 +1,6 @@
 """The index for similar pages, in parts that never change. Each covers the pages placed in a stretch of turns.
 
-Placing and settling commit in the order of their turns, so whoever has read up to one has missed no page before it.
+Sites are placed at their own pace, so a stretch ends before the first turn that has placing or settling left.
 A page that moves to another template takes that turn, and so is listed again.
 """
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
-from sqlalchemy import bindparam, exists, select
+from sqlalchemy import exists, select
 
 from unstencil.model import page_name
 from unstencil.signatures import SIGNATURE_VERSION, Signature, from_bytes, to_bytes
 from unstencil.signatures.format import Encoding
 from unstencil.store.bodies.plain import compress, decompress
+from unstencil.store.db.bulk import among
 from unstencil.store.db.database import Store, StoreScope
 from unstencil.store.db.engines import inserting_new
 from unstencil.store.db.schema import pages, placements, signatures
@@ -43,16 +44,18 @@ def save(scope: StoreScope, encodings: Mapping[int, Encoding]) -> None:
     scope.execute_many(inserting_new(scope.connection, signatures), rows)
 
 
+_UNPLACED = (
+    select(signatures, pages.c.digest)
+    .join_from(signatures, pages)
+    .where(among(signatures.c.page_id, "ids"), ~exists().where(placements.c.page_id == signatures.c.page_id))
+)
+
+
 def unplaced(scope: StoreScope, ids: Sequence[int]) -> dict[int, tuple[bytes, Encoding]]:
     """The body's digest and the encoding of those of these pages that have a signature and no template."""
-    query = (
-        select(signatures, pages.c.digest)
-        .join_from(signatures, pages)
-        .where(signatures.c.page_id.in_(ids), ~exists().where(placements.c.page_id == signatures.c.page_id))
-    )
     found = {
         row.page_id: (row.digest, Encoding(row.partition_key, row.site, row.is_html, unpack(row.vector)))
-        for row in scope.execute(query)
+        for row in scope.execute(_UNPLACED, ids=list(ids))
     }
     return {id: found[id] for id in ids if id in found}
 
@@ -66,7 +69,7 @@ def placed(scope: StoreScope, ids: Sequence[int]) -> list[tuple[str, Signature]]
     return [(template, unpack(data)) for template, data in scope.execute(query.where(signatures.c.page_id.in_(ids)))]
 
 
-_AMONG = signatures.c.page_id.in_(bindparam("ids", expanding=True))
+_AMONG = among(signatures.c.page_id, "ids")
 _VECTORS = select(signatures.c.page_id, signatures.c.is_html, signatures.c.vector).where(_AMONG)
 
 

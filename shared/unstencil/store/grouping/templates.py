@@ -17,6 +17,8 @@ from unstencil.errors import NotFoundError
 from unstencil.signatures import Signature
 from unstencil.signatures.projection import FINGERPRINT_BYTES, fingerprints
 from unstencil.store.crawl.fetches import short_hash
+from unstencil.store.db import shards
+from unstencil.store.db.bulk import among
 from unstencil.store.db.database import Store, StoreScope
 from unstencil.store.db.engines import upsert
 from unstencil.store.db.schema import placements, templates
@@ -46,15 +48,6 @@ class Listed(NamedTuple):
     id: str
     site: str | None
     pages: int
-
-
-class Changed(NamedTuple):
-    id: str
-    partition: bytes
-    pages: int
-    sampled: int
-    is_pinned: bool
-    """Whether a user has pinned its wrapper."""
 
 
 class Update(NamedTuple):
@@ -89,6 +82,7 @@ def save(scope: StoreScope, shapes: Sequence[Shape], turn: int) -> None:
         | shaped
         | _sited(one.site)
         | {"id": one.id, "partition_key": one.partition, "pages": one.pages, "is_html": one.is_html}
+        | {"shard": shards.of(one.partition)}
         for one, shaped in zip(shapes, _shaped([one.total for one in shapes]), strict=True)
     ]
     if (dialect := scope.connection.dialect.name) not in _SAVE:
@@ -134,6 +128,7 @@ def absorb(scope: StoreScope, absorbed: str, survivor: str, turn: int, cause: Me
     alias = {"merged_into": survivor, "turn": turn, "pages": 0}
     scope.execute(update(templates).where(here, _t.merged_into == absorbed).values(alias))
     _change(scope, [alias | {"template": absorbed, "merge_cause": cause}])
+    _change(scope, [{"template": survivor, "turn": turn}])
     moved = (placements.c.collection_id == scope.collection, placements.c.template_id == absorbed)
     scope.execute(update(placements).where(*moved).values(template_id=survivor, turn=turn))
 
@@ -158,7 +153,7 @@ def with_aliases(scope: StoreScope, ids: Sequence[str]) -> list[str]:
 
 
 def reconsider(scope: StoreScope, sampled: Mapping[str, int], turn: int) -> None:
-    """Have the next settling look at templates as if they had last been learnt from so many pages."""
+    """Have their next settling look at templates as if they had last been learnt from so many pages."""
     _change(scope, [{"template": id, "sampled": pages, "turn": turn} for id, pages in sampled.items()])
 
 
@@ -205,7 +200,7 @@ def updates(
     return {kind: Update(ids[kind], matrices[kind], pages[kind], sites[kind]) for kind in ids}, gone
 
 
-_AMONG = _t.id.in_(bindparam("ids", expanding=True))
+_AMONG = among(_t.id, "ids")
 _TOTALS = select(_t.id, _t.total).where(_HERE, _AMONG)
 
 
@@ -217,21 +212,6 @@ def totals(scope: StoreScope, ids: Sequence[str]) -> list[Signature]:
 def shape(scope: StoreScope, id: str) -> Shape:
     row = scope.execute(select(templates).where(row_of(scope, id))).one()
     return Shape(row.id, row.partition_key, unpack(row.total), row.pages, row.is_html, row.site)
-
-
-_FACTS = select(_t.id, _t.partition_key, _t.pages, _t.sampled, _t.pinned.is_(True)).where(_HERE)
-# Unlike IS NULL, this does not tempt SQLite to walk all the live templates in the index of aliases.
-_CHANGED = _FACTS.where(_t.turn > bindparam("turn"), func.coalesce(_t.merged_into, "") == "")
-_ONE = _FACTS.where(_t.id == bindparam("id"))
-
-
-def changed_since(scope: StoreScope, turn: int) -> list[Changed]:
-    """The live templates that gained pages after a turn, by id."""
-    return sorted(Changed(*row) for row in scope.execute(_CHANGED, collection=scope.collection, turn=turn))
-
-
-def facts(scope: StoreScope, id: str) -> Changed:
-    return Changed(*scope.execute(_ONE, collection=scope.collection, id=id).one())
 
 
 _OF_SITE = select(_t.id, _t.pages).where(

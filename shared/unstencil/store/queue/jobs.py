@@ -6,6 +6,7 @@ import json
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from typing import Any, Literal, TypeAlias
 
 from sqlalchemy import bindparam, delete, exists, func, insert, select, update
@@ -13,8 +14,9 @@ from sqlalchemy import bindparam, delete, exists, func, insert, select, update
 from unstencil.errors import NotFoundError
 from unstencil.model import Summary
 from unstencil.store.crawl.fetches import short_hash
+from unstencil.store.db.bulk import among
 from unstencil.store.db.database import StoreScope
-from unstencil.store.db.engines import now, upsert
+from unstencil.store.db.engines import inserting_new, now
 from unstencil.store.db.schema import job_pages, jobs, records, work
 from unstencil.store.db.schema import pages as all_pages
 
@@ -23,7 +25,8 @@ UNFINISHED: tuple[State, ...] = ("queued", "running")
 
 _FILES_NAMED = 20
 _LONGEST_NAME = 300
-_SOME = select(jobs).where(jobs.c.id.in_(bindparam("jobs")))
+_SOME = select(jobs).where(among(jobs.c.id, "jobs")).order_by(jobs.c.id)
+_ADD = insert(jobs)
 _SAVE = update(jobs).where(jobs.c.id == bindparam("job"))
 
 
@@ -75,16 +78,28 @@ _PLAIN = [one.name for one in fields(Job) if one.name not in ("collection", "ski
 
 def create(scope: StoreScope, *, all_fields: bool = False) -> Job:
     new = Job(0, scope.collection, now(scope.connection), all_fields)
-    return replace(new, id=scope.insert(insert(jobs), _columns(new) | {"collection_id": scope.collection}))
+    return replace(new, id=scope.insert(_ADD, _columns(new) | {"collection_id": scope.collection}))
 
 
 def create_once(scope: StoreScope, key: str) -> Job | None:
     """None if the idempotency key has a job already. Of two that race, the second waits for the first to commit."""
     new = Job(0, scope.collection, now(scope.connection))
-    statement = upsert(scope.connection, jobs).on_conflict_do_nothing().returning(jobs.c.id)
     row = _columns(new) | {"collection_id": scope.collection, "idempotency_key": short_hash(key)}
-    id = scope.execute(statement, **row).scalar()
+    id = scope.execute(_giving_id(inserting_new(scope.connection, jobs)), **row).scalar()
     return replace(new, id=id) if id else None
+
+
+@cache
+def _giving_id(statement: Any) -> Any:
+    return statement.returning(jobs.c.id)
+
+
+_BEFORE = select(jobs.c.created_at).where(jobs.c.collection_id == bindparam("collection"), jobs.c.id < bindparam("job"))
+_PREVIOUS = _BEFORE.order_by(jobs.c.id.desc()).limit(1)
+
+
+def seconds_since_previous(scope: StoreScope, job: Job) -> float:
+    return float(job.created_at - (scope.execute(_PREVIOUS, collection=scope.collection, job=job.id).scalar() or 0))
 
 
 def note_files(scope: StoreScope, job: Job, names: Sequence[str]) -> Job:
@@ -109,7 +124,7 @@ def several(scope: StoreScope, ids: Collection[int]) -> list[Job]:
 
 
 def save(scope: StoreScope, changed: Iterable[Job]) -> None:
-    """Each must have been read in this transaction, and since the last write of a record."""
+    """Each must have been read with the counters locked, and since the last write of a record."""
     scope.execute_many(_SAVE, [{"job": job.id} | _columns(job) for job in changed])
 
 

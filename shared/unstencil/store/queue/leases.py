@@ -14,9 +14,11 @@ from unstencil.store.queue.work import Stage, Ticket, Work
 LEASE_SECONDS = 20.0
 
 _w = work.c
+_IS_GATHERING = (_w.stage == "unpack") & (_w.attempts == 0)
+"""Such work is not due until more has had time to join it, but it is no fault to begin sooner."""
 _CLAIM = (
     update(work)
-    .where(_w.id == bindparam("work"), _w.due_at <= bindparam("start"))
+    .where(_w.id == bindparam("work"), (_w.due_at <= bindparam("start")) | _IS_GATHERING)
     .values(owner=bindparam("claimant"), due_at=bindparam("end"), attempts=_w.attempts + 1)
     .returning(work)
 )

@@ -1,23 +1,23 @@
 """Work that is still to do. A row is deleted in the transaction that writes its results.
 
-Each batch, and each job's end, takes its collection's next sequence number, which is called its turn. Placing and
-settling change templates, so they run in that order: each is held until all earlier batches are placed.
-That, not timing, decides which template a page joins.
+Each batch, and each job's end, takes its collection's next sequence number, which is called its turn. Work that must
+wait for earlier turns is held, until `pipeline.scheduling` releases it.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import msgspec
-from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlalchemy import Text, bindparam, delete, exists, func, insert, select, union_all, update
 
+from unstencil.store.db.bulk import among
 from unstencil.store.db.database import StoreScope
 from unstencil.store.db.engines import now
 from unstencil.store.db.schema import work
+from unstencil.store.db.shards import ALL, Shards
 from unstencil.store.grouping.decisions import Decision
 
 Stage: TypeAlias = Literal["unpack", "encode", "place", "settle", "induce", "extract", "review"]
@@ -26,20 +26,21 @@ STAGES: tuple[Stage, ...] = get_args(Stage)
 
 NO_JOB = 0
 """The pages that a change of wrapper revises came with many jobs, and none waits for it."""
+IN_VIEW = 64
+"""So many of each stage's first pieces are read to decide what is next, however long the backlog is."""
+NO_TURN = 2**62
+"""An upload comes after all that is in the store. Its batches take their turns as they are unpacked."""
 
+_AT_ONCE = 0.0
 _w = work.c
+_HERE = _w.collection_id == bindparam("collection")
 _ADD = insert(work)
 _FINISH = delete(work).where(_w.id == bindparam("work"))
-_OF_TURN = (_w.collection_id == bindparam("collection"), _w.stage == bindparam("its"), _w.turn == bindparam("at"))
-_AT_ONCE = 0.0
-_RELEASE = update(work).where(*_OF_TURN, _w.due_at.is_(None)).values(due_at=_AT_ONCE).returning(_w.id)
-_RELEASED = select(_w.id).where(*_OF_TURN, _w.due_at.is_not(None)).limit(1)
-_NO_TURN = 2**62
-"""An upload comes after all that is in the store. Its batches take their turns as they are unpacked."""
+_FINISH_UNCHANGED = _FINISH.where(_w.subject == bindparam("claimed"))
 
 
 class Subject(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What a piece of work is about: pages, or templates to learn, to review or to replay. `unpack` has none."""
+    """What a piece of work is about: uploads, pages, or templates to learn, to review or to replay."""
 
     pages: tuple[int, ...] = ()
     templates: tuple[str, ...] = ()
@@ -47,9 +48,21 @@ class Subject(msgspec.Struct, frozen=True, omit_defaults=True):
     decisions: tuple[Decision, ...] = ()
     """For `settle`: merges and splits that a user has asked for."""
     since: int = 0
-    """For `review`: the turn of the settling before its own."""
+    """For `review`: the turn up to which its templates' pages have been reviewed."""
     round: int = 0
     """For `review`: how many repairs have preceded it in this turn."""
+    shards: Shards = ALL
+    """Those that its pages and templates may be in."""
+    jobs: tuple[int, ...] = ()
+    """For `unpack`: small uploads that go together. Empty for a large one, which is that of the work's own job."""
+    by_site: bool = False
+    """For `place` and `settle`: it came as an upload, so each shard's part may go ahead, and join other jobs' parts."""
+    page_shards: tuple[Shards, ...] = ()
+    """For `place` by site, while it is held: the shard of each page."""
+    page_turns: tuple[int, ...] = ()
+    """For `place` of several batches: the turn of each page."""
+    awaits: tuple[Stage, ...] = ()
+    """For `settle`: the stages whose earlier work in its shards must end first."""
 
 
 class Ticket(NamedTuple):
@@ -57,6 +70,8 @@ class Ticket(NamedTuple):
 
     id: int
     stage: Stage
+    delay: float = 0.0
+    """The seconds for which it had better be kept back, so that more work may join it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +81,7 @@ class Work:
     id: int
     collection: int
     job: int
+    """The first, if it is for several."""
     stage: Stage
     turn: int
     attempt: int
@@ -76,8 +92,20 @@ class Work:
 
     @classmethod
     def from_row(cls, row: Any) -> Work:
-        subject = msgspec.json.decode(row.subject, type=Subject)
+        subject = _decode(row.subject)
         return cls(row.id, row.collection_id, row.job_id, row.stage, row.turn, row.attempts, subject, row.size)
+
+
+class Queued(NamedTuple):
+    """A piece of work as the scheduler sees it."""
+
+    turn: int
+    id: int
+    stage: Stage
+    job: int
+    is_held: bool
+    created_at: float
+    subject: Subject
 
 
 class Backlog(NamedTuple):
@@ -86,30 +114,74 @@ class Backlog(NamedTuple):
     attempts: int
 
 
+_decode = msgspec.json.Decoder(Subject).decode
+
+
+def _encoded(subject: Subject) -> dict[str, Any]:
+    return {"subject": msgspec.json.encode(subject).decode(), "size": len(subject.pages)}
+
+
 def add(
-    scope: StoreScope, stage: Stage, job: int, turn: int, subjects: Iterable[Subject], *, held: bool = False
+    scope: StoreScope,
+    stage: Stage,
+    job: int,
+    turn: int,
+    subjects: Iterable[Subject],
+    *,
+    held: bool = False,
+    since: float | None = None,
 ) -> list[Ticket]:
-    """Add work. If it is `held`, its ticket comes from the `release` that finds it is next."""
-    shared: dict[str, Any] = {
-        "collection_id": scope.collection,
-        "job_id": job,
-        "stage": stage,
-        "turn": turn,
-        "attempts": 0,
-    }
-    shared |= {"due_at": None if held else _AT_ONCE, "created_at": now(scope.connection)}
-    tickets = []
-    for subject in subjects:
-        row = {"subject": msgspec.json.encode(subject).decode(), "size": len(subject.pages)}
-        tickets.append(Ticket(scope.insert(_ADD, shared | row), stage))
+    """Add work. If it is `held`, its ticket comes when it is released. `since` is when it began to wait."""
+    shared: dict[str, Any] = {"collection_id": scope.collection, "job_id": job, "stage": stage, "turn": turn}
+    shared |= {"attempts": 0, "due_at": None if held else _AT_ONCE, "created_at": since or now(scope.connection)}
+    tickets = [Ticket(scope.insert(_ADD, shared | _encoded(subject)), stage) for subject in subjects]
     return [] if held else tickets
 
 
-def add_unpacking(scope: StoreScope, job: int, pages: int, since: float) -> Ticket:
-    """`pages` is a guess at how many the upload holds, and `since` is when it came."""
-    row = {"collection_id": scope.collection, "job_id": job, "stage": "unpack", "turn": _NO_TURN, "subject": "{}"}
-    row |= {"size": pages, "attempts": 0, "due_at": _AT_ONCE, "created_at": since}
-    return Ticket(scope.insert(_ADD, row), "unpack")
+def add_unpacking(
+    scope: StoreScope, jobs: Sequence[int], pages: int, since: float, *, small: bool = False, delay: float = 0.0
+) -> Ticket:
+    """`pages` is a guess at how many the uploads hold, and `since` is when they came. Only small ones go together."""
+    row = {"collection_id": scope.collection, "job_id": jobs[0], "stage": "unpack", "turn": NO_TURN}
+    row |= _encoded(Subject(jobs=tuple(jobs) if small else ()))
+    row |= {"size": pages, "attempts": 0, "due_at": since + delay if delay else _AT_ONCE, "created_at": since}
+    return Ticket(scope.insert(_ADD, row), "unpack", delay)
+
+
+_UPLOADS = (_HERE, _w.stage == "unpack")
+_LAST_UPLOAD = select(func.max(_w.id)).where(*_UPLOADS).correlate(None).scalar_subquery()
+_SIZE = _w.size + bindparam("pages")
+# It appends to the JSON in place: a read and then a write would keep the row from other uploads for longer.
+_JOIN = (
+    update(work)
+    .where(_w.id == _LAST_UPLOAD, _w.attempts == 0, _w.subject != "{}", bindparam("most") >= _SIZE)
+    .values(size=_SIZE, subject=func.rtrim(_w.subject, "]}", type_=Text) + bindparam("ending"))
+)
+_DELAYED = (*_UPLOADS, _w.attempts == 0, _w.due_at > bindparam("moment"))
+_others = work.alias("others").c
+_IS_ALONE = ~_w.subject.contains(",") & ~exists().where(
+    _others.collection_id == _w.collection_id, _others.id != _w.id, _others.stage != "review"
+)
+_TO_HURRY = select(_w.id).where(*_DELAYED, (_w.created_at <= bindparam("came_by")) | _IS_ALONE).order_by(_w.id)
+_HURRY = update(work).where(among(_w.id, "ids"), _w.attempts == 0).values(due_at=_AT_ONCE)
+
+
+def join_unpacking(scope: StoreScope, job: int, pages: int, most: int) -> bool:
+    """Add a small upload to the last ones, if those are small too, have room for it, and have not been claimed."""
+    values = {"collection": scope.collection, "pages": pages, "most": most, "ending": f",{job}]}}"}
+    return scope.connection.execute(_JOIN, values).rowcount == 1
+
+
+def hurry_unpacking(scope: StoreScope, waited: float = 0.0) -> list[Ticket]:
+    """End the delay of uploads that have waited so many seconds, or of one that has its collection to itself."""
+    moment = now(scope.connection)
+    if (
+        ids := scope.execute(_TO_HURRY, collection=scope.collection, moment=moment, came_by=moment - waited)
+        .scalars()
+        .all()
+    ):
+        scope.execute(_HURRY, ids=ids)
+    return [Ticket(id, "unpack") for id in ids]
 
 
 def advance(scope: StoreScope, piece: Work, pages_left: int) -> bool:
@@ -119,7 +191,9 @@ def advance(scope: StoreScope, piece: Work, pages_left: int) -> bool:
 
 
 def drop_unpacking(scope: StoreScope, job: int) -> None:
-    scope.execute(delete(work).where(_w.stage == "unpack", _w.job_id == job))
+    """Work that other uploads share stays, and passes over this one."""
+    alone = [_encoded(Subject(jobs=jobs))["subject"] for jobs in ((), (job,))]
+    scope.execute(delete(work).where(_w.stage == "unpack", _w.job_id == job, _w.subject.in_(alone)))
 
 
 def drop_all(scope: StoreScope) -> None:
@@ -128,73 +202,76 @@ def drop_all(scope: StoreScope) -> None:
 
 def finish(scope: StoreScope, done: Work) -> bool:
     """False if somebody else has finished it, in which case the caller must write nothing."""
+    if done.subject.jobs:  # If the lease was taken back, further uploads may have joined these.
+        as_claimed = {"work": done.id, "claimed": _encoded(done.subject)["subject"]}
+        return scope.connection.execute(_FINISH_UNCHANGED, as_claimed).rowcount == 1
     return scope.connection.execute(_FINISH, {"work": done.id}).rowcount == 1
 
 
-def release_next_turn(scope: StoreScope) -> list[Ticket]:
-    """Release the placing or settling whose turn it is, unless its batch is still being encoded."""
-    stages: tuple[Stage, ...] = ("encode", "place", "settle")
-    firsts = _first_turns(scope, *stages)
-    waiting = [(turn, rank) for rank, turn in enumerate(firsts) if turn is not None]
-    if not waiting:
+_QUEUED = select(_w.turn, _w.id, _w.stage, _w.job_id, _w.due_at.is_(None), _w.created_at, _w.subject).where(_HERE)
+_FIRSTS = union_all(
+    *(
+        select(_QUEUED.where(_w.stage == stage).order_by(_w.turn, _w.id).limit(IN_VIEW).subquery())
+        for stage in STAGES[1:]
+    )
+)
+
+
+def firsts(scope: StoreScope) -> dict[Stage, list[Queued]]:
+    """The first pieces of each stage after unpacking, in the order of their turns."""
+    found: dict[Stage, list[Queued]] = {stage: [] for stage in STAGES[1:]}
+    for turn, id, stage, job, is_held, created_at, subject in scope.execute(_FIRSTS, collection=scope.collection).all():
+        found[stage].append(Queued(turn, id, stage, job, is_held, created_at, _decode(subject)))
+    return {stage: sorted(pieces) for stage, pieces in found.items()}
+
+
+_RELEASE = update(work).where(among(_w.id, "ids")).values(due_at=_AT_ONCE)
+_DROP = delete(work).where(among(_w.id, "ids"))
+_REWRITE = update(work).where(_w.id == bindparam("work"))
+
+
+def release(scope: StoreScope, held: Sequence[Queued]) -> list[Ticket]:
+    if held:
+        scope.execute(_RELEASE, ids=[one.id for one in held])
+    return [Ticket(one.id, one.stage) for one in held]
+
+
+def leave(scope: StoreScope, rests: dict[int, Subject | None]) -> None:
+    """Of some held work, by its id, leave only a rest, or with None nothing."""
+    if gone := [id for id, rest in rests.items() if rest is None]:
+        scope.execute(_DROP, ids=gone)
+    scope.execute_many(_REWRITE, [{"work": id} | _encoded(rest) for id, rest in rests.items() if rest is not None])
+
+
+_EXTRACTION = (_HERE, _w.stage == "extract", _w.turn == bindparam("at"))
+_IS_EXTRACTING = select(_w.id).where(*_EXTRACTION, _w.due_at.is_not(None)).limit(1)
+_RELEASE_EXTRACTION = update(work).where(*_EXTRACTION).values(due_at=_AT_ONCE).returning(_w.id)
+
+
+def release_extraction(scope: StoreScope, turn: int) -> list[Ticket]:
+    """All of a turn's extraction, once only held pieces of it are left."""
+    if scope.execute(_IS_EXTRACTING, collection=scope.collection, at=turn).first():
         return []
-    turn, rank = min(waiting)
-    return _release(scope, stages[rank], turn) if rank else []
+    ids = scope.execute(_RELEASE_EXTRACTION, collection=scope.collection, at=turn).scalars()
+    return [Ticket(id, "extract") for id in sorted(ids)]
 
 
-def release_next_inductions(scope: StoreScope) -> list[Ticket]:
-    """Release learning that was held because it builds on a wrapper that was still being learnt."""
-    (turn,) = _first_turns(scope, "induce")
-    return [] if turn is None else _release(scope, "induce", turn)
-
-
-def release_first_lines(scope: StoreScope, turn: int) -> list[Ticket]:
-    """Release extraction that was held until its turn's revisions of earlier lines were written."""
-    is_busy = scope.execute(_RELEASED, collection=scope.collection, its="extract", at=turn).first()
-    return [] if is_busy else _release(scope, "extract", turn)
-
-
-def release_reviews(scope: StoreScope) -> list[Ticket]:
-    """Release the first reviews, once no other work of their turn or an earlier one is left."""
-    if (turn := _first_turns(scope, "review")[0]) is None:
-        return []
-    others = (_w.stage != "review") | _w.due_at.is_not(None)
-    is_busy = scope.execute(select(_w.id).where(_w.collection_id == scope.collection, _w.turn <= turn, others).limit(1))
-    return [] if is_busy.first() else _release(scope, "review", turn)
+_REVIEWS = select(_w.subject).where(
+    _HERE, _w.stage == "review", _w.turn >= bindparam("at"), _w.subject.contains(bindparam("template"))
+)
 
 
 def awaits_review(scope: StoreScope, template: str, joined_turn: int) -> bool:
     """Whether a review is still to come for the pages that joined a template in a turn."""
-    reviews = (_w.collection_id == scope.collection, _w.stage == "review", _w.job_id != NO_JOB)
-    first = select(func.min(_w.turn)).where(*reviews, _w.turn >= joined_turn).correlate(None).scalar_subquery()
-    texts = scope.execute(select(_w.subject).where(*reviews, _w.turn == first)).scalars()
-    subjects = [msgspec.json.decode(text, type=Subject) for text in texts]
-    return any(one.since < joined_turn and template in one.templates for one in subjects)
+    texts = scope.execute(_REVIEWS, collection=scope.collection, at=joined_turn, template=template).scalars()
+    return any(one.since < joined_turn and template in one.templates for one in map(_decode, texts.all()))
 
 
-def is_left_before(scope: StoreScope, turn: int, stages: Iterable[Stage]) -> bool:
-    firsts = _first_turns(scope, *stages)
-    return any(first is not None and first < turn for first in firsts)
-
-
-def hold(scope: StoreScope, piece: Work) -> None:
-    """Put claimed work back to wait for a release. The attempt does not count."""
-    scope.execute(update(work).where(_w.id == piece.id).values(due_at=None, owner=None, attempts=piece.attempt - 1))
-
-
-def _first_turns(scope: StoreScope, *stages: Stage) -> tuple[int | None, ...]:
-    return tuple(scope.execute(_first_turns_query(stages), collection=scope.collection).one())
-
-
-@cache
-def _first_turns_query(stages: tuple[Stage, ...]) -> Any:
-    first = select(func.min(_w.turn)).where(_w.collection_id == bindparam("collection"))
-    return select(*(first.where(_w.stage == stage).scalar_subquery() for stage in stages))
-
-
-def _release(scope: StoreScope, stage: Stage, turn: int) -> list[Ticket]:
-    ids = scope.execute(_RELEASE, collection=scope.collection, its=stage, at=turn).scalars()
-    return [Ticket(id, stage) for id in sorted(ids)]
+def first_grouping_turn(scope: StoreScope) -> int:
+    """No page will join a template in an earlier turn than this."""
+    firsts = (select(func.min(_w.turn)).where(_HERE, _w.stage == stage) for stage in ("place", "settle"))
+    turns = scope.execute(select(*(one.scalar_subquery() for one in firsts)), collection=scope.collection).one()
+    return int(min(turn or NO_TURN for turn in turns))
 
 
 def backlog(scope: StoreScope, up_to_turn: int | None = None) -> dict[Stage, Backlog]:

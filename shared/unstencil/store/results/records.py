@@ -10,6 +10,7 @@ from sqlalchemy import bindparam, func, select, update
 
 from unstencil.model import Item, Row, Status
 from unstencil.store import collections
+from unstencil.store.db.bulk import among
 from unstencil.store.db.database import StoreScope
 from unstencil.store.db.engines import replacing
 from unstencil.store.db.schema import deletions, job_pages, pages, records
@@ -54,8 +55,8 @@ class Retry(NamedTuple):
 _r = records.c
 _OUTCOME = Record._fields.index("content")
 """So many of a record's fields come before its values."""
-_CONTENTS = select(_r.page_id, _r.dictionary_id, _r.content).where(_r.page_id.in_(bindparam("pages")))
-_STATUSES = select(_r.page_id, _r.status, _r.retrying).where(_r.page_id.in_(bindparam("pages")))
+_CONTENTS = select(_r.page_id, _r.dictionary_id, _r.content).where(among(_r.page_id, "pages"))
+_STATUSES = select(_r.page_id, _r.status, _r.retrying).where(among(_r.page_id, "pages"))
 _ONE_PAGE = update(records).where(_r.page_id == bindparam("page"))
 # A page that was deleted and has come again carries on from the revision of its deletion.
 _AS_THEY_STAND = (
@@ -63,7 +64,7 @@ _AS_THEY_STAND = (
     .add_columns(*(_r[name] for name in Record._fields[:_OUTCOME]))
     .outerjoin_from(pages, records)
     .outerjoin(deletions, (deletions.c.collection_id == pages.c.collection_id) & (deletions.c.key == pages.c.key))
-    .where(pages.c.id.in_(bindparam("pages")))
+    .where(among(pages.c.id, "pages"))
 )
 
 
@@ -71,6 +72,7 @@ def save(scope: StoreScope, new: Mapping[int, Record]) -> None:
     """Write records, by page. Writing the same again changes nothing, nor does writing for a page that has gone."""
     if not new:
         return
+    scope.lock_counters()  # A job that brings one of these pages again counts it by the status that it finds.
     old = {row.id: row for row in scope.execute(_AS_THEY_STAND, pages=list(new)).all()}
     new = {id: record for id, record in new.items() if id in old}
     same = _unchanged(scope, {id: one for id, one in new.items() if old[id][3:] == one[:_OUTCOME]})

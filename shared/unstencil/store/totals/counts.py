@@ -8,8 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import select
 
+from unstencil.store.db.bulk import among
 from unstencil.store.db.database import StoreScope
 from unstencil.store.db.engines import now
 from unstencil.store.db.schema import job_pages
@@ -20,7 +21,7 @@ from unstencil.store.totals import tallies
 PENDING = "pending"
 LATENCY_BOUNDS = (0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 300.0, 1800.0, math.inf)
 
-_MEMBERS = select(job_pages.c.job_id, job_pages.c.page_id).where(job_pages.c.page_id.in_(bindparam("pages")))
+_MEMBERS = select(job_pages.c.job_id, job_pages.c.page_id).where(among(job_pages.c.page_id, "pages"))
 
 
 class Move(NamedTuple):
@@ -29,12 +30,26 @@ class Move(NamedTuple):
     code: str | None = None
 
 
-def arrive(scope: StoreScope, job: Job, new: int, known: Sequence[str], skipped: Counter[str]) -> None:
-    """Count a job's next batch: so many new pages, and the statuses of those that the store had already."""
-    received = new + len(known)
-    grown = replace(job, batches=job.batches + 1, received=job.received + received, skipped=job.skipped + skipped)
-    jobs.save(scope, [_shifted(grown, Counter(known))])
-    tallies.add(scope, {("received", ""): received, ("standing", PENDING): new})
+class Arrival(NamedTuple):
+    """A job's next batch."""
+
+    pages: int
+    known: Sequence[str]
+    """The statuses of those that the store had already."""
+    skipped: Counter[str]
+
+
+def arrive(scope: StoreScope, arrivals: Mapping[int, Arrival]) -> None:
+    """By job. The counters must have been locked before the statuses were read."""
+
+    def grown(job: Job) -> Job:
+        pages, known, skipped = arrivals[job.id]
+        job = replace(job, batches=job.batches + 1, received=job.received + pages, skipped=job.skipped + skipped)
+        return _shifted(job, Counter(known))
+
+    jobs.save(scope, map(grown, jobs.several(scope, arrivals)))
+    received, known = sum(one.pages for one in arrivals.values()), sum(len(one.known) for one in arrivals.values())
+    tallies.add(scope, {("received", ""): received, ("standing", PENDING): received - known})
 
 
 def move(scope: StoreScope, moves: Mapping[int, Move]) -> None:

@@ -1,4 +1,4 @@
-"""Running totals, so that no figure needs a scan of the pages. A collection's own lock guards its rows."""
+"""Running totals, so that no figure needs a scan of the pages. They change with the collection's counters locked."""
 
 from __future__ import annotations
 

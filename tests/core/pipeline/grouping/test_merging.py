@@ -5,8 +5,8 @@ import pytest
 import unstencil
 from tests.core.pipeline.crawls import book, books, drain, lines_of, submit, title
 from unstencil.model import Progress
+from unstencil.pipeline.execution import perform
 from unstencil.pipeline.jobs.ingest import ingest
-from unstencil.pipeline.scheduling import perform
 from unstencil.store import collections
 from unstencil.store.collections import Settings
 from unstencil.store.grouping import templates

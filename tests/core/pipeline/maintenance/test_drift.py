@@ -21,8 +21,8 @@ from tests.core.pipeline.maintenance.changes import (
 from unstencil.api.stored import templates
 from unstencil.api.stored.versions import compare
 from unstencil.model import Page
+from unstencil.pipeline.execution import perform
 from unstencil.pipeline.maintenance import versions
-from unstencil.pipeline.scheduling import perform
 from unstencil.store import collections
 from unstencil.store.collections import DEFAULT
 from unstencil.store.crawl import pages

@@ -1,4 +1,5 @@
 """Pages are told apart by their request, a place in the input is no address, and revisits find stored pages.
+Sites are settled and reviewed apart.
 
 The rules are written out here, so that this migration stays the same when those of `store/crawl/fetches.py` change.
 """
@@ -46,6 +47,43 @@ def upgrade() -> None:
     op.create_index("ix_archive_keys_key", "archive_keys", ["key"])
     _show_pages_without_address(op.get_bind())
     _erase_wrappers_of_empty_templates()
+    _settle_by_template()
+    _deal_into_shards(op.get_bind())
+
+
+def _settle_by_template() -> None:
+    """Every job had a review planned as it settled, so each template is as far in both as its collection."""
+    for name, default in (("shard", "1"), ("settled_turn", "0"), ("review_turn", "0")):
+        op.add_column("templates", sa.Column(name, sa.BigInteger(), nullable=False, server_default=default))
+    op.add_column("templates", sa.Column("unreviewed_since", sa.Double(), nullable=True))
+    turn = "(SELECT c.settled_turn FROM collections c WHERE c.id = templates.collection_id)"
+    op.execute(f"UPDATE templates SET settled_turn = {turn}, review_turn = {turn}")
+    for name, columns, where in (
+        ("ix_templates_unsettled", ["collection_id", "shard"], sa.text("turn > settled_turn")),
+        ("ix_templates_unreviewed", ["unreviewed_since"], sa.text("unreviewed_since IS NOT NULL")),
+    ):
+        op.create_index(name, "templates", columns, sqlite_where=where, postgresql_where=where)
+    op.create_index("ix_placements_joined", "placements", ["collection_id", "template_id", "turn"])
+
+
+def _deal_into_shards(connection: sa.Connection) -> None:
+    """The shards of templates that a user has merged or split are linked, as are all if that is still to be done."""
+    op.add_column("collections", sa.Column("linked_shards", sa.BigInteger(), nullable=False, server_default="0"))
+    partitions = connection.execute(sa.text("SELECT DISTINCT collection_id, partition_key FROM templates")).all()
+    if rows := [{"id": id, "key": key, "shard": 1 << int.from_bytes(key[:1]) % 32} for id, key in partitions]:
+        dealing = "UPDATE templates SET shard = :shard WHERE collection_id = :id AND partition_key = :key"
+        connection.execute(sa.text(dealing), rows)
+    crossings = """
+        SELECT d.collection_id, one.shard | other.shard FROM decisions d
+        JOIN templates one ON one.collection_id = d.collection_id AND one.id = d.source
+        JOIN templates other ON other.collection_id = d.collection_id AND other.id = d.target
+        WHERE one.shard <> other.shard
+        UNION SELECT collection_id, 4294967295 FROM work WHERE stage = 'settle' AND subject LIKE '%"decisions"%'
+    """
+    if rows := [{"id": id, "shards": shards} for id, shards in connection.execute(sa.text(crossings))]:
+        connection.execute(
+            sa.text("UPDATE collections SET linked_shards = linked_shards | :shards WHERE id = :id"), rows
+        )
 
 
 def _note_addresses(connection: sa.Connection) -> None:
