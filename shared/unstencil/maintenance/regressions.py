@@ -15,6 +15,7 @@ from unstencil.wrappers.wrapper import Extraction, Wrapper
 
 _Column = tuple[str, ...]
 """A field as `(name,)`, or a list's column as `(list, name)`."""
+_MOSTLY = 0.8
 _TOKEN = re.compile(r"\d+|[^\W\d]+")
 
 
@@ -69,11 +70,16 @@ def without_copies(old: Wrapper, new: Wrapper, pages: Sequence[Document]) -> Wra
 
     def is_copy(field: Field) -> bool:
         own = [row for row in rows if row.get(field.name)]
-        within = (sum(f" {row[field.name]} " in f" {row.get(name, '')} " for row in own) for name in published)
+        within = (sum(_repeats(row[field.name], row.get(name, "")) for row in own) for name in published)
         return field.name not in published and max(within, default=0) >= USUAL_FILL * len(own) > 0
 
     fields = (replace(field, noise=True, reason="copy") if is_copy(field) else field for field in new.fields)
     return replace(new, fields=noise_last(fields))
+
+
+def _repeats(new: str, old: str) -> bool:
+    """Whether a text is a part of the old one, or all of it with little more."""
+    return f" {new} " in f" {old} " or (len(old) > _MOSTLY * len(new) and f" {old} " in f" {new} ")
 
 
 def _columns(fields: dict[str, Any], lists: dict[str, list[dict[str, Any]]]) -> dict[_Column, list[Any]]:

@@ -135,3 +135,9 @@ def test_growth_shows_no_copy_of_a_column_that_stays():
     whole, part, other = (Field(path, path, Rule(parse_path(path))) for path in ("p.cap", "b", "i"))
     grown = without_copies(Wrapper((whole,)), Wrapper((whole, part, other)), pages)
     assert [one.name for one in grown.fields if not one.noise] == ["p.cap", "i"]
+
+
+def test_growth_shows_no_text_that_is_a_column_with_little_more():
+    pages = [parse(book(n, f'<div class="all"><q>{"Words and words " * 9}{n}</q> By Ann</div>')) for n in range(5)]
+    text, more = (Field(path, path, Rule(parse_path(path))) for path in ("q", "div.all"))
+    assert [one.noise for one in without_copies(Wrapper((text,)), Wrapper((text, more)), pages).fields] == [False, True]
