@@ -3,7 +3,8 @@
     python -m benchmarks.performance.speed CORPUS [PART ...] [--pages N] [--sets NAME ...]
 
 The parts are `sets` (each `fields` set, varied to distinct bodies), `mixed` (all those sets as they are, as one
-crawl), `start` (start-up) and `workers` (two against one). `benchmarks/corpus.py` describes the corpus.
+crawl), `start` (start-up) and `workers` (two against one). `benchmarks/corpus.py` describes the corpus, and
+`applying.py` measures `apply`.
 """
 
 import argparse
@@ -17,14 +18,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
 import unstencil
 from benchmarks.corpus import PageSet, page_sets, shuffled
-from benchmarks.peers.readers import accuracy, readers
 from benchmarks.performance.yardstick import cpu_seconds, times_parse
 from unstencil import __main__ as process
 from unstencil.wrappers import SAMPLE_SIZE
@@ -32,7 +31,6 @@ from unstencil.wrappers import SAMPLE_SIZE
 COMMAND = Path(sys.executable).with_name("unstencil")
 PARTS = ("sets", "mixed", "start", "workers")
 LEARNINGS = 5
-PEER_PAGES, PEER_ROUNDS = 40, 5
 STARTS = 10
 WORKER_ROUNDS = 3
 
@@ -84,22 +82,13 @@ def set_costs(pages: PageSet, count: int, scratch: Path) -> dict[str, float]:
     costs = crawl_costs(originals, count, scratch)
     sample = varied(originals, min(SAMPLE_SIZE, len(originals)), scratch / "sample")
     costs["learn"] = statistics.median(command_cost("learn", sample, "-o", wrapper) for _ in range(LEARNINGS))
-    costs["apply"] = command_cost("apply", scratch / "crawl", "--workers", "1", wrapper=[wrapper])
     return costs
-
-
-def peer_costs(pages: PageSet) -> Iterator[tuple[str, float]]:
-    tried = pages[-PEER_PAGES:]
-    bodies = [path.read_bytes() for path in tried.truth] * PEER_ROUNDS
-    for name, read in readers(pages).items():
-        yield f"{name}, F1", accuracy(tried, read)
-        yield name, times_parse(partial(deque, map(read, bodies), 0), bodies)
 
 
 def report_sets(sets: list[PageSet], count: int, scratch: Path) -> None:
     results = {}
     for pages in sets:
-        results[pages.name] = costs = set_costs(pages, count, scratch) | dict(peer_costs(pages))
+        results[pages.name] = costs = set_costs(pages, count, scratch)
         print(pages.name, *(f"{work} {cost:.2f}" for work, cost in costs.items()), sep="; ", file=sys.stderr)
     print(f"\n| {count:,} pages a set, × parse | median set | highest |\n| --- | --- | --- |")
     for work in dict.fromkeys(itertools.chain(*results.values())):

@@ -76,6 +76,13 @@ def _add(
                     pieces.append(gap)
 
 
+def may_hold_listing(element: Element) -> bool:
+    """False if it has no `pre` or `code` in it, and is none."""
+    if not isinstance(element, ElementView):
+        return True
+    return next(element.node.iter_elements(("pre", "code"), True), None) is not None
+
+
 def may_be_struck(element: Element, ancestors: int) -> bool:
     """False if neither the element nor one of so many ancestors has that look."""
     if not isinstance(element, ElementView):

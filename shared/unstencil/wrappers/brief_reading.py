@@ -6,6 +6,7 @@ other page is read in full, so the result is always that of a full reading.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -40,6 +41,7 @@ class BriefReader:
         lists = tuple(each for each in layout.lists if each.name in names)
         brief = replace(layout, fields=fields, lists=lists, landmarks=(), signs=())
         self._brief = Reader(brief, 0, all_fields=all_fields, is_alone=True)
+        self._landmarks: list[Callable[[Element], bool]] = []
         self._reads_all = all(part.name in names for part in hidden)
         self._spare_certain = len(names & expected.certain) - expected.least_certain
         self._spare_parts = len(names.intersection(expected.names)) - expected.least_parts
@@ -55,14 +57,13 @@ class BriefReader:
         if len(self._expected.certain.intersection(missing)) > self._spare_certain:
             return False
         needed = len(missing) - self._spare_parts
+        if needed > 0 and not self._landmarks:
+            # A search ends at its first match, so those that stand high up on the page are quickest.
+            self._landmarks = [*map(_landmark_test, sorted(self._layout.landmarks, key=partial(_place, root)))]
         for is_in in self._landmarks if needed > 0 else ():
             if (needed := needed - is_in(root)) <= 0:
                 break
         return needed <= 0
-
-    @cached_property
-    def _landmarks(self) -> list[Callable[[Element], bool]]:
-        return [_landmark_test(path) for path in self._layout.landmarks]
 
     @cached_property
     def _whole(self) -> Reader:
@@ -91,6 +92,11 @@ def _cost(followed: set[Path], part: Field | RecordList) -> tuple[bool, int]:
         return True, cost
     is_costly = (part.rule.take == "all", part.sort == "text", bool(part.beside), not all(part.rule.paths))
     return False, cost + 4 * sum(is_costly)
+
+
+def _place(root: Element, path: Path) -> tuple[float, float]:
+    (found,) = Matcher([path]).match(root)
+    return (found[0].node.position if found and isinstance(root, ElementView) else None) or (math.inf, 0)
 
 
 def _landmark_test(path: Path) -> Callable[[Element], bool]:

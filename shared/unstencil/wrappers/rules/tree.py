@@ -12,7 +12,7 @@ from turbohtml.etree import ElementView
 
 from unstencil.dom import Document, Element
 from unstencil.dom.links import absolute, image_address
-from unstencil.dom.quick_text import may_be_struck, text_of, text_of_nodes
+from unstencil.dom.quick_text import may_be_struck, may_hold_listing, text_of, text_of_nodes
 from unstencil.dom.text import collapse, finished, own_text, text_between, with_references_resolved
 from unstencil.dom.visibility import Look, look_of_classes, look_of_style
 from unstencil.model import Row, Value
@@ -128,10 +128,8 @@ class Rule(_RuleTuple, SimpleRule):
         return value, element
 
     def _may_hold_listing(self, element: Element) -> bool:
-        if self.read == "text":
-            return element.tag in ("pre", "code") or (len(element) > 0 and element.find(".//pre") is not None)
-        box = element.getparent() if self.read == "following-text" else None
-        return box is not None and (box.find(".//pre") is not None or box.find("code") is not None)
+        box = element if self.read == "text" else element.getparent() if self.read == "following-text" else None
+        return box is not None and may_hold_listing(box)
 
     @property
     def is_for_struck(self) -> bool:
