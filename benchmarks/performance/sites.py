@@ -115,7 +115,9 @@ def shared(_cluster: Cluster, store: Store, options: argparse.Namespace) -> None
     held, whole = Counter[str](), Counter[str]()
 
     def note(_connection: Any, _cursor: Any, statement: str, *_rest: Any) -> None:
-        if "FOR NO KEY UPDATE" in statement or statement.startswith("UPDATE collections SET turn"):
+        if "FOR NO KEY UPDATE" in statement or statement.startswith(
+            ("UPDATE collections SET turn", "UPDATE collections SET feed")
+        ):
             since.append(time.perf_counter())
 
     tickets = upload(store, options.pages)

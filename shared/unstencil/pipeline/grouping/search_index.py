@@ -53,8 +53,8 @@ def add_segment(store: Store, collection: int, sizes: Sizes = SIZES) -> bool:
     """Whether one was due. It is built with no lock held."""
     with store.read(collection) as scope:
         after = search_segments.last_turn(scope)
-        end = _complete_turn(scope)
-        if (turn := search_segments.turn_reaching(scope, after, sizes.segment_pages)) is None or turn > end:
+        turn = search_segments.turn_reaching(scope, after, sizes.segment_pages)
+        if turn is None or turn > _complete_turn(scope):
             return False
         listed = search_segments.placed_between(scope, after, turn)
         parts = list(_located(scope, search_segments.in_none(scope, listed)))

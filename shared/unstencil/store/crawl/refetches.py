@@ -26,14 +26,14 @@ _REFETCHES = placements.join(pages).join(_earlier, _SAME_URL).join(_was, _was.c.
 _MOVES = (
     select(_p.template_id, _was.c.template_id)
     .select_from(_REFETCHES.join(templates, and_(_t.collection_id == _p.collection_id, _t.id == _p.template_id)))
-    .where(planning.UNSETTLED, _p.turn > _t.settled_turn, _p.template_id != _was.c.template_id)
+    .where(planning.UNSETTLED_PAGES, _p.template_id != _was.c.template_id)
     .distinct()
 )
 
 
 def unsettled_moves(scope: StoreScope, own: Shards) -> set[tuple[str, str]]:
     """Pairs of templates: a page has just joined the first, and an earlier fetch of its URL is in the second."""
-    return {(now, before) for now, before in scope.execute(_MOVES, collection=scope.collection, shards=own)}
+    return {(now, before) for now, before in scope.execute(_MOVES, **planning.of_unsettled_pages(scope, own))}
 
 
 def origins(scope: StoreScope, template: str) -> Counter[str]:

@@ -5,7 +5,7 @@ They are always taken in this order, so that no two transactions wait for each o
 1. The collection: alone for a user's change, or shared with other stages.
 2. The shards whose templates and records a stage changes, or the names of the pages that it adds.
 3. The collection's row, last and briefly. It guards what all sites share: feed positions, turns, the counts of jobs,
-   compression dictionaries, and the release of waiting work.
+   the bodies' dictionaries, and the release of waiting work.
 """
 
 from __future__ import annotations

@@ -152,7 +152,7 @@ def _lacks_code(code: str) -> ColumnElement[bool]:
 
 def unsettled(scope: StoreScope, own: Shards) -> Iterator[Member]:
     """The pages in some shards for which nothing has been planned yet."""
-    return _streamed(scope, _UNSETTLED, shards=own)
+    return _streamed(scope, _UNSETTLED, **planning.of_unsettled_pages(scope, own))
 
 
 def settled(scope: StoreScope, template_ids: Sequence[str], but_code: str | None = None) -> Iterator[Member]:
@@ -190,7 +190,7 @@ _MEMBERS = (
     .where(_p.collection_id == bindparam("collection"), _HAS_BODY, ~_IS_LEARNING)
     .order_by(_HAS_LINE.desc(), _p.template_id, _p.page_id)
 )
-_UNSETTLED = _MEMBERS.where(planning.UNSETTLED, _p.turn > templates.c.settled_turn)
+_UNSETTLED = _MEMBERS.where(planning.UNSETTLED_PAGES)
 _PENDING = _MEMBERS.where(
     among(_p.template_id, "ids"),
     (_p.turn > bindparam("after")) & (_p.turn <= bindparam("up_to")),
@@ -204,4 +204,4 @@ def _members(scope: StoreScope, which: ColumnElement[bool]) -> Iterator[Member]:
 
 def _streamed(scope: StoreScope, query: Select[*tuple[Any, ...]], **values: object) -> Iterator[Member]:
     """Pages to extract: first those that have a line, and a template's together."""
-    return (Member(*row) for row in scope.stream(query, collection=scope.collection, **values))
+    return (Member(*row) for row in scope.stream(query, **values | {"collection": scope.collection}))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import BigInteger, and_, bindparam, func, select, update
 
 from unstencil.store.db.database import Store, StoreScope
-from unstencil.store.db.schema import collections, placements, templates
+from unstencil.store.db.schema import placements, templates
 from unstencil.store.db.shards import Shards
 
 _t, _p = templates.c, placements.c
@@ -54,7 +54,21 @@ def facts(scope: StoreScope, id: str) -> Changed:
     return Changed(*scope.execute(_ONE, collection=scope.collection, id=id).one())
 
 
-_ITS_UNREVIEWED = (_p.collection_id == _t.collection_id, _p.template_id == _t.id, _p.turn > _t.review_turn)
+_ITS_PAGES = (_p.collection_id == _t.collection_id, _p.template_id == _t.id)
+_ITS_FIRST = select(func.min(_p.turn)).where(*_ITS_PAGES, _p.turn > _t.settled_turn).scalar_subquery()
+_FIRST_UNSETTLED = select(func.min(_ITS_FIRST)).select_from(templates).where(UNSETTLED)
+
+UNSETTLED_PAGES = and_(UNSETTLED, _p.turn > _t.settled_turn, _p.turn >= bindparam("first"))
+"""Picks the placements, joined to their templates, that have not settled. `of_unsettled_pages` gives its values."""
+
+
+def of_unsettled_pages(scope: StoreScope, shards: Shards) -> dict[str, int]:
+    """Their `first` turn changes no result. It keeps a query planner from walking the whole collection."""
+    values = {"collection": scope.collection, "shards": shards}
+    return values | {"first": scope.execute(_FIRST_UNSETTLED, **values).scalar() or 2**62}
+
+
+_ITS_UNREVIEWED = (*_ITS_PAGES, _p.turn > _t.review_turn)
 _UNREVIEWED = select(_t.id, select(func.count()).where(*_ITS_UNREVIEWED).scalar_subquery()).where(UNSETTLED)
 
 
@@ -82,9 +96,10 @@ def mark_reviewed(scope: StoreScope, turns: Mapping[str, int]) -> None:
 
 
 def collections_unreviewed_since(store: Store, moment: float) -> Iterable[int]:
-    query = select(_t.collection_id).join_from(templates, collections).where(collections.c.name.is_not(None))
+    # Adding 0 keeps SQLite on the templates that wait, rather than walking all in the order of their collections.
+    query = select(_t.collection_id + 0).where(_t.unreviewed_since < moment).distinct()
     with store.connect() as connection:
-        return connection.scalars(query.where(_t.unreviewed_since < moment).distinct()).all()
+        return connection.scalars(query).all()
 
 
 def unreviewed_since(scope: StoreScope, moment: float, limit: int) -> list[Changed]:

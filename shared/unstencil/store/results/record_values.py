@@ -29,7 +29,7 @@ class Plain(NamedTuple):
 
 
 def pack(scope: StoreScope, plain: Mapping[int, Plain]) -> dict[int, dict[str, Any]]:
-    """By page, the columns that hold its values. The caller holds the lock, and writes them all."""
+    """By page, the columns that hold its values. The caller holds their shards, and writes them all."""
     columns: dict[int, dict[str, Any]] = {
         page: {"dictionary_id": None, "content": one.content, "full_content": one.full_content}
         for page, one in plain.items()

@@ -72,14 +72,20 @@ def save(scope: StoreScope, new: Mapping[int, Record]) -> None:
     """Write records, by page. Writing the same again changes nothing, nor does writing for a page that has gone."""
     if not new:
         return
-    scope.lock_counters()  # A job that brings one of these pages again counts it by the status that it finds.
-    old = {row.id: row for row in scope.execute(_AS_THEY_STAND, pages=list(new)).all()}
+    old = _as_they_stand(scope, list(new))
+    if scope.has_rivals and any(row.status == "failed" for row in old.values()):
+        scope.lock_counters()  # A job that brings a failed page again makes it pending, without its shard's lock.
+        old = _as_they_stand(scope, list(new))
     new = {id: record for id, record in new.items() if id in old}
     same = _unchanged(scope, {id: one for id, one in new.items() if old[id][3:] == one[:_OUTCOME]})
     _revise(scope, [(id, old[id].revision + 1, new[id]) for id in new if id not in same])
     record_values.replace(scope, {id: _plain(new[id]) for id in same if new[id].full_content})
     scope.execute_many(_ONE_PAGE, [{"page": id, "retrying": False} for id in same if old[id].retrying])
     counts.move(scope, {id: Move(_counted_as(old[id]), one.status, one.code) for id, one in new.items()})
+
+
+def _as_they_stand(scope: StoreScope, ids: list[int]) -> dict[int, Any]:
+    return {row.id: row for row in scope.execute(_AS_THEY_STAND, pages=ids).all()}
 
 
 def save_if_pending(scope: StoreScope, new: Mapping[int, Record]) -> None:
@@ -101,8 +107,8 @@ def _plain(record: Record) -> Plain:
 def _revise(scope: StoreScope, revised: list[tuple[int, int, Record]]) -> None:
     if not revised:
         return
-    positions = collections.next_feed_positions(scope, len(revised))
     packed = record_values.pack(scope, {id: _plain(record) for id, _, record in revised})
+    positions = collections.next_feed_positions(scope, len(revised))
     rows = [
         {"page_id": id, "collection_id": scope.collection, "revision": revision, "position": position}
         | {"retrying": False, **record._asdict(), **packed[id]}

@@ -56,6 +56,7 @@ def move(scope: StoreScope, moves: Mapping[int, Move]) -> None:
     """Count changes of status, by page, in every job that brought the page."""
     if not (moves := {id: one for id, one in moves.items() if one.old != one.new}):
         return
+    scope.lock_counters()
     amounts = Counter[tallies.Key]()
     for old, new, code in moves.values():
         amounts["standing", old] -= 1
