@@ -3,8 +3,8 @@
     python -m benchmarks.performance.speed CORPUS [PART ...] [--pages N] [--sets NAME ...]
 
 The parts are `sets` (each `fields` set, varied to distinct bodies), `mixed` (all those sets as they are, as one
-crawl), `start` (start-up) and `workers` (two against one). `benchmarks/corpus.py` describes the corpus, and
-`applying.py` measures `apply`.
+crawl), `known` (a second crawl of each `fields` and `tables` set, also with `--schema`), `start` (start-up) and
+`workers` (two against one). `benchmarks/corpus.py` describes the corpus, and `applying.py` measures `apply`.
 """
 
 import argparse
@@ -13,23 +13,26 @@ import itertools
 import os
 import pkgutil
 import shutil
+import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 import unstencil
-from benchmarks.corpus import PageSet, page_sets, shuffled
+from benchmarks.corpus import PageSet, page_sets, shuffled, table_sets
 from benchmarks.performance.yardstick import cpu_seconds, times_parse
 from unstencil import __main__ as process
 from unstencil.wrappers import SAMPLE_SIZE
 
 COMMAND = Path(sys.executable).with_name("unstencil")
-PARTS = ("sets", "mixed", "start", "workers")
+PARTS = ("sets", "mixed", "known", "start", "workers")
+KINDS = ("product", "book", "article", "recipe", "job", "event", "place", "movie")
 LEARNINGS = 5
 STARTS = 10
 WORKER_ROUNDS = 3
@@ -90,7 +93,11 @@ def report_sets(sets: list[PageSet], count: int, scratch: Path) -> None:
     for pages in sets:
         results[pages.name] = costs = set_costs(pages, count, scratch)
         print(pages.name, *(f"{work} {cost:.2f}" for work, cost in costs.items()), sep="; ", file=sys.stderr)
-    print(f"\n| {count:,} pages a set, × parse | median set | highest |\n| --- | --- | --- |")
+    print_medians(f"{count:,} pages a set, × parse", results)
+
+
+def print_medians(title: str, results: dict[str, dict[str, float]]) -> None:
+    print(f"\n| {title} | median set | highest |\n| --- | --- | --- |")
     for work in dict.fromkeys(itertools.chain(*results.values())):
         by_set = {name: costs[work] for name, costs in results.items() if work in costs}
         worst = max(by_set, key=by_set.__getitem__)
@@ -102,6 +109,29 @@ def report_mixed(originals: list[Path], scratch: Path) -> None:
     costs["extract -o, first run"] = command_cost("extract", scratch / "crawl", "--workers", "1", "-o", scratch / "out")
     print(f"\n| {len(originals):,} pages of all sets | × parse |\n| --- | --- |")
     print(*(f"| {work} | {cost:.2f} |" for work, cost in costs.items()), sep="\n")
+
+
+def known_costs(originals: list[Path], count: int, scratch: Path) -> dict[str, float]:
+    """Two stores get the same first crawl. One is given all the built-in kinds before the second."""
+    plain, mapped = (scratch / f"{next(_serials)}.db" for _ in range(2))
+    crawl, alone = varied(originals, count, scratch / "crawl"), ("--workers", "1")
+    kinds = [word for kind in KINDS for word in ("--schema", kind)]
+    first = command_cost("extract", crawl, *alone, "--store", plain)
+    with closing(sqlite3.connect(plain)) as original, closing(sqlite3.connect(mapped)) as copy:
+        original.backup(copy)
+    run_afresh(COMMAND, "extract", min(crawl.iterdir()), *alone, "--store", mapped, *kinds)
+    crawl = varied(originals, count, scratch / "crawl")
+    second = command_cost("extract", crawl, *alone, "--store", plain)
+    with_schemas = command_cost("extract", crawl, *alone, "--store", mapped, *kinds)
+    return {"first crawl": first, "second crawl": second, "with `--schema`, over that": with_schemas / second}
+
+
+def report_known(kind: str, sets: list[PageSet], count: int, scratch: Path) -> None:
+    results = {}
+    for pages in sets:
+        results[pages.name] = costs = known_costs(list(pages.truth), count, scratch)
+        print(pages.name, *(f"{work} {cost:.2f}" for work, cost in costs.items()), sep="; ", file=sys.stderr)
+    print_medians(f"`extract --store`, {len(sets)} sets of `{kind}`, {count:,} pages each", results)
 
 
 def report_start(originals: list[Path], scratch: Path) -> None:
@@ -164,6 +194,12 @@ def main() -> None:
             report_sets(sets, options.pages, Path(folder))
         if "mixed" in parts:
             report_mixed(mixed, Path(folder))
+        if "known" in parts:
+            tables = [one for one in table_sets(options.corpus) if one.name in (options.sets or [one.name])]
+            report_known("fields", sets, options.pages, Path(folder))
+            # The others have the pages of a `fields` set.
+            names = {one.name for one in page_sets(options.corpus, "fields")}
+            report_known("tables", [one for one in tables if one.name not in names], options.pages, Path(folder))
         if "start" in parts:
             report_start(list(sets[0].truth), Path(folder))
         if "workers" in parts:
