@@ -3,7 +3,8 @@
     python -m benchmarks.performance.small_jobs CORPUS [--seconds N] [--rounds N]
 
 CORPUS is as for `benchmarks.performance.services`. The ways of sending take turns on one set of services, whose
-templates are known. The CPU time that they use while they wait counts too.
+templates are known. The wrappers are pinned, since a rare try at growing one would fall to just one way of sending.
+The CPU time that the services use while they wait counts too.
 """
 
 import argparse
@@ -15,7 +16,10 @@ from benchmarks.performance.endless_crawl import EndlessCrawl
 from benchmarks.performance.services import SERVICES, cpu_seconds, print_header, print_row, running
 from tests.services.servers import wait_until
 from unstencil import Client
+from unstencil.store import collections
 from unstencil.store.db.database import Store
+from unstencil.store.extraction import versions
+from unstencil.store.grouping import templates
 from unstencil.store.totals import metrics
 
 LARGE = 1000
@@ -27,7 +31,7 @@ def send(client: Client, store: Store, crawl: EndlessCrawl, pages: int, size: in
     start = time.monotonic()
     for sent in range(0, pages, size):
         time.sleep(max(0.0, start + sent / PAGES_A_SECOND - time.monotonic()) if size < LARGE else 0)
-        client.submit(crawl.take(size))
+        client.submit(crawl.take(size), batch_bytes=200 << 20)
     wait_until(lambda: time.sleep(0.2) or not any(one.pieces for one in metrics.backlog(store).values()), "all", 900)
 
 
@@ -36,12 +40,18 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--seconds", type=int, default=15, help="of small jobs in a round (default: %(default)s)")
     parser.add_argument("--rounds", type=int, default=3, help="(default: %(default)s)")
-    parser.add_argument("--warm-up", type=int, default=3, help="large jobs that come first (default: %(default)s)")
+    parser.add_argument(
+        "--warm-up", type=int, default=2, help="large jobs that are not measured (default: %(default)s)"
+    )
     options = parser.parse_args()
     crawl, few = EndlessCrawl(options.corpus), PAGES_A_SECOND * options.seconds
     print(f"{crawl}\n")
     used = defaultdict[int, Counter[str]](Counter)
     with running(SERVICES) as (cluster, client), Store(cluster.store) as store:
+        send(client, store, crawl, LARGE, LARGE)
+        with store.write(collections.ensure(store)) as scope:
+            for template in templates.largest_first(scope):
+                versions.pin(scope, template.id, True)
         for _ in range(options.warm_up):
             send(client, store, crawl, LARGE, LARGE)
         for size, pages in [(LARGE, LARGE), (10, few), (1, few)] * options.rounds:

@@ -52,11 +52,11 @@ def accept(store: Store, collection: str, parts: Iterable[Part], *, idempotency_
 
     Within a collection the same key gives the same job, whatever comes with it.
     """
-    if idempotency_key and (earlier := job_status.with_key(store, collection, idempotency_key)):
-        return Accepted(earlier, [])
     with SpooledTemporaryFile(4 * CHUNK_BYTES) as file:
         upload = _Spool(file, parts)
         if upload.size <= _READ_AT_ONCE_BYTES and all(isinstance(one, Skipped) for one in unpack.read(upload)):
+            if idempotency_key and (earlier := job_status.with_key(store, collection, idempotency_key)):
+                return Accepted(earlier, [])
             raise InvalidError(f"The upload cannot be used: {unpack.NO_PAGES.reason}.")
         # It needs no collection's lock, so a large upload holds up no stage, and no stage holds up the answer.
         with store.transaction() as connection:
@@ -66,7 +66,6 @@ def accept(store: Store, collection: str, parts: Iterable[Part], *, idempotency_
                 uploads.put(scope, job.id, upload)
                 pages = 1 + upload.stored_size // _STORED_BYTES_A_PAGE
                 return Accepted(JobStatus.of(job, collection), scheduling.enqueue_upload(scope, job, pages))
-    # Another upload with this key has just won the race.
     assert idempotency_key
     if winner := job_status.with_key(store, collection, idempotency_key):
         return Accepted(winner, [])

@@ -22,6 +22,7 @@ _j = schema.jobs.c
 _name = schema.collections.c.name
 _ALL = select(schema.jobs, _name).join_from(schema.jobs, schema.collections).where(_name.is_not(None))
 _ONE = _ALL.where(_j.id == bindparam("job"))
+_WITH_KEY = _ALL.where(_name == bindparam("name"), _j.idempotency_key == bindparam("key"))
 
 
 class JobPages(TypedDict):
@@ -76,9 +77,8 @@ def find(store: Store, job: str) -> tuple[Job, str]:
 
 
 def with_key(store: Store, collection: str, idempotency_key: str) -> JobStatus | None:
-    query = _ALL.where(_name == collection, _j.idempotency_key == short_hash(idempotency_key))
     with store.connect() as connection:
-        row = connection.execute(query).one_or_none()
+        row = connection.execute(_WITH_KEY, {"name": collection, "key": short_hash(idempotency_key)}).one_or_none()
     return JobStatus.of(Job.from_row(row), row.name) if row else None
 
 
