@@ -72,6 +72,9 @@ class Watcher:
             log.info("A file is done.", extra={"file": _name(claim), "job": job.id})
 
     def _submit(self, claim: Claim) -> str:
+        if earlier := job_status.with_key(self._store, self._settings.watch_collection, claim.token):
+            self._jobs[claim.token] = earlier.id  # Which spares reading the file.
+            return earlier.id
         try:
             file = claim.path.open("rb")
         except PermissionError as error:
@@ -81,7 +84,7 @@ class Watcher:
             accepted = accept(self._store, self._settings.watch_collection, parts, idempotency_key=claim.token)
         self._dispatcher.publish(accepted.tickets)
         self._jobs[claim.token] = accepted.job.id
-        if accepted.tickets:  # Otherwise another copy made the job.
+        if accepted.is_new:  # Otherwise another copy made the job.
             log.info("A file was taken.", extra={"file": _name(claim), "job": accepted.job.id})
         return accepted.job.id
 

@@ -24,7 +24,7 @@ def json_lines(pages):
 def upload(store, pages, collection=SHOP, key=None):
     """The job's id, and its tickets."""
     body = pages if isinstance(pages, bytes) else json_lines(pages)
-    job, tickets = accept(store, collection, [Part(io.BytesIO(body))], idempotency_key=key)
+    job, tickets, _ = accept(store, collection, [Part(io.BytesIO(body))], idempotency_key=key)
     return job.id, tickets
 
 

@@ -45,6 +45,8 @@ class Part(NamedTuple):
 class Accepted(NamedTuple):
     job: JobStatus
     tickets: list[Ticket]
+    """There are none if the upload has joined work that has its ticket."""
+    is_new: bool = False
 
 
 def accept(store: Store, collection: str, parts: Iterable[Part], *, idempotency_key: str | None = None) -> Accepted:
@@ -65,7 +67,9 @@ def accept(store: Store, collection: str, parts: Iterable[Part], *, idempotency_
                 job = jobs.note_files(scope, job, upload.names) if upload.names else job
                 uploads.put(scope, job.id, upload)
                 pages = 1 + upload.stored_size // _STORED_BYTES_A_PAGE
-                return Accepted(JobStatus.of(job, collection), scheduling.enqueue_upload(scope, job, pages))
+                return Accepted(
+                    JobStatus.of(job, collection), scheduling.enqueue_upload(scope, job, pages), is_new=True
+                )
     assert idempotency_key
     if winner := job_status.with_key(store, collection, idempotency_key):
         return Accepted(winner, [])
