@@ -47,7 +47,7 @@ def times_parse(work: Callable[[], object], bodies: Sequence[bytes]) -> float:
     with _on_one_core():
         seconds = cpu_seconds(by_turns)
     if fork.exitcode:
-        sys.exit(f"This failed: {work}")
+        sys.exit(f"This ended with status {fork.exitcode}: {work}")
     parsed, spent = map(sum, zip(*turns, strict=True))
     return (seconds / sum(map(len, bodies))) / (spent / parsed)
 
