@@ -100,7 +100,7 @@ class Subject:
     def _is_far(self, line: list[Element], steps: Path) -> bool:
         boxes, foreign = self._deepest_boxes(steps), self._foreign(line, steps)
         is_outside = bool(boxes) and boxes.isdisjoint(line)
-        if len(line) == len(steps) and _distance(line, steps) <= 1:  # One class may be the page's own.
+        if len(line) == len(steps) and sum(map(_change, line, steps)) <= 1:  # One class may be the page's own.
             return any(_is_named_apart(box) or (is_outside and self._is_card(box, line[-1])) for box in foreign)
         if is_outside:
             return True
@@ -204,9 +204,12 @@ def _distance(line: Sequence[Element], steps: Path) -> int:
     for number, element in enumerate(line, 1):
         above, row = row, [number]
         for at, step in enumerate(steps):
-            change = 0 if fits(element, step) else 1 if fits(element, Step("child", step.tag)) else 2
-            row.append(min(above[at] + change, above[at + 1] + 1, row[at] + 1))
+            row.append(min(above[at] + _change(element, step), above[at + 1] + 1, row[at] + 1))
     return row[-1]
+
+
+def _change(element: Element, step: Step) -> int:
+    return 0 if fits(element, step) else 1 if fits(element, Step("child", step.tag)) else 2
 
 
 def _follows_its_label(path: Path, rivals: Sequence[Element]) -> bool:
