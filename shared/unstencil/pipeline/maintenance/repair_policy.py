@@ -137,7 +137,10 @@ def _pass_over(store: Store, case: Case, progress: ReviewMemory, fresh: list[Obs
     if sum(one.finding == "misfit" for one in fresh) >= _FRESH_PAGES:
         return None
     if not (oddities := shared_oddities(case.window.pages, _FRESH_PAGES)):
-        return Attempt(progress) if len(case.window.pages) == WINDOW else None
+        if len(case.window.pages) == WINDOW:
+            return Attempt(progress)
+        if not (oddities := shared_oddities(case.window.pages, MIN_PAGES_TO_LEARN)):
+            return None
     is_new = is_any_new(store, case.collection, case.stored, case.wrapper, oddities)
     return None if is_new else _false_lead(replace(progress, tried_up_to=fresh[0].page))
 
