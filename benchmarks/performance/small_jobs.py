@@ -41,7 +41,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=15, help="of small jobs in a round (default: %(default)s)")
     parser.add_argument("--rounds", type=int, default=3, help="(default: %(default)s)")
     parser.add_argument(
-        "--warm-up", type=int, default=2, help="large jobs that are not measured (default: %(default)s)"
+        "--warm-up", type=int, default=3, help="large jobs that are not measured (default: %(default)s)"
     )
     options = parser.parse_args()
     crawl, few = EndlessCrawl(options.corpus), PAGES_A_SECOND * options.seconds

@@ -58,6 +58,14 @@ class Indexes:
         self._threshold = settings.threshold or scheme_threshold(settings.scheme)
         self.decisions = decisions.load(scope)
         self.borrowed: dict[_Key, _Copy] = {}
+        self.unsaved: dict[str, Shape] = {}
+        self._last_turns: dict[bytes, int] = {}
+
+    def expect(self, partitions: Iterable[bytes]) -> None:
+        """Find out in one query which copies are up to date. A crawler's batch may have a site for each page."""
+        held = ((one, self._copies.get(_Key(self.scope.collection, self._threshold, one))) for one in partitions)
+        if len(small := [one for one, copy in held if copy and not copy.templates.is_large]) > 1:
+            self._last_turns = templates.last_turns(self.scope, small)
 
     def of(self, partition: bytes) -> TemplateIndex[str]:
         key = _Key(self.scope.collection, self._threshold, partition)
@@ -75,6 +83,8 @@ class Indexes:
     def _caught_up(self, partition: bytes, copy: _Copy | None) -> TemplateIndex[str]:
         index, seen = copy or _Copy(TemplateIndex(threshold=self._threshold), 0)
         index.use(_Stored(self.scope))
+        if self._last_turns.pop(partition, seen + 1) <= seen:
+            return index
         # A template that a user has merged away still draws the pages that are like it, for its survivor.
         changed, gone = templates.updates(self.scope, seen, partition, self.decisions.regrouped)
         for id in gone:
@@ -85,8 +95,13 @@ class Indexes:
         return index
 
     def save(self, partition: bytes, centroids: Iterable[Centroid[str]], sites: dict[str, str | None]) -> None:
-        shapes = [Shape(one.id, partition, one.total, one.pages, one.is_html, sites.get(one.id)) for one in centroids]
-        templates.save(self.scope, shapes, self.turn)
+        """They are written by the next `flush`."""
+        for one in centroids:
+            self.unsaved[one.id] = Shape(one.id, partition, one.total, one.pages, one.is_html, sites.get(one.id))
+
+    def flush(self) -> None:
+        templates.save(self.scope, list(self.unsaved.values()), self.turn)
+        self.unsaved.clear()
 
 
 def changing_templates(store: Store, piece: Work) -> AbstractContextManager[Indexes]:

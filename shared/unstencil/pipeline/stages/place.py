@@ -13,7 +13,7 @@ from unstencil.pipeline.failures import Failure
 from unstencil.pipeline.grouping import merging
 from unstencil.pipeline.grouping.assignment import Arrival, by_partition, place
 from unstencil.pipeline.grouping.index_cache import Indexes, changing_templates
-from unstencil.store.db.database import Store, StoreScope
+from unstencil.store.db.database import Store
 from unstencil.store.grouping import placements, signatures, templates
 from unstencil.store.queue import work
 from unstencil.store.queue.work import Ticket, Work
@@ -27,6 +27,7 @@ def run(store: Store, piece: Work) -> list[Ticket]:
         if not work.finish(scope, piece):
             return []
         unplaced = signatures.unplaced(scope, piece.subject.pages)
+        indexes.expect({encoding.partition for _, encoding in unplaced.values()})
         for turn, ids in _batches(piece):
             indexes.turn = turn
             template_of: dict[int, str] = {}
@@ -34,6 +35,7 @@ def run(store: Store, piece: Work) -> list[Ticket]:
                 [Arrival(id, *unplaced[id]) for id in ids if id in unplaced]
             ).items():
                 template_of |= _place_stored(indexes, partition, members, turn)
+            indexes.flush()
             placements.save(scope, template_of, turn)
             _follow_decisions(indexes, template_of, turn)
         return scheduling.release(scope)
@@ -61,13 +63,15 @@ def _place_stored(indexes: Indexes, partition: bytes, members: list[Arrival], tu
     scope, index, regrouped = indexes.scope, indexes.of(partition), indexes.decisions.regrouped
     # Of merged templates, the one with the best wrapper keeps its id, since users rely on its names.
     rank = partial(templates.sampled, scope)
-    placed = place(index, members, partial(_is_taken, scope), rank, regrouped)
+    placed = place(index, members, partial(_is_taken, indexes), rank, regrouped)
     sites: dict[str, str | None] = dict.fromkeys(placed.merged_into.values())
     for member in members:
         template = placed.template_of[member.id]
         sites[template] = sites.get(template) or member.encoding.site
     indexes.save(partition, (index[id] for id in sites if id not in regrouped), sites)
     templates.reshape(scope, {id: index[id].total for id in sites if id in regrouped}, turn)
+    if placed.merged_into:
+        indexes.flush()
     for absorbed, keeper in placed.merged_into.items():
         if keeper in regrouped:
             merging.hand_over(scope, absorbed, keeper, indexes.decisions, turn, "alike")
@@ -76,9 +80,10 @@ def _place_stored(indexes: Indexes, partition: bytes, members: list[Arrival], tu
     return placed.template_of
 
 
-def _is_taken(scope: StoreScope, id: str) -> bool:
+def _is_taken(indexes: Indexes, id: str) -> bool:
     """Another shard may be giving out the same id at this moment."""
-    return not scope.reserve(id) or templates.resolve(scope, id) is not None
+    scope = indexes.scope
+    return id in indexes.unsaved or not scope.reserve(id) or templates.resolve(scope, id) is not None
 
 
 def _follow_decisions(indexes: Indexes, template_of: dict[int, str], turn: int) -> None:

@@ -172,6 +172,18 @@ _UPDATES = select(_t.id, _t.fingerprint, _t.pages, _t.site, _t.is_html, _t.merge
 _UPDATES_OF_PARTITION = _UPDATES.where(_t.partition_key == bindparam("partition"))
 
 
+_LAST_TURNS = (
+    select(_t.partition_key, func.max(_t.turn))
+    .where(_HERE, among(_t.partition_key, "partitions"))
+    .group_by(_t.partition_key)
+)
+
+
+def last_turns(scope: StoreScope, partitions: Sequence[bytes]) -> dict[bytes, int]:
+    """When each of some partitions last changed. It looks at all their templates, so they should be small."""
+    return {row[0]: row[1] for row in scope.execute(_LAST_TURNS, collection=scope.collection, partitions=partitions)}
+
+
 def find(scope: StoreScope, id: str) -> Listed:
     """The live template that an id from a user stands for."""
     live = resolve(scope, id) if TEMPLATE.fullmatch(id) else None
