@@ -65,7 +65,7 @@ def workers(cluster: Cluster, store: Store, options: argparse.Namespace) -> None
                 )
                 rates[name].append(options.pages / seconds)
             drain(store, leases.due(store, options.pages))
-    print_header(f"pages a second, {options.delay} ms from the database", *(f"{n} at work" for n in options.counts))
+    print_header(f"pages a second, {options.delay:g} ms from the database", *(f"{n} at work" for n in options.counts))
     for name, each in rates.items():
         print_row(name, *(f"{rate:.0f} ({rate / each[0]:.1f})" for rate in each))
 
@@ -142,7 +142,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", default=list(parts), metavar="PART")
     parser.add_argument("--pages", type=int, default=3000, help="of each backlog (default: %(default)s)")
     parser.add_argument("--counts", type=int, nargs="+", default=[1, 2, 4], help="of workers (default: 1 2 4)")
-    parser.add_argument("--delay", type=float, default=2, metavar="MS", help="for `workers` (default: %(default)s)")
+    parser.add_argument("--delay", type=float, default=20, metavar="MS", help="for `workers` (default: %(default)s)")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):
         parser.error(f"there is no part named {min(unknown)}")

@@ -75,8 +75,6 @@ class Performer:
 
     def _claimed(self, piece: Work) -> None:
         job = ids.of_job(piece.job)
-        for other in piece.subject.jobs[1:]:
-            log.info("Goes on with another job.", extra={"job": ids.of_job(other), "with": job})
         self._log_fields.enter_context(logs.bound(job=job, attempt=piece.attempt))
         self._report = replace(self._report, state="working", job=job, pages=len(piece.subject.pages))
         self._tell(self._report)

@@ -19,12 +19,13 @@ from unstencil.errors import MachineError
 from unstencil.limits import configured_limits
 from unstencil.model import Input, Unreadable
 from unstencil.pipeline.batches import BATCH_BYTES, BATCH_PAGES, body_size, input_batches
-from unstencil.pipeline.failures import Failure, unexpected
+from unstencil.pipeline.failures import Failure, log, unexpected
 from unstencil.pipeline.jobs.ingest import Batch, add_batch, add_numbered, seal_uploads
 from unstencil.sources import kinds
 from unstencil.sources.json_pages import PAGE_SHAPE
 from unstencil.sources.reader import Reader
 from unstencil.sources.streams import Stream
+from unstencil.store import ids
 from unstencil.store.bodies import plain
 from unstencil.store.crawl import uploads
 from unstencil.store.crawl.uploads import Chunk
@@ -56,11 +57,11 @@ def run(store: Store, piece: Work, time_slice: Callable[[float], float] = _time_
         yield from _add_small(store, piece, taken, large, unread)
 
 
-def _read_small(store: Store, ids: Sequence[int]) -> tuple[dict[int, list[Input]], list[int], list[int]]:
+def _read_small(store: Store, small: Sequence[int]) -> tuple[dict[int, list[Input]], list[int], list[int]]:
     """The inputs of the uploads that fill one batch; those that have turned out to be large; and those left over."""
     taken, large, unread = dict[int, list[Input]](), list[int](), list[int]()
     pages = size = 0
-    for id, chunks in uploads.of_small(store, ids).items() if ids else ():
+    for id, chunks in uploads.of_small(store, small).items() if small else ():
         if large or pages >= BATCH_PAGES or size >= BATCH_BYTES:
             unread.append(id)
             continue
@@ -82,15 +83,21 @@ def _add_small(
         if not work.finish(scope, piece):
             return []
         tickets = [work.add_unpacking(scope, [id], BATCH_PAGES, _created_at(scope, id)) for id in large]
-        if unread:
-            tickets.append(work.add_unpacking(scope, unread, len(unread), _created_at(scope, unread[0]), small=True))
+        # The others are likely to hold as many pages as these did.
+        for start in range(0, len(unread), each := len(taken) or max(1, len(unread))):
+            some = unread[start : start + each]
+            pages = max(1, piece.size * len(some) // len(piece.subject.jobs))
+            tickets.append(work.add_unpacking(scope, some, pages, _created_at(scope, some[0]), small=True))
         # Any of them may have been cancelled meanwhile.
         if not (owners := [job for job in jobs.several(scope, taken) if job.last_turn is None]):
             return tickets
         uploads.drop(scope, *taken)
         tickets += add_batch(scope, owners, batch, by_site=True)
         ended = [_ended(job, None) for job in jobs.several(scope, [job.id for job in owners])]
-        return tickets + seal_uploads(scope, ended, batch.shards)
+        tickets += seal_uploads(scope, ended, batch.shards)
+    for job in owners[1:]:
+        log.info("Goes on with another job.", extra={"job": ids.of_job(job.id), "with": ids.of_job(owners[0].id)})
+    return tickets
 
 
 def _add_large(store: Store, piece: Work, time_slice: Callable[[float], float]) -> Iterator[Ticket]:
@@ -115,9 +122,9 @@ def _add_large(store: Store, piece: Work, time_slice: Callable[[float], float]) 
     yield from _end(store, piece, None, own)
 
 
-def apart(scope: StoreScope, ids: Sequence[int]) -> list[Ticket]:
+def apart(scope: StoreScope, together: Sequence[int]) -> list[Ticket]:
     """Give each of some uploads that came together work of its own, unless it has been cancelled."""
-    waiting = (job for job in jobs.several(scope, ids) if job.last_turn is None)
+    waiting = (job for job in jobs.several(scope, together) if job.last_turn is None)
     return [work.add_unpacking(scope, [job.id], 1, job.created_at) for job in waiting]
 
 
