@@ -138,7 +138,7 @@ class Example:
     """The candidates for one table, with what its truth says of them."""
 
     def __init__(self, survey, items):
-        self.survey = survey
+        self.survey, self.items = survey, items
         self.worth = np.zeros(len(survey.candidates))
         """For each candidate, how much a person wants it as a column."""
         self.contests = []
