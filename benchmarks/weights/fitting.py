@@ -5,17 +5,15 @@ import json
 import lightgbm
 import numpy as np
 
-from unstencil.induction.selection.cover import without_overlaps
-from unstencil.induction.selection.model import Model
-
 _SETTINGS = {
-    "learning_rate": 0.13,
-    "max_depth": 5,
-    "num_leaves": 16,
+    "learning_rate": 0.14,
+    "max_depth": 6,
+    "num_leaves": 20,
     "min_data_in_leaf": 30,
-    "min_sum_hessian_in_leaf": 3,
-    "lambda_l2": 5,
-    "feature_fraction": 0.25,
+    "min_sum_hessian_in_leaf": 2,
+    "lambda_l2": 10,
+    "feature_fraction": 0.15,
+    "extra_trees": True,  # Limits that are drawn at random suit new sites better than the best ones do.
     "max_bin": 15,
     "use_missing": False,
     "boost_from_average": False,
@@ -24,67 +22,50 @@ _SETTINGS = {
     "seed": 0,
     "verbosity": -1,
 }
-_TREES = 150
-
-
-def _trends(rising, falling):
-    """What is known without data. It keeps a few odd sites from teaching, say, that footers are wanted."""
-    return dict.fromkeys(rising.split(), 1) | dict.fromkeys(falling.split(), -1)
-
-
-_READING = _trends(
-    "fill one_shape likeness label.marked label.own_rule is_fact is_section "
-    "contiguity listness part.fill part.least_fill",
-    "shifts label.times by_place labels_within opens_with_label sections_within rival.more_units in_typed_value",
-)
-_RELEVANCE = _trends(
-    "rank fill heading.itself is_subject itemprop label.marked peers.vary label.role in_title "
-    "is_fact is_section variety",
-    "other_subjects action label.action label.teaser attribute.machine shifts constant "
-    + " ".join(f"zone.{zone}" for zone in "navigation footer sharing related control apart".split()),
-)
+_TREES = 220
 
 
 def fit(examples):
     """The weights, from pairs of an example and how much it counts."""
-    names = ["rank", *sorted({name for example, _ in examples for each in example.survey.features for name in each})]
-    tables = [_table(example.survey.features, names) for example, _ in examples]
-    weights = {"first": _fit_contests(examples, tables, names), "column": [0.0]}
-    counts = [
-        np.full(len(table), weight * min(1, 400 / (len(table) + 1)) ** 0.7)
-        for (_, weight), table in zip(examples, tables, strict=True)
-    ]
-    table, counts = np.vstack(tables), np.concatenate(counts)
+    names = sorted({name for example, _ in examples for name in example.names})
+    ends = np.cumsum([len(example.worth) for example, _ in examples])
+    table = np.zeros((ends[-1], len(names)), np.float32)
+    for (example, _), end in zip(examples, ends, strict=True):
+        table[end - len(example.worth) : end, np.searchsorted(names, example.names)] = example.table.toarray()
+    counts = np.repeat(
+        [weight * min(1, 400 / (len(each.worth) + 1)) ** 0.7 for each, weight in examples], np.diff([0, *ends])
+    )
     share = np.concatenate([example.share_wanted for example, _ in examples])
     worth = np.concatenate([example.worth for example, _ in examples])
-    weights["text"] = _fit_chances(table, np.maximum(share, worth), counts, _RELEVANCE, names)
-    on_wanted, right = share > 0.05, np.minimum(1, worth / np.maximum(share, 0.5))
-    weights["right"] = _fit_chances(table[on_wanted], right[on_wanted], counts[on_wanted], _READING, names)
-    model, won, counts = Model(weights), [], []
-    for example, weight in examples:
-        candidates = example.survey.candidates
-        model.score(candidates, example.survey.features)
-        chosen = set(without_overlaps(candidates, len(example.survey.units.recurrence)))
-        won += [each in chosen for each in candidates]
-        counts += [weight * min(1, 100 / (len(chosen) + 1)) ** 0.5] * len(chosen)
-    table[:, 0] = [each.rank for example, _ in examples for each in example.survey.candidates]
-    return weights | {"column": _fit_chances(table[won], worth[won], np.array(counts), _RELEVANCE, names)}
+    first = _fit_contests(examples, table, ends)
+    ranks = np.split(first.predict(table, num_threads=1), ends[:-1])
+    won = np.concatenate([example.winners(own) for (example, _), own in zip(examples, ranks, strict=True)])
+    models = {
+        "first": first,
+        "text": _fit_chances(table, np.maximum(share, worth), counts),
+        "wanted": _fit_chances(table, worth, counts),
+        "column": _fit_chances(table[won], worth[won], counts[won]),
+    }
+    return {
+        question: [_plain(tree["tree_structure"], names) for tree in model.dump_model()["tree_info"]]
+        for question, model in models.items()
+    }
 
 
-def _fit_chances(table, chances, counts, trends, names):
-    return _train(lightgbm.Dataset(table, chances, weight=counts), "cross_entropy", trends, names)
+def _fit_chances(table, chances, counts):
+    data = lightgbm.Dataset(table, np.minimum(1, chances), weight=counts)
+    return lightgbm.train(_SETTINGS | {"objective": "cross_entropy"}, data, _TREES)
 
 
-def _fit_contests(examples, tables, names):
+def _fit_contests(examples, table, ends):
     """In each contest for a text, some right reading should come first: a softmax over the contest's candidates."""
-    members, contests, rights, weights, offset = [], [], [], [], 0
-    for (example, weight), table in zip(examples, tables, strict=True):
+    members, contests, rights, weights = [], [], [], []
+    for (example, weight), end in zip(examples, ends, strict=True):
         for right, wrong, worth in example.contests:
-            members += [right + offset, wrong + offset]
+            members.append(np.concatenate([right, wrong]) + end - len(example.worth))
             rights += [np.ones(len(right)), np.zeros(len(wrong))]
             contests.append(np.full(len(right) + len(wrong), len(weights)))
             weights.append(weight * worth * min(1, 15 / len(example.contests)) ** 0.5)
-        offset += len(table)
     used, members = np.unique(np.concatenate(members), return_inverse=True)
     contests, rights = np.concatenate(contests), np.concatenate(rights)
     weights = np.array(weights)[contests]
@@ -96,23 +77,8 @@ def _fit_contests(examples, tables, names):
         slopes = np.bincount(members, weights * (share - wanted), len(used))
         return slopes, np.bincount(members, weights * (share * (1 - share) + 0.002), len(used))
 
-    return _train(lightgbm.Dataset(np.vstack(tables)[used], np.zeros(len(used))), objective, _READING, names)
-
-
-def _table(measured, names):
-    columns = {name: n for n, name in enumerate(names)}
-    table = np.zeros((len(measured), len(names)), dtype=np.float32)
-    for row, features in zip(table, measured, strict=True):
-        row[[columns[name] for name in features]] = list(features.values())
-    return table
-
-
-def _train(data, objective, trends, names):
-    settings = _SETTINGS | {"objective": objective, "monotone_constraints": [trends.get(name, 0) for name in names]}
-    return [
-        _plain(tree["tree_structure"], names)
-        for tree in lightgbm.train(settings, data, _TREES).dump_model()["tree_info"]
-    ]
+    data = lightgbm.Dataset(table[used], np.zeros(len(used)))
+    return lightgbm.train(_SETTINGS | {"objective": objective}, data, _TREES)
 
 
 def _plain(node, names):

@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from collections import defaultdict
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from statistics import fmean
 
 import numpy as np
 
-FINE = 0.5
-"""The worth of what is no fault to show, such as the page's picture."""
+from benchmarks.weights.examples import FINE, Example
+
 _NUMBER = re.compile(r"\d(?:[\d.,' ]*\d)?")
 
 
@@ -88,13 +88,15 @@ class Truth:
 
     def examples(self, survey):
         """The page's table, and that of each wanted list for which there is a candidate."""
-        yield Example(survey, list(self._items(survey.candidates)))
+        if survey.candidates:
+            yield Example(survey, list(self._items(survey.candidates)))
         for name, rows in self.rows.items():
             offers = [(_rows_held(each.texts, rows), each) for each in survey.candidates if each.records]
             held, records = max(offers, key=lambda offer: offer[0], default=(0, None))
             if held > 0.8 and self._table["lists"][name]["want"]:
                 inner = survey.of_records(records)
-                yield Example(inner, list(self._columns(name, inner, survey.units.pages)))
+                if inner.candidates:
+                    yield Example(inner, list(self._columns(name, inner, survey.units.pages)))
 
     def _items(self, candidates):
         for name, column in self.fields.items():
@@ -134,60 +136,3 @@ def _is_several(column):
     return fmean(len(each) > 1 for each in column.values()) > 0.2
 
 
-class Example:
-    """The candidates for one table, with what its truth says of them."""
-
-    def __init__(self, survey, items):
-        self.survey, self.items = survey, items
-        self.worth = np.zeros(len(survey.candidates))
-        """For each candidate, how much a person wants it as a column."""
-        self.contests = []
-        """For each item: the right candidates, those that would take its text from them, and its worth."""
-        wanted = np.zeros(len(survey.candidates), bool)
-        for worth, agreements in items if survey.candidates else ():
-            self.worth = np.maximum(self.worth, worth * np.clip((agreements - 0.3) / 0.4, 0, 1))
-            wanted |= (worth == 1) & (agreements > max(0.6, agreements.max() - 0.1))
-        for worth, agreements in items if survey.candidates else ():
-            right = np.flatnonzero(agreements > max(0.6, agreements.max() - 0.05))
-            right = [n for n in right if survey.candidates[n].claims]
-            if right:
-                overlapping = self._overlapping(max(right, key=agreements.__getitem__))
-                wrong = np.flatnonzero(overlapping & ~wanted & (agreements < agreements.max() - 0.1))
-                if len(wrong) and (worth == 1 or not (overlapping & wanted).any()):
-                    self.contests.append((np.array(right), wrong, worth**2))
-
-    @cached_property
-    def _claims(self):
-        return (
-            np.array(
-                [(n, start, end) for n, each in enumerate(self.survey.candidates) for _, start, end in each.claims], int
-            )
-            .reshape(-1, 3)
-            .T
-        )
-
-    @cached_property
-    def share_wanted(self):
-        """For each candidate, how much of its text is that of columns which a person wants."""
-        candidates, units = self.survey.candidates, self.survey.units
-        marks = np.zeros(len(units.recurrence) + 1)
-        for n in np.argsort(self.worth):
-            for _, start, end in candidates[n].claims if self.worth[n] >= FINE else ():
-                marks[start + 1 : end + 1] = self.worth[n]
-        (owners, starts, ends), before = self._claims, marks.cumsum()
-        shared, sizes = (
-            np.bincount(owners, each, len(candidates)) for each in (before[ends] - before[starts], ends - starts)
-        )
-        return np.minimum(1, shared / np.maximum(sizes, 1))
-
-    def _overlapping(self, number):
-        owners, starts, ends = self._claims
-        marks = np.zeros(len(self.survey.units.recurrence) + 1, np.int32)
-        for _, start, end in self.survey.candidates[number].claims:
-            marks[start + 1 : end + 1] = 1
-        before, count = marks.cumsum(), len(self.survey.candidates)
-        shared, sizes = (
-            np.bincount(owners, before[ends] - before[starts], count),
-            np.bincount(owners, ends - starts, count),
-        )
-        return shared > 0.15 * np.minimum(sizes, sizes[number])

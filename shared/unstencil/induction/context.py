@@ -38,10 +38,6 @@ class Context:
         self._tops = {scope for scope in units.scopes if units.are_records}
 
     @cached_property
-    def known_subjects(self) -> Counter[str]:
-        return Counter(filter(None, self.subjects))
-
-    @cached_property
     def hosts(self) -> set[str]:
         """The site's own, by its pages' addresses and by where most of their links lead."""
         page = self.units.pages[0]

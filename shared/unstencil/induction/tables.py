@@ -19,7 +19,7 @@ from unstencil.induction.naming import Names, slug
 from unstencil.induction.naming.ideas import Ideas
 from unstencil.induction.selection.cover import SHOWN, Column, Cover
 from unstencil.induction.selection.duplicates import merge_echoes
-from unstencil.induction.selection.features import Features, Measurer
+from unstencil.induction.selection.features import Features, measure
 from unstencil.induction.selection.model import Model
 from unstencil.induction.units import Units, spread
 from unstencil.values import infer_type
@@ -51,11 +51,11 @@ class Survey:
     @cached_property
     def candidates(self) -> list[Candidate]:
         found = merge_echoes(propose(self.slots, regions=self.regions), self.context)
-        return merge_echoes(list(with_cuts(found, self.units)), self.context) if self.regions else found
+        return merge_echoes(list(with_cuts(found, self.context)), self.context) if self.regions else found
 
     @cached_property
     def features(self) -> list[Features]:
-        return list(map(Measurer(self.context, self.candidates).features, self.candidates))
+        return measure(self.candidates, self.context)
 
     def of_records(self, records: Candidate, count: int = _RECORDS) -> Survey:
         units, chosen = self.units, spread(records.scopes, count)

@@ -10,11 +10,12 @@ from unstencil.induction.candidates.attributes import attributes
 from unstencil.induction.candidates.by_label import by_label, lend_labels
 from unstencil.induction.candidates.by_path import by_path
 from unstencil.induction.candidates.candidate import Candidate, Reading
-from unstencil.induction.candidates.cuts import parts, trimmed
+from unstencil.induction.candidates.cuts import parts, trimmed, without_opening_words
 from unstencil.induction.candidates.prose import prose
 from unstencil.induction.candidates.records import is_paragraphs, lists
 from unstencil.induction.candidates.slots import Slots
-from unstencil.induction.lexicon import HEADINGS
+from unstencil.induction.context import Context
+from unstencil.induction.lexicon import HEADINGS, role_in, words_in
 from unstencil.induction.units import NEARLY_ALL, Units, spread
 from unstencil.wrappers.rules.regions import tidy
 from unstencil.wrappers.rules.tree import Rule
@@ -23,6 +24,7 @@ _MIN_CONTIGUITY = 0.45
 """Several values with more other text than their own between them are a column of some list, or unrelated."""
 _RARE = 0.15
 """What fewer of the units have is a field only if it is a labelled row among others. Else it is left to its parent."""
+_CHANGING = ("availability", "stock", "author", "brand", "vendor", "category", "location", "venue", "company")
 _MAX_NODES = 8
 """A text of more nodes than this is divided by its elements, and needs no cuts."""
 
@@ -39,8 +41,9 @@ def propose(slots: Slots, *, regions: bool) -> list[Candidate]:
     return found
 
 
-def with_cuts(candidates: Sequence[Candidate], units: Units) -> Iterator[Candidate]:
+def with_cuts(candidates: Sequence[Candidate], context: Context) -> Iterator[Candidate]:
     """The candidates without the template's words, and the parts of those that may hold several values."""
+    units, headings = context.units, set(context.headings)
     whole = {each.claims[0] for each in candidates if each.claims and each.rule.read == "@title"}
     for each in candidates:
         if each.claims and each.claims[0] in whole and each.rule == Rule(each.rule.path):
@@ -50,6 +53,10 @@ def with_cuts(candidates: Sequence[Candidate], units: Units) -> Iterator[Candida
             continue
         value = trimmed(each, units)
         value.echoes = each.echoes
+        if each.slot.first not in headings:
+            yield from without_opening_words(value, units)
+        elif value is not each and each.slot.first.tag in HEADINGS:
+            yield each  # The template's words may be part of a title.
         if not _may_hold_parts(each, units):
             yield value
         elif is_address(each, units):
@@ -73,7 +80,7 @@ def _by_slot(slots: Slots) -> Iterator[Candidate]:
             if each.texts:
                 yield from [each] * (not (each.reading is Reading.SEVERAL and is_paragraphs(each)))
                 yield from prose(each, units)
-        if not units.are_records:
+        if not units.are_records and slot.first.tag not in ("meta", "link", "title"):
             yield from (
                 each for each in lists(found[0], units) if each.texts and each.contiguity(units) >= _MIN_CONTIGUITY
             )
@@ -99,8 +106,17 @@ def _may_be_data(candidate: Candidate, units: Units) -> bool:
         return bool(is_told) or (units.are_records and candidate.distinct > 1)
     if candidate.distinct > 1 or (is_fact and candidate.length <= 200):
         return True
-    is_badge = candidate.reading is Reading.ELEMENT and candidate.slot.alone and candidate.length < 30
-    return bool(is_badge) and len(candidate.texts) < NEARLY_ALL * len(units)
+    if candidate.reading is not Reading.ELEMENT or candidate.length >= 30:
+        return False
+    is_badge = candidate.slot.alone and len(candidate.texts) < NEARLY_ALL * len(units)
+    return bool(is_badge) or _may_vary_elsewhere(candidate)
+
+
+def _may_vary_elsewhere(constant: Candidate) -> bool:
+    """The pages of one day, one author or one shelf share values that the site's other pages do not."""
+    if constant.slot.parent is None or constant.slot.by_place > 1 or constant.examples[0].endswith((":", "：")):
+        return False
+    return constant.shape in ("date", "money") or role_in(words_in(constant.slot.first.get("class", ""))) in _CHANGING
 
 
 def _is_translated(candidate: Candidate, units: Units) -> bool:

@@ -104,7 +104,6 @@ class Candidate:
     """Other rules that read the same values."""
     may_be_in_prose: bool = False
     """A heading, or a labelled value that most units have, is a column though a long text holds it."""
-    is_main_text: bool = False
     is_struck: bool = False
     """An old price is no part of the text around it, and so is in no other reading's way."""
     rank: float = 0.0

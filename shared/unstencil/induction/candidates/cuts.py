@@ -10,7 +10,7 @@ from itertools import islice
 
 from unstencil.induction.candidates.candidate import Candidate, Label, LabelForm, Reading
 from unstencil.induction.candidates.records import is_ingredients
-from unstencil.induction.lexicon import AUTHOR_LABELS, QUALIFYING_WORDS, UNIT_WORDS
+from unstencil.induction.lexicon import AUTHOR_LABELS, JOINING_WORDS, QUALIFYING_WORDS, UNIT_WORDS
 from unstencil.induction.units import NEARLY_ALL, Units
 from unstencil.values import CURRENCY, PIECES, UNSPACED, Date, usual_shape
 from unstencil.wrappers.rules.regions import Cut, tidy
@@ -108,6 +108,20 @@ def trimmed(whole: Candidate, units: Units) -> Candidate:
         value.label = Label(words, LabelForm.AFFIX, whole.slot.first, prefix.rstrip()[-1:] in (":", "："))
         value.label.value_length = value.length
     return value
+
+
+def without_opening_words(value: Candidate, units: Units) -> Iterator[Candidate]:
+    """Words that begin every value may be a label with no colon, as in "Published 3 May", or the values' own."""
+    is_short_text = value.claims and value.rule.take == "first" and value.length < 80 and not value.rule.joined
+    if not is_short_text or value.label or value.distinct < 3 or value.slot.first.tag == "title":
+        return
+    words = shared_edges(value.examples)[0].rpartition(" ")[0]
+    is_label = words[:1].isupper() and words.replace(" ", "").isalpha() and words.count(" ") < 3
+    if is_label and words.casefold() not in JOINING_WORDS | QUALIFYING_WORDS:
+        rest = value.region([Cut("strip", words)], units)
+        if rest.texts:
+            rest.label = Label(words, LabelForm.AFFIX, value.slot.first, value_length=rest.length)
+            yield rest
 
 
 def _own_opening(whole: Candidate, units: Units) -> str:

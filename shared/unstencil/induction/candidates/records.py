@@ -108,10 +108,10 @@ def _layout_of(table: Element, units: Units) -> Layout | None:
         )
         return is_words and (is_bold or (units.can_compare and 3 * units.varying(start, end) < end - start))
 
-    if len(rows) < 2 or not is_header(rows[0]):
-        return None
     if len(rows) > 2 and len(rows[1]) > len(rows[0]) and is_header(rows[1]):
         return "table-under-second-row"
+    if len(rows) < 2 or not is_header(rows[0]):
+        return None
     return None if is_header(rows[1]) or len(rows[1]) != len(rows[0]) else "table-under-first-row"
 
 

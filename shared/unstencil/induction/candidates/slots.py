@@ -33,6 +33,7 @@ _MAX_CHAIN = 4
 """A path names so many elements between its anchor and its end. With more, it looks anywhere below the anchor."""
 _ANCHOR_TAGS = frozenset({"body", "head", "main", "article", "h1", "title", "time", "address", "pre", "h2", "h3"})
 _NO_SLOTS = UNSEEN_TAGS - {"svg"} | {"ruby", "rb", "sup", "sub", "wbr"}
+_RECORD_TAGS = ("tr", "li", "div", "table", "article", "section")
 _ITEM_TAGS = ("li", "p", "img")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
@@ -337,6 +338,7 @@ class Slots:
 
         left = together.members
         self._add_alternate(slot, step, together)
+        self._add_holders(slot, step, together)
         is_long = len(left) > 2 * _FEW * len(together.by_unit)
         if step.tag == "tr" and len(left[len(left) // 2].element) > 4:
             return  # The rows of a table of data.
@@ -380,6 +382,22 @@ class Slots:
             for marker in sorted(first - second, key=lambda each: (weakness(each), each))[:1]:
                 test = step._replace(has=marker)
                 self._add(slot.below(test, [each for each in together.members if passes(test, each.element)]))
+
+    def _add_holders(self, slot: Slot, step: Step, together: Slot) -> None:
+        """Records among headers, adverts and spacers of their own tag are told by something that each holds once."""
+        members, builds = together.members, self.units.builds
+        if step.tag not in _RECORD_TAGS or len(members) < 3 * len(together.by_unit):
+            return
+        tried = spread(members, 24)
+        held = (
+            Counter(m for one in islice(each.iterdescendants(), 40) for m in builds[one].markers) for _, each in tried
+        )
+        counts = Counter(marker for own in held for marker, n in own.items() if n == 1 and weakness(marker) < 3)
+        for marker, count in counts.most_common(1):
+            if 0.25 * len(tried) <= count < len(tried):
+                test = step._replace(has=marker)
+                if _is_many(own := [each for each in members if passes(test, each.element)]):
+                    self._add(slot.below(test, own))
 
     def _one_a_unit(
         self, members: list[Member], left: list[Member], keys_of: Callable[[Element], Iterable[K]]

@@ -16,9 +16,9 @@ from unstencil.induction.selection.duplicates import Originals
 from unstencil.induction.units import OWN, RECURRING
 from unstencil.wrappers.columns import Reason
 
-SHOWN = 0.3
+SHOWN = 0.36
 """The score from which a column is shown."""
-_SHOWN_UNSEEN = 0.42
+_SHOWN_UNSEEN = 0.45
 """The same for what stands only in the markup, of which a reader misses less."""
 _LONG = 300
 _OVERLAP = 0.15

@@ -2,12 +2,12 @@
 
 `weights.json` has trees for four questions about a candidate:
 
-- `first`: of the readings that compete for its text, does it come first?
-- `right`: given that its text is wanted, is this how a person would read it?
+- `first`: of the readings that compete for its text, does it come first? That is its rank.
 - `text`: is its text wanted, in whatever reading?
+- `wanted`: is it wanted as it is?
 - `column`: given that it wins its text, is it a column that a person would keep?
 
-The first two make its rank, and the last three its relevance. Each errs in its own way, so together they err less.
+The last three make its relevance. Each errs in its own way, so together they err less.
 A tree is a weight, or `[feature, limit, tree if at most the limit, tree if above]`.
 """
 
@@ -28,7 +28,7 @@ from unstencil.induction.selection.features import Features
 from unstencil.induction.selection.ranks import constrain_ranks
 from unstencil.induction.selection.relevance import constrain_relevance
 
-QUESTIONS = ("first", "right", "text", "column")
+_RELEVANCE = ("text", "wanted", "column")
 
 
 class _Trees:
@@ -61,32 +61,22 @@ class _Trees:
 
 class Model:
     def __init__(self, weights: Mapping[str, Any]) -> None:
-        self._columns = {"rank": 0}
-        self._first, self._right, self._text, self._column = (
-            _Trees(weights[each], self._columns) for each in QUESTIONS
-        )
+        self._columns: dict[str, int] = {}
+        self._first = _Trees(weights["first"], self._columns)
+        self._relevance = _Trees([tree for each in _RELEVANCE for tree in weights[each]], self._columns)
 
     def score(self, candidates: Sequence[Candidate], measured: Sequence[Features]) -> None:
-        """Set each candidate's rank, and then its relevance, which depends on that. A feature that it lacks is 0."""
+        """Set each candidate's rank and relevance. A feature that it lacks is 0."""
         table = np.zeros((len(measured), len(self._columns) + 1), np.float32)
         column_of, spare = self._columns.get, len(self._columns)
         for row, features in zip(table, measured, strict=True):
             row[[column_of(name, spare) for name in features]] = list(features.values())
+        chances = 1 / (1 + np.exp(-self._relevance.log_odds(table) / len(_RELEVANCE)))
+        for each, rank, chance in zip(candidates, self._first.log_odds(table).tolist(), chances.tolist(), strict=True):
+            each.rank, each.relevance = rank, chance
         known = {each: defaultdict(float, features) for each, features in zip(candidates, measured, strict=True)}
-        right = self._right.log_odds(table)
-        for candidate, rank in zip(candidates, (self._first.log_odds(table) + 0.7 * right).tolist(), strict=True):
-            candidate.rank = rank
         constrain_ranks(known)
-        table[:, 0] = [each.rank for each in candidates]
-        wanted = np.sqrt(_chance(self._text.log_odds(table)) * _chance(self._column.log_odds(table)))
-        doubted = wanted * np.minimum(1, 2 * _chance(right)) ** 0.3
-        for candidate, sure, unsure in zip(candidates, wanted.tolist(), doubted.tolist(), strict=True):
-            candidate.relevance = unsure if candidate.claims else sure
         constrain_relevance(known)
-
-
-def _chance(log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
-    return np.asarray(1 / (1 + np.exp(-log_odds)))
 
 
 @cache

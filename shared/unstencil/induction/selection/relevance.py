@@ -8,8 +8,8 @@ from statistics import median
 
 from unstencil.induction.candidates.candidate import Candidate, Reading
 from unstencil.induction.selection.features import Features
-from unstencil.induction.selection.listness import LIST
-from unstencil.induction.selection.ranks import Known, is_heading, is_named_text, is_trail
+from unstencil.induction.selection.features.listness import LIST
+from unstencil.induction.selection.ranks import Known, is_trail
 
 _SHOWN = 0.5
 _FURNITURE = ("zone.navigation", "zone.footer", "zone.sharing", "zone.related", "zone.apart", "zone.control")
@@ -18,7 +18,7 @@ _NO_PROPERTIES = ("", *"item itemListElement position name url logo mainEntityOf
 
 
 def constrain_relevance(known: Known) -> None:
-    has_heading = any(is_heading(each, has) for each, has in known.items())
+    has_heading = any(has["heading.itself"] > 0.6 and not has["tag.title"] for has in known.values())
     is_nameless = not any(each.claims and has["shape.words"] and has["variety"] > 0.5 for each, has in known.items())
     are_records = any(has["of_records"] for has in known.values())
     usual = {_best(Reading.IMAGE, known), _best(Reading.LINK, known) if are_records else None}
@@ -49,9 +49,7 @@ def _is_content(has: Features) -> bool:
 
 
 def _is_plainly_data(candidate: Candidate, has: Features) -> bool:
-    """The main text, microdata, a rating that is drawn, a badge or an old price, and the only link to somewhere."""
-    if candidate.is_main_text or (is_named_text(has) and candidate.distinct > 2):
-        return True
+    """Microdata, a rating that is drawn, a badge or an old price, and the only link to somewhere."""
     if candidate.claims:
         is_near = has["of_records"] or (abs(has["heading.distance"]) < 8 and has["heading.levels"] < 5)
         is_badge = has["constant"] and not candidate.label and not has["linked"] and not has["action"]

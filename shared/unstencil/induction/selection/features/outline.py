@@ -11,9 +11,9 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from statistics import fmean
 
-from unstencil.induction.candidates.candidate import Candidate, Claim, Label, LabelForm
+from unstencil.induction.candidates.candidate import Candidate, Claim, Label, LabelForm, Reading
 from unstencil.induction.lexicon import HEADINGS
-from unstencil.induction.selection.listness import LIST, Listness
+from unstencil.induction.selection.features.listness import LIST, Listness
 from unstencil.induction.units import Units, spread
 from unstencil.values import infer_type
 
@@ -54,6 +54,12 @@ class Outline:
                 self.value_lengths[start:end] = bytes([end - start if end - start < 200 else 0]) * (end - start)
         self.headed = {each for each in headed if 2 * len(each.texts) >= len(units) and not self._spans_headings(each)}
         _mark(self.sections, [(each, 1) for each in self.headed])
+        self.labels, self.named = bytearray(size), bytearray(size)
+        """1 for each character of a marked label, and of a short value whose element has a name that no other has."""
+        for each in (each for each in candidates if each.distinct > 1):
+            for _, start, end in each.label.claims if each.label and each.label.is_marked else ():
+                self.labels[start:end] = b"\1" * (end - start)
+        _mark(self.named, [(each, 1) for each in candidates if _is_named_value(each)])
         self.typed = bytearray(size)
         """For each character of an amount, a date or the like, the length of that whole value."""
         short = (each for each in candidates if each.claims and each.length < 40 and each.rule.take == "first")
@@ -116,6 +122,11 @@ def _is_cell(value: Candidate) -> bool:
     return bool(
         value.label and value.label.form is LabelForm.NEXT and value.label.is_marked and value.distinct > 1 and is_short
     )
+
+
+def _is_named_value(value: Candidate) -> bool:
+    is_whole = value.reading is Reading.ELEMENT and len(value.slot.first) <= 2
+    return bool(value.slot.alone) and is_whole and value.distinct > 1 and value.length < 150
 
 
 def _is_heading(label: Label, units: Units) -> bool:

@@ -33,9 +33,7 @@ class Listness(dict[Candidate, float]):
         self._openings[""] = 0
         super().__init__((each, self._of(each)) for each in candidates if each.records)
         strong = [each for each, share in self.items() if share >= LIST]
-        self.groups = {outer for outer in strong if any(_is_grouped_by(inner, outer) for inner in strong)}
-        """The lists whose records are only rows or groups of another's."""
-        self.update(dict.fromkeys(self.groups, 0))
+        self.update({outer: 0 for outer in strong if any(_is_grouped_by(inner, outer) for inner in strong)})
 
     def likeness(self, slot: Slot) -> float:
         """From 0 to 1: how much the elements agree in what they are built of."""
@@ -116,6 +114,7 @@ def _are_mixed(rows: _Rows, end: int) -> bool:
 
 
 def _is_grouped_by(inner: Candidate, outer: Candidate) -> bool:
+    """Whether the outer records are only rows or groups of the inner ones."""
     if outer.slot.first.tag == "table" and outer.records and outer.records.layout != "elements":
         return False  # The rows under a header are records, however alike their cells are.
     if len(inner.claims) < 1.6 * len(outer.claims) or outer.slot.elements.isdisjoint(inner.slot.first.iterancestors()):

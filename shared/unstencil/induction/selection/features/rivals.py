@@ -32,9 +32,8 @@ class Rivals:
             narrower = sum(a[0] <= b[0] and b[1] <= a[1] for a, b in both)
             if wider + narrower < len(both) * 0.8:
                 continue
-            kind = "several" if rival.rule.take == "all" else "labelled" if rival.label else "other"
             shares = {
-                f"rival.wider.{kind}": wider / len(own) * (not narrower),
+                "rival.wider": wider / len(own) * (not narrower),
                 "rival.narrower": narrower / len(own) * (not wider),
                 "rival.more_units": len(theirs.keys() - own.keys()) / len(theirs) * (own.keys() <= theirs.keys()),
                 "rival.fewer_units": len(own.keys() - theirs.keys()) / len(own) * (theirs.keys() <= own.keys()),
