@@ -134,5 +134,3 @@ def _worth(about):
 
 def _is_several(column):
     return fmean(len(each) > 1 for each in column.values()) > 0.2
-
-

@@ -10,9 +10,9 @@ from math import inf
 from unstencil.dom.document import Document, Element
 from unstencil.dom.text import collapse
 from unstencil.dom.visibility import Look, look_of
-from unstencil.induction.lexicon import HEADINGS, ZONE_WORDS, essence, words_in
+from unstencil.induction.lexicon import HEADINGS, TEASER_HEADING, ZONE_WORDS, essence, words_in
 from unstencil.induction.markers import Build
-from unstencil.induction.units import Units
+from unstencil.induction.units import OWN, Units
 
 Zones = frozenset[str]
 
@@ -87,7 +87,19 @@ class Context:
             look = look_of(element)
             found |= {name for name, each in (("folded", Look.HIDDEN), ("struck", Look.STRUCK)) if each in look}
             zones = self._named[build] = frozenset(found)
+        if build.tag in ("div", "section", "aside") and self._is_box_of_teasers(element):
+            zones |= {"related"}
         return zones | {"apart"} if element in self.units.text.gaps else zones
+
+    def _is_box_of_teasers(self, box: Element) -> bool:
+        """Whether it opens with a heading such as "You may also like", and much of the rest is links."""
+        text = self.units.text
+        start, end = text.spans.get(box, (0, 0))
+        opening = text.text[start : start + 50].partition("\n")[0]
+        if not 0 < len(opening) < min(50, end - start) or not TEASER_HEADING.search(opening):
+            return False
+        is_own = self.units.can_compare and self.units.recurrence[start] == OWN
+        return not is_own and not text.linked[start] and 5 * text.linked.count(1, start, end) > end - start
 
     def _heading(self, unit: int) -> Element | None:
         """The varying text that the page's title has most of. A heading is preferred, and a link or a trail is not."""

@@ -28,7 +28,7 @@ LAYOUT_WORDS = frozenset(
     value view visible white whole wide widget width woocommerce wrap wrapper yellow zinc
     absolute animate base bordered css decoration feature glass gutter head header hover inherit leading line
     max min oddrow evenrow overflow prose relaxed sans serif shrink snug tab tight tracking transition underline
-    unstyled sub num heading detail details""".split()
+    unstyled sub num heading detail details anchor badge block label link links populated styled styles""".split()
 )
 """Words that say how something looks or where it stands, but not what it is."""
 
@@ -44,6 +44,14 @@ ASIDE_WORDS = frozenset(
     similar suggested suggestions trending upsell upsells""".split()
 )
 """Parts that are about other pages."""
+
+TEASER_HEADING = re.compile(
+    r"(?i)\b(?:related|similar|recommended|suggested|featured|popular|trending|latest|recent|(?:might|may) (?:also )?like"
+    r"|also (?:bought|viewed|read)|more (?:from|like|stories|news|articles|recipes)|most (?:read|viewed)|see also)\b"
+    r"|ähnlich|empfehlung|neueste|similaire|récents|lire aussi|relacionad|recomend|correlat|gerelateerd|podobn|polecan"
+    r"|похож|читайте|популярн|рекоменду|terkait|populer|baca juga|liên quan|相关|相關|推荐|推薦|热门|関連|おすすめ|관련"
+)
+"""In the heading of a box about other pages."""
 
 ZONE_WORDS = {
     "navigation": FURNITURE_WORDS - {"footer", "share", "sharing", "social"} | {"<nav>"},

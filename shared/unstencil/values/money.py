@@ -10,7 +10,7 @@ from unstencil.values.magnitudes import LETTER, MYRIADS, WORD
 from unstencil.values.numbers import DIGITS, MARKS, NUMBER, SIGN, amount, are_bracketed, with_minus
 
 CURRENCY = (
-    r"(?:(?:US|CA|AU|NZ|HK|MX|NT|[ACRS])?\$|[€£¥￥₹₽₩₺₴₪₫฿₱₦円元]"
+    r"(?:(?:US|CA|AU|NZ|HK|MX|NT|[ACRS])?\$|[€£¥￥₹₽₩₺₴₪₫฿₱₦₸₾₼₡₲₵円元]"
     r"|(?<![^\W\d])(?:USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RON|BGN|RUB|UAH|TRY|INR"
     r"|BRL|MXN|COP|ARS|CLP|ZAR|KRW|SGD|HKD|THB|AED|ILS|kr\.?|Kč|zł|Ft|lei|руб\.?|грн\.?|Rs\.?|Rp|RM)(?![^\W\d]))"
 )

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from unstencil.dom.links import image_address
 from unstencil.induction.candidates.candidate import Candidate, Reading
-from unstencil.induction.candidates.slots import Slot
+from unstencil.induction.candidates.slot import Slot
 from unstencil.induction.units import Units
 from unstencil.wrappers.rules.regions import Cut
 from unstencil.wrappers.rules.tree import Rule

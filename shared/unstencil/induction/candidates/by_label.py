@@ -23,7 +23,8 @@ from unstencil.induction.candidates.candidate import (
     from_claims,
 )
 from unstencil.induction.candidates.inline_labels import inline_labels
-from unstencil.induction.candidates.slots import Slot, Slots
+from unstencil.induction.candidates.slot import Slot
+from unstencil.induction.candidates.slots import Slots
 from unstencil.induction.lexicon import HEADINGS, LABEL_WORDS, words_in
 from unstencil.induction.sample_text import TextNode
 from unstencil.induction.units import Member, Units

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from unstencil.dom.text import BLOCK_TAGS, own_text
 from unstencil.induction.candidates.candidate import Candidate, Claim, Reading, claims_of, claims_up_to, from_claims
-from unstencil.induction.candidates.slots import Slot
+from unstencil.induction.candidates.slot import Slot
 from unstencil.induction.units import Units
 from unstencil.values import shape_of
 from unstencil.values.offers import price_to_pay

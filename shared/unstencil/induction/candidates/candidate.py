@@ -12,7 +12,7 @@ from statistics import median
 from typing import NamedTuple
 
 from unstencil.dom.document import Element
-from unstencil.induction.candidates.slots import Slot
+from unstencil.induction.candidates.slot import Slot
 from unstencil.induction.lexicon import essence
 from unstencil.induction.units import TEMPLATE, Member, Units, spread
 from unstencil.values import Shape, usual_shape

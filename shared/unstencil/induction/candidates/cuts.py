@@ -117,7 +117,8 @@ def without_opening_words(value: Candidate, units: Units) -> Iterator[Candidate]
         return
     words = shared_edges(value.examples)[0].rpartition(" ")[0]
     is_label = words[:1].isupper() and words.replace(" ", "").isalpha() and words.count(" ") < 3
-    if is_label and words.casefold() not in JOINING_WORDS | QUALIFYING_WORDS:
+    is_sentence = value.examples[0].endswith((".", "!"))
+    if is_label and not is_sentence and words.casefold() not in JOINING_WORDS | QUALIFYING_WORDS:
         rest = value.region([Cut("strip", words)], units)
         if rest.texts:
             rest.label = Label(words, LabelForm.AFFIX, value.slot.first, value_length=rest.length)

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from unstencil.dom.document import Element
 from unstencil.induction.candidates.candidate import Candidate, Claim, Label, LabelForm, Reading, claims_of, from_claims
-from unstencil.induction.candidates.slots import Slot, Slots
+from unstencil.induction.candidates.slot import Slot
+from unstencil.induction.candidates.slots import Slots
 from unstencil.induction.units import Member, Units
 from unstencil.values import INLINE_LABEL
 from unstencil.wrappers.rules.elements import label_of

@@ -9,7 +9,7 @@ from dataclasses import replace
 from unstencil.dom.document import Element
 from unstencil.dom.text import INLINE_TAGS
 from unstencil.induction.candidates.candidate import Candidate, Claim, Reading, claims_up_to, from_claims
-from unstencil.induction.candidates.slots import Slot
+from unstencil.induction.candidates.slot import Slot
 from unstencil.induction.lexicon import HEADINGS
 from unstencil.induction.markers import Build
 from unstencil.induction.units import Member, Units

@@ -17,7 +17,7 @@ from unstencil.induction.candidates.candidate import (
     claims_of,
     from_claims,
 )
-from unstencil.induction.candidates.slots import Slot
+from unstencil.induction.candidates.slot import Slot
 from unstencil.induction.lexicon import HEADINGS
 from unstencil.induction.units import Member, Units, spread
 from unstencil.wrappers.rules.elements import Run, Scope, children_of

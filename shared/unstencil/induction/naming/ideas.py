@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, takewhile
 
 from unstencil.dom.document import Element
-from unstencil.induction.candidates.candidate import Candidate, LabelForm, Reading
+from unstencil.induction.candidates.candidate import Candidate, Label, LabelForm, Reading
 from unstencil.induction.candidates.records import is_ingredients
 from unstencil.induction.context import Context
 from unstencil.induction.lexicon import (
@@ -22,12 +22,12 @@ from unstencil.induction.lexicon import (
     role_in,
     words_in,
 )
+from unstencil.induction.naming.contents import linked_names, plain_name, probable_name
 from unstencil.values import PIECES
 from unstencil.values.offers import announces_former_price
 from unstencil.wrappers.rules.elements import name_of
 
 _METADATA_PREFIX = re.compile(r"(?i)^(?:og|twitter|article|product|dc|dcterms|book|music|video|place)[:.]")
-_PRICE_LEVEL = re.compile(r"([$€£¥₩₹])\1{0,4}")
 _SHAPE_WORDS = {"money": "price", "date": "date", "time": "time", "phone": "phone", "email": "email"}
 _FALLBACKS = {"prose": "text", "number": "number", "measure": "amount", "code": "code", "address": "link"}
 _READ_WORDS = {"@href": "link", "image": "image", "@src": "source", "@alt": "alt", "@title": "tooltip"}
@@ -37,12 +37,6 @@ _TAG_WORDS = {
     "address": "address",
     "blockquote": "quote",
 }
-_WRITTEN_AS = (
-    ("category", re.compile(" [>›] ")),
-    ("date", PIECES["date"]),
-    ("year", re.compile(r"^(?:1[89]|20)\d\d$")),
-    ("rating", re.compile(r"(?i)^\d[.,]?\d* ?(?:/|out of) ?(?:5|10)\b")),
-)
 _NO_TEXTS = ("url", "item", "offers", "of page")
 """Microdata that names a link or a group, and not the text within it."""
 _LONG_TEXT = 700
@@ -59,10 +53,16 @@ class Ideas:
         self.title = self._title(texts) or self._title_of_picture(shown, texts)
         prose = [each for each in texts if each.rule.take != "all" and each.length > 80 and each is not self.title]
         self._main_text = max(prose, key=lambda each: each.length * len(each.texts), default=None)
-        is_offer = any(each.shape == "money" for each in texts) or sum(map(self._is_fact, texts)) > 5
         self._ingredients = [each for each in texts if each.claims and is_ingredients(each)]
-        is_long = bool(self._main_text and self._main_text.length > _LONG_TEXT)
-        self._is_article = is_long and not (is_offer or self._ingredients or self._units.are_records)
+        self._is_article = not (self._ingredients or self._units.are_records) and self._reads_as_article(texts)
+
+    def _reads_as_article(self, texts: Sequence[Candidate]) -> bool:
+        """A long main text with few facts beside it, or a shorter one with a date and next to none."""
+        if not self._main_text or any(each.shape == "money" for each in texts):
+            return False
+        facts, length = sum(map(self._is_fact, texts)), self._main_text.length
+        is_dated = any(each.shape == "date" for each in texts)
+        return length > _LONG_TEXT * (1 if facts <= 5 else 5) or (is_dated and facts < 2 and length > _LONG_TEXT / 3)
 
     def stated(self, column: Candidate) -> Iterator[str]:
         """What the page itself calls the value, to its readers or to machines."""
@@ -96,12 +96,13 @@ class Ideas:
         yield from (self._label(each) for each in places)
         if column.whole and column.claims and column.claims[0].start == column.whole.claims[0].start:
             yield self._label(column.whole)  # A label speaks of what stands next to it.
-        yield from (role for role in roles if role not in ("title", "name") or column.length < 120)
+        yield from (role for role in roles if _suits(role, column))
+        yield from linked_names(column)
         if len(self._names_of(column.slot.first)) == 1 and not column.whole and column.is_text:
             yield from self._marker_words(column.slot.first, 0)
         yield from self._by_content(column)
         for each in places:
-            yield from self._marker_words(each.slot.first, 0 if each.whole else 2)
+            yield from self._words_of(self._holders(each, 0 if each.whole else 2))
         if column.label:
             yield column.label.text if column.label.text.count(" ") < 4 else ""
         if column.whole:
@@ -208,6 +209,8 @@ class Ideas:
             return "author"
         if all(word in JOINING_WORDS for word in words) or not any(map(str.isalpha, label.text)):
             return ""
+        if label.claims and self._is_a_step(label):
+            return ""
         parent = label.element.getparent()
         unit = column.claims[0].unit if column.claims else -1
         own = len(label.text) + sum(map(len, column.texts.get(unit, ())))
@@ -215,6 +218,14 @@ class Ideas:
         is_alone_with_it = len(around) <= max(own, len(label.text) + column.length) + 6
         is_sure = label.is_marked or is_alone_with_it or len(label.peers) > 2 or label.form is LabelForm.AFFIX
         return re.sub(r"(?i) icon$", "", label.text) if is_sure else ""
+
+    def _is_a_step(self, label: Label) -> bool:
+        """A link before a value, as in a trail or a row of buttons, does not say what the value is."""
+        _, start, end = label.claims[0]
+        text = self._units.text
+        is_linked = text.linked[start : start + 1] == b"\1" and label.element.tag not in ("th", "td", "dt")
+        has_colon = not {":", "："}.isdisjoint(text.text[start : end + 2])
+        return not has_colon and (is_linked or "trail" in self._context.zones(label.element))
 
     def _roles(self, column: Candidate) -> Iterator[str]:
         """What the value is, by a class of its own or of what closely holds it."""
@@ -225,13 +236,22 @@ class Ideas:
         elif "trail" in self._context.zones(column.slot.first):
             yield "breadcrumbs" if column.rule.take == "all" else "category"
         else:
-            for element in self._wrappers(column.slot.first, 2 + column.slot.many):
+            for element in self._holders(column, 2 + column.slot.many):
                 yield from islice(filter(None, (role_in(words_in(each)) for each in self._names_of(element))), 1)
 
     def _wrappers(self, element: Element, reach: int) -> Iterator[Element]:
         """What a record is called does not tell its columns apart."""
         inner = takewhile(lambda each: each is element or each not in self._records, _with_parents(element, reach))
         return (each for each in inner if each.tag not in ("body", "html", "main"))
+
+    def _holders(self, column: Candidate, reach: int) -> Iterator[Element]:
+        """What holds other values too is named for them all, and does not say what this one is."""
+        units, unit = self._units, column.slot.members[0].unit
+        own = sum(end - start for n, start, end in column.claims if n == unit)
+        for each in self._wrappers(column.slot.first, reach):
+            size = units.varying(*units.text.spans.get(each, (0, 0)))
+            if each is column.slot.first or not own or size <= 2 * own + 3:
+                yield each
 
     def _names_of(self, element: Element) -> list[str]:
         markers = (
@@ -243,8 +263,11 @@ class Ideas:
         return [name.rpartition("__")[2] for name in names if not is_generated(name) and ":" not in name]
 
     def _marker_words(self, element: Element, reach: int) -> Iterator[str]:
+        return self._words_of(self._wrappers(element, reach))
+
+    def _words_of(self, elements: Iterable[Element]) -> Iterator[str]:
         """An element with many classes is styled by them, and they do not say what it is."""
-        for each in self._wrappers(element, reach):
+        for each in elements:
             names = self._names_of(each)
             words = (
                 meaningful_words(name)
@@ -263,8 +286,7 @@ class Ideas:
         )
 
     def _by_shape(self, column: Candidate, roles: Sequence[str]) -> Iterator[str]:
-        if all(map(_PRICE_LEVEL.fullmatch, column.examples)):
-            yield "price range"
+        yield plain_name(column)
         if word := _SHAPE_WORDS.get(column.shape):
             is_old = word == "price" and ("struck" in self._context.zones(column.slot.first) or self._is_former(column))
             yield "old price" if is_old else next((role for role in roles[:1] if role.endswith(f" {word}")), word)
@@ -274,21 +296,15 @@ class Ideas:
             yield "date"
 
     def _by_content(self, column: Candidate) -> Iterator[str]:
-        """What a value is, by where its link leads, where it stands, or how it is written."""
+        """What a value is, by where it stands or how it is written."""
         if not column.is_text:
             return
         element, examples = column.slot.first, column.examples
-        link = element if element.tag == "a" else element.find(".//a")
-        if link is not None and column.length < 60:
-            steps = [*link.get("rel", "").split(), *link.get("href", "").lower().strip("/").split("/")[-2::-1]]
-            for step in steps:
-                singular = re.sub("s$", "", re.sub("ies$", "y", step))
-                yield ROLE_WORDS.get(step if column.rule.take == "all" else singular) or ROLE_WORDS.get(singular, "")
         if is_ingredients(column):
             yield "ingredients"
         if self._ingredients and column.rule.take != "first" and column.length > 60:
             yield "instructions"
-        yield from (name for name, pattern in _WRITTEN_AS if all(map(pattern.search, examples)) and column.length < 80)
+        yield probable_name(column)
         yield _TAG_WORDS.get(str(element.tag), "")
         if column.distinct == 1 and column.length < 25:
             yield examples[0]
@@ -318,6 +334,12 @@ class Ideas:
                     is_template = self._units.recurrence.count(1, start, end) == 0 or not self._units.can_compare
                     return self._units.text.of(earlier) if is_template and end - start < 50 else ""
         return ""
+
+
+def _suits(role: str, column: Candidate) -> bool:
+    if role in ("summary", "description", "abstract", "notes"):
+        return column.length > 25 or not column.is_text
+    return role not in ("title", "name") or column.length < 120
 
 
 def _with_parents(element: Element, count: int) -> Iterator[Element]:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from unstencil.induction.candidates.candidate import Candidate
+from unstencil.induction.candidates.candidate import Candidate, Reading
 from unstencil.induction.selection.features import Features
 from unstencil.induction.selection.features.listness import LIST
 from unstencil.induction.selection.wholes import put_wholes_first
+from unstencil.values import PIECES
+from unstencil.values.offers import price_to_pay
 
 _AGAINST, _FOR = 4.0, 2.0
 """What a misreading loses in rank, and a plain reading gains. A misreading still gets text that nothing else takes."""
+_NUDGE = 0.5
 
 Known = Mapping[Candidate, Features]
 """Each candidate's features. One that it lacks is 0."""
@@ -22,12 +25,75 @@ def constrain_ranks(known: Known) -> None:
         is_usual_fact = (has["is_fact"] or is_named_figure) and has["fill"] >= 0.5 and has["length"] < 7
         candidate.may_be_in_prose = bool(has["is_subject"] or is_usual_fact or (has["itemprop"] and has["length"] < 6))
         candidate.is_struck = has["struck"] > 0.9 and has["in_record"] < LIST
-        candidate.rank += _FOR * (candidate.aspect == "address") - _AGAINST * _is_misreading(candidate, has)
+        candidate.rank += _FOR * (candidate.aspect == "address") + _NUDGE * has["is_fact"] + candidate.relevance
+        candidate.rank += _AGAINST * has["lone_page"] * (has["listness"] >= LIST)
+        if candidate.claims and (_is_a_piece(candidate, has) or _holds_several(candidate, has)):
+            candidate.rank -= _AGAINST
+        elif (has["zone.trail"] and has["many"]) or has["heading.within"]:
+            candidate.rank -= _NUDGE  # A trail's step that varies is the category, and the heading is the title.
+    _put_whole_lists_first(known)
+    _put_bare_prose_first(known)
     put_wholes_first(known)
 
 
-def _is_misreading(candidate: Candidate, has: Features) -> bool:
-    return bool(has["in_typed_value"] or (has["many"] and has["struck"] > 0.1) or is_trail(has))
+def _is_a_piece(candidate: Candidate, has: Features) -> bool:
+    """Of an amount or a date, of a list, or of a sentence."""
+    return bool(has["in_typed_value"]) or _is_in_list(has) or _is_a_step(candidate, has) or _is_stressed(candidate, has)
+
+
+def _is_in_list(has: Features) -> bool:
+    """A list's keys may seem labels: on a lone page, or if they recur. But then all the values are of one sort."""
+    are_keys = has["lone_page"] or (has["peers"] > 1.5 and has["peers.one_shape"] > 0.9)
+    is_one = not (has["many"] or has["joined"] or has["is_subject"] or has["of_records"])
+    return is_one and has["in_record"] >= (LIST if are_keys else 0.95)
+
+
+def _is_stressed(candidate: Candidate, has: Features) -> bool:
+    """Whether it is a bold word of a sentence, or the words after one."""
+    is_by_chance = has["by_place"] or (has["by_label"] and has["fill"] < 0.5 and not has["label.colon"])
+    if not is_by_chance or candidate.slot.first.tag not in ("b", "strong", "em", "i", "mark"):
+        return False
+    return candidate.slot.first.text is not None and any((each.tail or "").strip() for each in candidate.slot.elements)
+
+
+def _is_a_step(candidate: Candidate, has: Features) -> bool:
+    """Whether it is one sentence of a list of them, which some sites give an id each."""
+    first = candidate.slot.first
+    item = next((each for each in (first, first.getparent()) if each is not None and each.tag == "li"), None)
+    if item is None or has["many"] or has["joined"] or has["is_fact"] or has["of_records"]:
+        return False
+    return has["sentences"] > 0.6 and item.getnext() is not item.getprevious() and candidate.reading is Reading.ELEMENT
+
+
+def _holds_several(candidate: Candidate, has: Features) -> bool:
+    """Values with a bar between them, an old price with the new one, the items of a list, or the steps of a trail."""
+    is_separated = has["parts.by.bar"] and has["parts.fill"] > 0.7 and has["parts.steady"] and not has["is_fact"]
+    is_a_sale = candidate.length < 60 and has["digits"] == 1 and all(map(_is_a_sale, candidate.examples))
+    are_items = candidate.slot.first.tag in ("ul", "ol") and has["reading.element"] and has["lines"] > 1.5
+    return bool(is_separated or is_a_sale or are_items or (has["many"] and has["struck"] > 0.1) or is_trail(has))
+
+
+def _is_a_sale(text: str) -> bool:
+    return len(PIECES["money"].findall(text)) > 1 and bool(price_to_pay(text))
+
+
+def _put_whole_lists_first(known: Known) -> None:
+    """A list that comes in groups is one list, and not one for the first group and one for the second."""
+    lists = [each for each, has in known.items() if has["listness"] >= LIST]
+    for whole in (each for each in lists if not each.slot.by_place):
+        groups = (each for each in lists if each.slot.by_place and each.slot.elements < whole.slot.elements)
+        whole.rank = max([whole.rank, *(each.rank + _NUDGE for each in groups)])
+
+
+def _put_bare_prose_first(known: Known) -> None:
+    """A text goes without the template's boxes, and without a byline or the like that is a column itself."""
+    wholes = {each.slot: each for each in known if each.reading is Reading.ELEMENT and not each.rule.cuts}
+    columns = [each for each in known if each.may_be_in_prose or (each.relevance > 0.7 and each.length < 100)]
+    for bare in (each for each in known if each.rule.skip and each.slot in wholes):
+        skipped = {child for child in bare.slot.first if bare.rule.skips(child)}
+        whole = wholes[bare.slot]
+        if known[whole]["template"] > known[bare]["template"] or any(each.slot.first in skipped for each in columns):
+            bare.rank = max(bare.rank, whole.rank + _NUDGE)
 
 
 def is_trail(has: Features) -> bool:

@@ -57,12 +57,19 @@ def _is_plainly_data(candidate: Candidate, has: Features) -> bool:
         return bool(
             is_near and (candidate.is_struck or is_microdata or (is_badge and has["fill"] < 0.7 and has["length"] < 4))
         )
-    is_only_link = has["leads_elsewhere"] and not has["by_place"] and has["variety"] > 0.8 and has["values"] < 1.1
     is_stated = candidate.rule.read in ("@content", "@value", "@datetime") or candidate.slot.first.tag == "link"
     is_microdata = _is_property(candidate) and is_stated and not has["many"] and not has["zone.trail"]
     is_microdata = is_microdata or candidate.slot.first.get("property") == "article:published_time"
-    is_data = is_only_link or is_microdata or candidate.aspect == "rating" or has["of_xml"]
+    is_data = _is_only_link(candidate, has) or is_microdata or candidate.aspect == "rating" or has["of_xml"]
     return bool(is_data and has["fill"] > 0.3 and not has["constant"])
+
+
+def _is_only_link(link: Candidate, has: Features) -> bool:
+    """The page's one copy of another site's address or a document's, behind the template's words or a picture."""
+    is_own = has["variety"] > 0.8 and has["values"] < 1.1 and has["fill"] > 0.3
+    if not (has["leads_elsewhere"] and is_own) or has["by_place"] or has["query"]:
+        return False
+    return len({"".join(each.itertext()).strip() for each in link.slot.elements}) == 1
 
 
 def _is_property(candidate: Candidate) -> bool:
@@ -80,8 +87,8 @@ def _is_plainly_aside(candidate: Candidate, has: Features) -> bool:
     is_an_advert = candidate.label is not None and candidate.label.text.casefold() in ("advertisement", "sponsored")
     if is_an_advert or (is_a_sort_key and candidate.claims) or (has["heading.within"] and has["template"] > 0.6):
         return True
-    is_teaser = (has["label.teaser"] or has["zone.navigation"] * has["zone.related"]) and has["linked"] > 0.3
-    is_teaser = is_teaser and not candidate.records
+    is_teaser = (has["label.teaser"] and has["linked"] > 0.3) or (has["zone.related"] == 1 and has["length"] < 7)
+    is_teaser = is_teaser and bool(candidate.claims) and not has["many"]
     is_phrase = has["has_subject"] > 0.6 and has["length"] < 7 and not has["is_fact"] and not has["tag.title"]
     is_names_link = has["reading.link"] and has["attribute.varying_text"] and not has["of_records"]
     return bool(is_teaser or (is_phrase and candidate.claims and has["tag.heading"]) or is_names_link or is_trail(has))

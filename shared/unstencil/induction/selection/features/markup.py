@@ -9,7 +9,7 @@ from math import log2
 from statistics import fmean
 
 from unstencil.induction.candidates.candidate import Candidate, Reading
-from unstencil.induction.candidates.slots import Slot
+from unstencil.induction.candidates.slot import Slot
 from unstencil.induction.context import Context
 from unstencil.induction.lexicon import HEADINGS, MACHINE_WORDS, ROLE_GROUPS, meaningful_words, role_in, words_in
 from unstencil.induction.markers import Build, weakness

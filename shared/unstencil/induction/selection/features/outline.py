@@ -15,7 +15,7 @@ from unstencil.induction.candidates.candidate import Candidate, Claim, Label, La
 from unstencil.induction.lexicon import HEADINGS
 from unstencil.induction.selection.features.listness import LIST, Listness
 from unstencil.induction.units import Units, spread
-from unstencil.values import infer_type
+from unstencil.values import PIECES, infer_type
 
 _TYPED = ("money", "date", "measure", "number")
 _LONG_LINE = re.compile(r"[^\n]{120,}")
@@ -65,6 +65,8 @@ class Outline:
         short = (each for each in candidates if each.claims and each.length < 40 and each.rule.take == "first")
         for each in sorted(short, key=lambda each: each.length):
             if each.shape in _TYPED and each.shapes[1] > 0.8 and infer_type(each.examples[:4]):
+                if each.shape == "money" and len(PIECES["money"].findall(each.examples[0])) > 1:
+                    continue
                 for _, start, end in each.claims:
                     self.typed[start:end] = bytes([min(255, end - start)]) * (end - start)
 
