@@ -35,7 +35,8 @@ def main():
         made = pool.map(examples_of, [site(seed).write(Path(scratch)) for seed in range(args.generated)], 1)
         generated = [(example, _GENERATED_WEIGHT * weight) for own in made for example, weight in own]
         if args.folds:
-            return _cross_validate(real, generated, args.folds, pool)
+            _cross_validate(real, generated, args.folds, pool)
+            return
     weights = fit([pair for own in real.values() for pair in own] + generated)
     files("unstencil.induction.selection").joinpath("weights.json").write_text(as_json(weights))
     print(f"Fitted on {len(real)} real sites and {args.generated} generated ones.")

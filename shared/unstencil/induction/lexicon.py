@@ -46,8 +46,9 @@ ASIDE_WORDS = frozenset(
 """Parts that are about other pages."""
 
 TEASER_HEADING = re.compile(
-    r"(?i)\b(?:related|similar|recommended|suggested|featured|popular|trending|latest|recent|(?:might|may) (?:also )?like"
-    r"|also (?:bought|viewed|read)|more (?:from|like|stories|news|articles|recipes)|most (?:read|viewed)|see also)\b"
+    r"(?i)\b(?:related|similar|recommended|suggested|featured|popular|trending|latest|recent"
+    r"|(?:might|may) (?:also )?like|also (?:bought|viewed|read)"
+    r"|more (?:from|like|stories|news|articles|recipes)|most (?:read|viewed)|see also)\b"
     r"|ähnlich|empfehlung|neueste|similaire|récents|lire aussi|relacionad|recomend|correlat|gerelateerd|podobn|polecan"
     r"|похож|читайте|популярн|рекоменду|terkait|populer|baca juga|liên quan|相关|相關|推荐|推薦|热门|関連|おすすめ|관련"
 )

@@ -75,7 +75,7 @@ class Listness(dict[Candidate, float]):
         """Labels are the template's words, before or after values of mixed sorts. A list's keys come and go."""
         if not self._units.can_compare:
             return 2 * sum(_is_marked(row[0]) for row in rows) > len(rows) < 2 * len({row[0].text for row in rows})
-        are_prices = all(shape_of(row[-1].text) == "money" and not _is_marked(row[0]) for row in rows)
+        are_prices = all(shape_of(row[-1].text) == "money" and not row[0].text.endswith(":") for row in rows)
         if are_prices and len(records.claims) >= 3 * len(records.texts):
             return False  # The sizes or the tariffs of a price list recur, as labels do.
         nodes = median(map(len, rows))

@@ -60,15 +60,8 @@ class Outline:
             for _, start, end in each.label.claims if each.label and each.label.is_marked else ():
                 self.labels[start:end] = b"\1" * (end - start)
         _mark(self.named, [(each, 1) for each in candidates if _is_named_value(each)])
-        self.typed = bytearray(size)
+        self.typed = _typed_lengths(candidates, size)
         """For each character of an amount, a date or the like, the length of that whole value."""
-        short = (each for each in candidates if each.claims and each.length < 40 and each.rule.take == "first")
-        for each in sorted(short, key=lambda each: each.length):
-            if each.shape in _TYPED and each.shapes[1] > 0.8 and infer_type(each.examples[:4]):
-                if each.shape == "money" and len(PIECES["money"].findall(each.examples[0])) > 1:
-                    continue
-                for _, start, end in each.claims:
-                    self.typed[start:end] = bytes([min(255, end - start)]) * (end - start)
 
     def main_end(self, unit: int) -> int:
         """Where the unit's longest stretch of prose ends. Its short lines, such as headings, do not break it."""
@@ -116,6 +109,17 @@ class Outline:
         is_pair = parent is not None and len(parent) <= 3 and label.form is not LabelForm.RUN
         is_in_prose = self.prose[label.claims[0].start]
         return len(label.peers) > 2 and (candidate.distinct > 1 or is_pair) and not is_in_prose
+
+
+def _typed_lengths(candidates: Sequence[Candidate], size: int) -> bytearray:
+    lengths = bytearray(size)
+    short = (each for each in candidates if each.claims and each.length < 40 and each.rule.take == "first")
+    for each in sorted(short, key=lambda each: each.length):
+        is_typed = each.shape in _TYPED and each.shapes[1] > 0.8 and infer_type(each.examples[:4])
+        if is_typed and len(PIECES["money"].findall(each.examples[0])) < 2:
+            for _, start, end in each.claims:
+                lengths[start:end] = bytes([min(255, end - start)]) * (end - start)
+    return lengths
 
 
 def _is_cell(value: Candidate) -> bool:
