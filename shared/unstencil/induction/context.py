@@ -127,7 +127,16 @@ class Context:
                 )
                 if weight > most:
                     best, most = element if heading is None else heading, weight
-        return best
+        return self._first_heading(unit) if best is None else best
+
+    def _first_heading(self, unit: int) -> Element | None:
+        """Where all pages have one title, the subject is the first heading that is the page's own."""
+        units = self.units
+        for heading in units.pages[unit].root.iter("h2", "h3") if units.can_compare else ():
+            start, end = units.text.spans.get(heading, (0, 0))
+            if 2 < end - start < 120 and units.recurrence[start] == OWN and not units.text.linked[start]:
+                return heading if self.titles.count(self.titles[unit]) > len(self.titles) / 2 else None
+        return None
 
 
 def _metadata(page: Document, *names: str, title: bool = False) -> str:

@@ -28,7 +28,8 @@ LAYOUT_WORDS = frozenset(
     value view visible white whole wide widget width woocommerce wrap wrapper yellow zinc
     absolute animate base bordered css decoration feature glass gutter head header hover inherit leading line
     max min oddrow evenrow overflow prose relaxed sans serif shrink snug tab tight tracking transition underline
-    unstyled sub num heading detail details anchor badge block label link links populated styled styles""".split()
+    unstyled sub num heading detail details anchor badge block label link links populated styled styles
+    after before danger muted principal rem success swatch tabs warning""".split()
 )
 """Words that say how something looks or where it stands, but not what it is."""
 
@@ -153,6 +154,7 @@ MACHINE_WORDS = frozenset(
 )
 """Keys in scripts and comments that speak of the server or the visit."""
 
+_STYLE_WORDS = frozenset("background bold border font light normal primary secondary text theme".split())
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
 _VOWEL = re.compile("[^b-df-hj-np-tv-xz]")
 _SIGNS = re.compile(r"[\W_]+")
@@ -181,8 +183,9 @@ def role_in(words: tuple[str, ...]) -> str | None:
     place = max((n for n, word in enumerate(words) if word in ROLE_WORDS), default=None)
     if place is None:
         return None
-    if ROLE_WORDS[words[place]] == "color" and (styled := role_in(words[:place])):
-        return styled  # The colour in which a value is shown.
+    is_style = not _STYLE_WORDS.isdisjoint(words) or (words[place] == "color" and role_in(words[:place]))
+    if ROLE_WORDS[words[place]] in ("color", "weight") and is_style:
+        return role_in(words[:place])  # The colour or the type in which a value is shown.
     before = words[place - 1] if place else ""
     is_kept = before in QUALIFIERS or (before and words[place] in ("name", "count") and before not in LAYOUT_WORDS)
     return f"{before} {ROLE_WORDS[words[place]]}" if is_kept else ROLE_WORDS[words[place]]

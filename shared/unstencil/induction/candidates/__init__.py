@@ -15,7 +15,7 @@ from unstencil.induction.candidates.prose import prose
 from unstencil.induction.candidates.records import is_paragraphs, lists
 from unstencil.induction.candidates.slots import Slots
 from unstencil.induction.context import Context
-from unstencil.induction.lexicon import HEADINGS, role_in, words_in
+from unstencil.induction.lexicon import HEADINGS, letters, role_in, words_in
 from unstencil.induction.units import NEARLY_ALL, Units, spread
 from unstencil.wrappers.rules.regions import tidy
 from unstencil.wrappers.rules.tree import Rule
@@ -55,7 +55,7 @@ def with_cuts(candidates: Sequence[Candidate], context: Context) -> Iterator[Can
         value.echoes = each.echoes
         if each.slot.first not in headings:
             yield from without_opening_words(value, units)
-        elif value is not each and each.slot.first.tag in HEADINGS:
+        elif each.slot.first.tag in HEADINGS and letters(value.examples[0]) != letters(each.examples[0]):
             yield each  # The template's words may be part of a title.
         if not _may_hold_parts(each, units):
             yield value

@@ -25,6 +25,11 @@ _TERM_SEPARATORS = (",", "、", "，", "／", "；", ";", "|", "·", " / ")
 _JOINING_WORD = re.compile(r"(?=( [^\W\d_]{1,12} | [@#]))")
 _ENDS_LABEL = re.compile(r"[^\w\s.,'’\"“($#+−-]\s*$|\s[-–]\s*$")
 _OPENS_TRAILER = re.compile(r"\s*(?:[|·•：»›]|:(?!\d))|\s+[-–—/]\s|\n")
+_ENDS_IN_VALUE = re.compile(
+    r"(?i)(?:\d\)?|https?://\S*|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]{0,4}(?:ary|ber)|ch|il|e|y|ust)?\.?)"
+    r" ?$"
+)
+"""An area code, an address's scheme or a month is the value's, though the whole sample shares it."""
 _FIGURES = ("number", "money", "date", "time", "measure", "code", "phone")
 _INDIVISIBLE = ("address", "email", "money", "time", "phone", "number")
 _MAX_PARTS = 6
@@ -93,6 +98,8 @@ def trimmed(whole: Candidate, units: Units) -> Candidate:
     )
     if not all(value.startswith(prefix) for value in values) and not _ENDS_LABEL.search(prefix):
         prefix = ""
+    if _ENDS_IN_VALUE.search(prefix):
+        prefix = prefix[: max(map(prefix.rfind, ":：\n")) + 1] if "/" not in prefix else ""
     is_bracketed = _BRACKETS.get(prefix.rstrip()[-1:]) == suffix.lstrip()[:1]
     if whole.aspect == "rating" and whole.rule.read == "@class":
         prefix = prefix[: prefix.rfind(" ") + 1]  # The type reads `rating-45` by its word.
@@ -118,6 +125,7 @@ def without_opening_words(value: Candidate, units: Units) -> Iterator[Candidate]
     words = shared_edges(value.examples)[0].rpartition(" ")[0]
     is_label = words[:1].isupper() and words.replace(" ", "").isalpha() and words.count(" ") < 3
     is_sentence = value.examples[0].endswith((".", "!"))
+    is_label = is_label and not _ENDS_IN_VALUE.search(words)
     if is_label and not is_sentence and words.casefold() not in JOINING_WORDS | QUALIFYING_WORDS:
         rest = value.region([Cut("strip", words)], units)
         if rest.texts:
@@ -190,7 +198,7 @@ def parts(whole: Candidate, units: Units, depth: int = 0) -> Iterator[Candidate]
             if not depth and mark_is_line:
                 yield from parts(part, units, depth + 1)
     for kind in ("date", "money") if whole.shapes[1] < 1 or whole.shape not in ("date", "money") else ():
-        if sum(bool(PIECES[kind].search(each)) for each in whole.examples) >= NEARLY_ALL * len(whole.examples):
+        if sum(len(PIECES[kind].findall(each)) == 1 for each in whole.examples) >= NEARLY_ALL * len(whole.examples):
             piece = whole.part([Cut("take", kind)], units)
             is_all = all(
                 units.varying(*a[1:]) <= b.end - b.start for a, b in zip(whole.claims, piece.claims, strict=False)

@@ -123,7 +123,7 @@ class Siblings:
         start, end = self.units.text.spans[element]
         for node in self.units.nodes_in(start, min(end, start + 4)):
             if label := as_label(node.text):
-                return [label] if end - start > len(label) + 1 else []
+                return [label] if end - start > len(label) + 1 and not label.rstrip(".)").isdecimal() else []
         return []
 
     def _held_markers(self, element: Element) -> Iterable[Marker]:

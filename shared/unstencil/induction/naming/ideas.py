@@ -37,7 +37,7 @@ _TAG_WORDS = {
     "address": "address",
     "blockquote": "quote",
 }
-_NO_TEXTS = ("url", "item", "offers", "of page")
+_NO_TEXTS = ("url", "item", "offers", "of page", "list element")
 """Microdata that names a link or a group, and not the text within it."""
 _LONG_TEXT = 700
 """A main text of so many characters is an article's body, unless the page offers something for a price."""
@@ -160,7 +160,14 @@ class Ideas:
             )
 
         best = max(single, key=agreement, default=None)
-        return best if best and agreement(best) > 0.3 * len(subjects) else None
+        return best if best and agreement(best) > 0.3 * len(subjects) else self._first_name(single)
+
+    def _first_name(self, texts: Sequence[Candidate]) -> Candidate | None:
+        """Without a heading, a page opens with its subject: some words of its own, with no label."""
+        usual = [each for each in texts if each.claims and each.distinct > 0.8 * len(self._units) > 2]
+        first = min(usual, key=lambda each: each.claims[0].start, default=None)
+        is_name = first and first.shape == "words" and first.length < 80 and not self._is_fact(first)
+        return first if first and is_name and set(self._roles(first)) <= {"title", "name"} else None
 
     def _title_of_picture(self, shown: Sequence[Candidate], texts: Sequence[Candidate]) -> Candidate | None:
         if not self._units.are_records or any(each.shape == "words" for each in texts):
@@ -209,7 +216,7 @@ class Ideas:
             return "author"
         if all(word in JOINING_WORDS for word in words) or not any(map(str.isalpha, label.text)):
             return ""
-        if label.claims and self._is_a_step(label):
+        if (label.claims and self._is_a_step(label)) or self._is_trail_start(column):
             return ""
         parent = label.element.getparent()
         unit = column.claims[0].unit if column.claims else -1
@@ -218,6 +225,10 @@ class Ideas:
         is_alone_with_it = len(around) <= max(own, len(label.text) + column.length) + 6
         is_sure = label.is_marked or is_alone_with_it or len(label.peers) > 2 or label.form is LabelForm.AFFIX
         return re.sub(r"(?i) icon$", "", label.text) if is_sure else ""
+
+    def _is_trail_start(self, column: Candidate) -> bool:
+        label = column.label
+        return bool(label and not label.is_marked and "trail" in self._context.zones(column.slot.first))
 
     def _is_a_step(self, label: Label) -> bool:
         """A link before a value, as in a trail or a row of buttons, does not say what the value is."""

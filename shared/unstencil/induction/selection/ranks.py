@@ -37,8 +37,10 @@ def constrain_ranks(known: Known) -> None:
 
 
 def _is_a_piece(candidate: Candidate, has: Features) -> bool:
-    """Of an amount or a date, of a list, or of a sentence."""
-    return bool(has["in_typed_value"]) or _is_in_list(has) or _is_a_step(candidate, has) or _is_stressed(candidate, has)
+    """Of an amount or a date, of a list, of some paragraphs, or of a sentence."""
+    is_a_paragraph = has["own_text"] and has["sentences"] > 0.6 and candidate.slot.first.find("p") is not None
+    is_in_text = is_a_paragraph or _is_a_step(candidate, has) or _is_stressed(candidate, has)
+    return bool(has["in_typed_value"] or is_in_text or _is_in_list(has))
 
 
 def _is_in_list(has: Features) -> bool:
@@ -69,7 +71,7 @@ def _holds_several(candidate: Candidate, has: Features) -> bool:
     """Values with a bar between them, an old price with the new one, the items of a list, or the steps of a trail."""
     is_separated = has["parts.by.bar"] and has["parts.fill"] > 0.7 and has["parts.steady"] and not has["is_fact"]
     is_a_sale = candidate.length < 60 and has["digits"] == 1 and all(map(_is_a_sale, candidate.examples))
-    are_items = candidate.slot.first.tag in ("ul", "ol") and has["reading.element"] and has["lines"] > 1.5
+    are_items = candidate.slot.first.tag in ("ul", "ol") and has["reading.element"] and has["lines"] > 0.3
     return bool(is_separated or is_a_sale or are_items or (has["many"] and has["struck"] > 0.1) or is_trail(has))
 
 
