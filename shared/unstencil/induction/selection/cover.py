@@ -117,6 +117,8 @@ def without_overlaps(candidates: Sequence[Candidate], size: int) -> list[Candida
         fact = each.label and each.claims and not is_long and (each.label.text, each.claims[0][:2])
         if fact and fact in facts:  # Another reading of a label's value, which runs on into the next line.
             continue
+        if (label := each.label) and not label.is_marked and label.claims and taken[label.claims[0].start] == 1:
+            continue  # Its label is a value that some units happen to share.
         marks = (1,) if each.may_be_in_prose else (1, 2)
         limit = (2 if is_long else 1) * _OVERLAP * sum([end - start for _, start, end in each.claims])
         for _, start, end in each.claims:

@@ -26,12 +26,14 @@ def constrain_ranks(known: Known) -> None:
         candidate.may_be_in_prose = bool(has["is_subject"] or is_usual_fact or (has["itemprop"] and has["length"] < 6))
         candidate.is_struck = has["struck"] > 0.9 and has["in_record"] < LIST
         candidate.rank += _FOR * (candidate.aspect == "address") + _NUDGE * has["is_fact"] + candidate.relevance
+        candidate.rank += _NUDGE * (has["label.affix"] and has["label.length"] > 2 and candidate.distinct > 5)
         candidate.rank += _AGAINST * has["lone_page"] * (has["listness"] >= LIST)
         if candidate.claims and (_is_a_piece(candidate, has) or _holds_several(candidate, has)):
             candidate.rank -= _AGAINST
         elif (has["zone.trail"] and has["many"]) or has["heading.within"]:
             candidate.rank -= _NUDGE  # A trail's step that varies is the category, and the heading is the title.
     _put_whole_lists_first(known)
+    _put_series_first(known)
     _put_bare_prose_first(known)
     put_wholes_first(known)
 
@@ -85,6 +87,19 @@ def _put_whole_lists_first(known: Known) -> None:
     for whole in (each for each in lists if not each.slot.by_place):
         groups = (each for each in lists if each.slot.by_place and each.slot.elements < whole.slot.elements)
         whole.rank = max([whole.rank, *(each.rank + _NUDGE for each in groups)])
+
+
+def _put_series_first(known: Known) -> None:
+    """Links side by side, such as a film's directors, are several values and not one text."""
+    series = {
+        tuple(each.extents): each
+        for each, has in known.items()
+        if each.reading is Reading.SEVERAL and has["linked"] > 0.9 and has["values_vary"] and has["one_shape"] > 0.8
+        if has["contiguity"] > 0.9 and not has["zone.trail"]
+    }
+    for text in (each for each, has in known.items() if each.claims and not has["many"]):
+        if (links := series.get(tuple(text.extents))) and len(links.texts) >= len(text.texts):
+            links.rank = max(links.rank, text.rank + _NUDGE)
 
 
 def _put_bare_prose_first(known: Known) -> None:
