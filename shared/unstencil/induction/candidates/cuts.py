@@ -91,8 +91,8 @@ def trimmed(whole: Candidate, units: Units) -> Candidate:
         return whole  # The template's words are in the label.
     prefix, suffix = shared_edges([value.removeprefix(opening).lstrip(" ") for value in values])
     prefix = opening + " " * (bool(prefix) and values[0][len(opening) :][:1] == " " and bool(opening)) + prefix
-    if not (prefix or suffix):
-        return whole
+    if not (prefix or suffix) or (label and is_its_value and label.is_marked and "\n" in suffix):
+        return whole  # A label speaks of all its lines.
     is_figure = (
         usual_shape(value.removeprefix(prefix).removesuffix(suffix).strip() for value in values[:6])[0] in _FIGURES
     )

@@ -26,15 +26,15 @@ def causes(store, template):
 
 @pytest.mark.parametrize(("every", "expected"), [(12, ["learning"]), (1, ["learning", "growth"])])
 def test_a_large_template_grows_only_for_a_common_field(local, every, expected):
-    template = run(local, books(0, 40))[0].template
-    run(local, (signed(n, every) for n in range(40, 320)))
+    template = run(local, books(0, 150))[0].template
+    run(local, (signed(n, every) for n in range(150, 320)))
     assert causes(local, template) == expected
 
 
 def test_a_rare_field_is_taken_up_once_the_template_has_multiplied(local):
-    template = run(local, books(0, 40))[0].template
+    template = run(local, books(0, 150))[0].template
     seen = []
-    for start, end in pairwise((40, 305, 1110)):
+    for start, end in pairwise((150, 250, 700)):
         run(local, (signed(n, 12) for n in range(start, end)))
         seen.append(causes(local, template))
     assert seen == [["learning"], ["learning", "growth"]]
