@@ -11,6 +11,8 @@ from typing import Any
 from unstencil.dom import Document
 from unstencil.wrappers.columns import Field, Part, noise_last
 from unstencil.wrappers.reading import USUAL_FILL
+from unstencil.wrappers.subject.field_reader import FieldReader
+from unstencil.wrappers.subject.look_alikes import Subject
 from unstencil.wrappers.wrapper import Extraction, Wrapper
 
 _Column = tuple[str, ...]
@@ -58,6 +60,25 @@ def with_old_rules(old: Wrapper, new: Wrapper, names: Collection[str]) -> Wrappe
         return tuple(kept.get(part.id, part) for part in after)
 
     return replace(new, fields=restored(old.fields, new.fields), lists=restored(old.lists, new.lists))
+
+
+def without_cards(old: Wrapper, new: Wrapper, pages: Sequence[Document]) -> Wrapper:
+    """The new version, in which no field finds its further values in the cards of other items."""
+    shown = [[each for each in one.fields if not each.noise and not each.gone] for one in (old, new)]
+    before, after = map(FieldReader, shown)
+    in_cards: set[str] = set()
+    for page in pages:
+        known = {node for each in before.read(page).readings if each for node in each.nodes}
+        subject = Subject(page, known.copy)
+        for field, reading in zip(shown[1], after.read(page).readings, strict=True):
+            further = [each for each in (reading.nodes[:1] if reading and known else ()) if each not in known]
+            in_cards.update(field.name for each in further if subject.is_in_card(each, page.root))
+    published = {each.name for each in shown[0]}
+    fields = (
+        replace(each, noise=True, reason="other_pages") if each.name in in_cards - published else each
+        for each in new.fields
+    )
+    return with_old_rules(old, replace(new, fields=noise_last(fields)), in_cards & published)
 
 
 def without_copies(old: Wrapper, new: Wrapper, pages: Sequence[Document]) -> Wrapper:

@@ -100,6 +100,10 @@ def _learn(
     )
     if isinstance(grown, Failure):
         return None
+    before, after = (_filled(each, [*(old | chosen).values()]) for each in (settled, grown))
+    # A rule that works is given up only for one that finds more.
+    as_good = [each.name for each in settled.fields if not each.noise and after[each.name,] == before[each.name,]]
+    grown = regressions.without_cards(settled, regressions.with_old_rules(settled, grown, as_good), documents)
     grown = regressions.without_copies(settled, grown, documents)
 
     def is_worth_it(new: Wrapper) -> bool:
@@ -107,7 +111,7 @@ def _learn(
         return is_common and _is_better(new, settled, [*(old | chosen).values()])
 
     # What can be gained with no change to an earlier value needs nobody's review.
-    altered = regressions.altered(settled, grown, own.values())
+    altered = regressions.altered(settled, grown, (own | chosen).values())
     safe = regressions.with_old_rules(settled, grown, altered)
     if is_worth_it(safe) and not (altered and regressions.altered(settled, safe, own.values())):
         return safe, list(chosen), []

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from unstencil.dom import Document
-from unstencil.maintenance.drift import Drift, Tally, shows_drift
+from unstencil.maintenance.drift import MIN_PAGES, Drift, Tally, shows_drift
 from unstencil.maintenance.repair import Repair
 from unstencil.model import MIN_PAGES_TO_LEARN
 from unstencil.pipeline import sampling
@@ -164,7 +164,9 @@ def _suspects(case: Case, progress: ReviewMemory) -> tuple[list[Observed], int]:
         return fresh, min(_FRESH_PAGES << min(progress.false_leads, 8), WINDOW)
     suspects = window.misfits
     if any(one.name for one in case.drifts):
-        suspects = _newest_first(suspects, window.odd) or window.pages[: health.RECENT]
+        suspects = _newest_first(suspects, window.odd)
+        if len(suspects) < MIN_PAGES:  # An optional field has gone, and that makes no single page odd.
+            suspects = _newest_first(suspects, window.pages[: health.RECENT])
     if case.has("rejected"):
         return health.distinct(suspects), SAMPLE_SIZE
     return health.distinct(suspects), min(progress.tried_pages // 2, _FRESH_PAGES)

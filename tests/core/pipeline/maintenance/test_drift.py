@@ -252,3 +252,15 @@ def test_a_wrapper_from_few_pages_stays_provisional_when_it_is_repaired(local):
     for numbers, is_provisional in ((range(10), True), (range(10, 30), False)):
         shop.assert_right(run(local, map(redesigned, numbers)))
         assert templates.get(local, DEFAULT, shop.template).health.provisional == is_provisional
+
+
+def test_an_optional_field_is_repaired_although_a_few_pages_are_odd_in_another_way(local):
+    def page(n, label):
+        row = f"<tr><th>{label}</th><td>{phrase(n + 8000, 2)}</td></tr>" * bool(n % 4)
+        return edited(n, ("<tr><th>Pages", f"{row}<tr><th>Pages"), *[(f"£{5 + n}.50", "")] * (n == 45))
+
+    run(local, (page(n, "Binding") for n in range(40)))
+    lines = run(local, (page(n, "Cover") for n in range(40, 60)))
+    assert [line.fields.get("binding") for line in lines] == [
+        phrase(n + 8000, 2) if n % 4 else None for n in range(40, 60)
+    ]

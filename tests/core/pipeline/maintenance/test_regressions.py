@@ -15,7 +15,7 @@ from unstencil.api.stored.replay import start_replay
 from unstencil.cli.actions import versions as cli_versions
 from unstencil.cli.options import StoreAddress
 from unstencil.dom import parse
-from unstencil.maintenance.regressions import altered, without_copies
+from unstencil.maintenance.regressions import altered, without_cards, without_copies
 from unstencil.pipeline.maintenance import versions
 from unstencil.store.collections import DEFAULT
 from unstencil.store.db.database import Store
@@ -141,3 +141,12 @@ def test_growth_shows_no_text_that_is_a_column_with_little_more():
     pages = [parse(book(n, f'<div class="all"><q>{"Words and words " * 9}{n}</q> By Ann</div>')) for n in range(5)]
     text, more = (Field(path, path, Rule(parse_path(path))) for path in ("q", "div.all"))
     assert [one.noise for one in without_copies(Wrapper((text,)), Wrapper((text, more)), pages).fields] == [False, True]
+
+
+def test_growth_takes_no_value_from_the_card_of_another_item():
+    card = '<section><div><a href="/b/{0}">Another book</a><q>Signed {0}</q><i>{0} left</i></div></section>'
+    pages = [parse(book(n, card.format(n))) for n in range(5)]
+    heading, note, stock = (Field(path, path, Rule(parse_path(path))) for path in ("h1", "main > q", "i"))
+    old = Wrapper((heading, note))
+    grown = without_cards(old, Wrapper((heading, replace(note, rule=Rule(parse_path("q"))), stock)), pages)
+    assert [grown.extract(page).fields for page in pages] == [old.extract(page).fields for page in pages]
