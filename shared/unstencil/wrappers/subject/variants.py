@@ -34,6 +34,8 @@ from unstencil.wrappers.subject.look_alikes import Subject
 _TELLING_TAGS = ("h1", "a", "img", "time", "span", "bdi")
 _ON_SALE = re.compile(r"(?i)(?<![a-z])(?:sale|special|deal|now|reduced|discounted|final)(?![a-z])")
 _MAX_SEARCHED = 400
+_MAX_LABELLED = 60
+"""Each row of a long table is a field, and would have all the others' labels read."""
 _NEAR = 2
 
 
@@ -71,11 +73,13 @@ def read_as(
 
 
 def boxed(rule: Rule, boxes: Sequence[Element], subject: Subject) -> Reading | None:
-    last = rule.path[-1]
+    last, box = rule.path[-1], boxes[0]
+    inside = list(islice(box.iterdescendants(None if last.tag == "*" else last.tag), _MAX_SEARCHED))
+    if last.label is not None and len(inside) > _MAX_LABELLED:
+        return None
     found = [
         each
-        for box in boxes[:1]
-        for each in islice(box.iterdescendants(None if last.tag == "*" else last.tag), _MAX_SEARCHED)
+        for each in inside
         if passes(last, each) and not subject.is_in_card(each, box) and (rule.is_for_struck or not _is_former(each))
     ]
     return rule.reading(found, subject.document) if len(found) == 1 else None
