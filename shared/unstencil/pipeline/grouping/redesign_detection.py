@@ -73,7 +73,8 @@ def candidates(scope: StoreScope, own: Shards, changed: Sequence[Changed]) -> tu
     took_urls, found = {now for now, _ in moves}, list[Candidate]()
     learnt = _LearntTemplates(scope)
     for one in sorted(changed, key=lambda one: one.partition):
-        is_new = one.pages and one.sampled < MIN_PAGES_TO_LEARN and one.id not in regrouped
+        # A pinned template is never learnt again, so it would count as new for ever, and be tried with every job.
+        is_new = one.pages and one.sampled < MIN_PAGES_TO_LEARN and one.id not in regrouped and not one.is_pinned
         its = list(_by_refetches(scope, one)) if is_new or one.id in took_urls else []
         if is_new and not its:
             its = list(_by_addresses(scope, one, learnt))

@@ -13,7 +13,7 @@ from unstencil.pipeline import scheduling
 from unstencil.pipeline.batches import BATCH_PAGES
 from unstencil.pipeline.execution import BATCH_ATTEMPTS, perform
 from unstencil.pipeline.jobs import control
-from unstencil.pipeline.maintenance import reviews
+from unstencil.pipeline.maintenance import reviews, versions
 from unstencil.pipeline.stages import unpack
 from unstencil.store import catalog, collections
 from unstencil.store.db import schema
@@ -173,3 +173,10 @@ def test_a_few_odd_pages_are_answered_and_enough_for_a_drift_wait_for_their_revi
     assert (len(review), standing(mature, job)) == (1, ("running", {"pending": 6}))
     drain(mature, review)
     assert standing(mature, job)[0] == "done"
+
+
+def test_a_small_template_that_is_pinned_is_not_tried_as_a_redesign_with_every_job(store):
+    template = lines(store, finish(store, [*restyled([book(50)]), *books(0, 6)]))[0].template
+    versions.pin(store, SHOP, template, pinned=True)
+    job = finish(store, restyled(books(51, 57)))
+    assert {line.template for line in lines(store, job)} == {template}
