@@ -85,7 +85,7 @@ ACTION_WORDS = frozenset(
 """With these, a button or a link asks the reader to do something."""
 
 JOINING_WORDS = frozenset(
-    """a am an and at de der die du el em en et for from il im in la le na of on or the to um und y в на от с
+    """a am an and at de der die du el em en et for from il im in la le na of on or the to um und with y в на от с
     posted""".split()
 )
 """Words that may stand before a value without saying what it is."""

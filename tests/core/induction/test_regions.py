@@ -49,6 +49,21 @@ def test_values_with_a_separator_between_them_are_apart():
     assert values_of(lambda n: f"{MAKERS[n]} · {TOWNS[n]}") == ["Lu Fenn", "Louth"]
 
 
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("Published {n}:15 PM, August 2{d}, 2016", "11:15 PM, August 21, 2016"),
+        ("Made of oak in {town}", "Made of oak in Louth"),
+        ("March 1{d} @ {n}:00 am", "March 11 @ 11:00 am"),
+        ("https://doi.example/10.48/{town}", "https://doi.example/10.48/Louth"),
+        ("Fax: (260) 2{n}-29{d}2", "(260) 211-2912"),
+    ],
+)
+def test_opening_words_are_cut_only_if_they_are_a_label(text, value):
+    line = line_of(lambda n: f'<p class="note">{text.format(n=n, d=n % 10, town=TOWNS[n])}</p>')
+    assert [each for name, each in line.fields.items() if name != "title"] == [value]
+
+
 def test_a_code_keeps_the_prefix_that_all_have():
     assert values_of(lambda n: f"SKU-{4000 + n}") == ["SKU-4011"]
 

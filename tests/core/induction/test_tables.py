@@ -48,6 +48,15 @@ def test_a_phrase_around_another_value_and_a_trails_whole_text_are_noise():
     assert "Why we love the Moss Lamp" in line_of(main, all_fields=True).fields.values()
 
 
+def test_metadata_that_repeats_the_title_or_the_price_in_another_form_is_noise():
+    def one(n):
+        head = f"""<meta property="og:title" content="Buy {NAMES[n]} in {TOWNS[n]}">
+            <meta itemprop="price" content="{10 + 7 * n}.5">"""
+        return page(n, f'<p class="price">£{10 + 7 * n}.50</p>', head)
+
+    assert learn(map(one, range(10))).apply(one(UNSEEN)).fields == {"title": "Moss Lamp", "price": "£87.50"}
+
+
 def test_metadata_that_is_escaped_twice_is_read_as_meant():
     pages = [page(n, "", f'<meta name="author" content="{MAKERS[n]} &amp;amp; Co">') for n in range(UNSEEN + 1)]
     assert "Lu Fenn & Co" in learn(pages[:10]).apply(pages[UNSEEN], all_fields=True).fields.values()

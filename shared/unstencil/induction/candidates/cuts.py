@@ -124,7 +124,8 @@ def without_opening_words(value: Candidate, units: Units) -> Iterator[Candidate]
         return
     words = shared_edges(value.examples)[0].rpartition(" ")[0]
     is_label = words[:1].isupper() and words.replace(" ", "").isalpha() and words.count(" ") < 3
-    is_sentence = value.examples[0].endswith((".", "!"))
+    is_phrase = words.rpartition(" ")[2] in JOINING_WORDS and not value.examples[0][len(words) + 1 :][:1].isdigit()
+    is_sentence = is_phrase or value.examples[0].endswith((".", "!"))
     is_label = is_label and not _ENDS_IN_VALUE.search(words)
     if is_label and not is_sentence and words.casefold() not in JOINING_WORDS | QUALIFYING_WORDS:
         rest = value.region([Cut("strip", words)], units)

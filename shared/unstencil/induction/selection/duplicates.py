@@ -15,6 +15,7 @@ from unstencil.induction.units import spread
 _AGREEMENT = 0.7
 """The share of a column's values that another must have too, for it to be a copy."""
 _PIECE = 12
+_FIGURES = ("money", "number")
 _ASIDE = frozenset({"navigation", "footer", "trail", "related", "hidden", "apart", "control", "head", "sharing"})
 
 
@@ -54,6 +55,7 @@ class Originals:
     def __init__(self) -> None:
         self._holders: dict[tuple[int, str], list[Candidate]] = defaultdict(list)
         self._letters: dict[int, list[str]] = defaultdict(list)
+        self._figures: dict[int, set[str]] = defaultdict(set)
 
     def repeats(self, candidate: Candidate) -> bool:
         """Whether its words are those of the columns so far, as a shortened text's or a page title's are."""
@@ -68,6 +70,8 @@ class Originals:
         ):
             return False
         units = spread(list(candidate.texts), 5)
+        if not candidate.claims and candidate.shape in _FIGURES:
+            return all(_figure(candidate.texts[unit][0]) in self._figures[unit] for unit in units)
         known = sum(self._share_known(unit, candidate.texts[unit], candidate) > _AGREEMENT for unit in units)
         return known > _AGREEMENT * len(units)
 
@@ -84,6 +88,8 @@ class Originals:
     def show(self, column: Candidate) -> None:
         for unit, texts in column.texts.items() if column.is_text and not column.records else ():
             self._letters[unit].append(letters(" ".join(texts)[:3000]))
+            if column.shape in _FIGURES:
+                self._figures[unit].add(_figure(texts[0]))
 
     def add(self, column: Candidate) -> None:
         for key in column.keys:
@@ -95,14 +101,16 @@ class Originals:
         shared = Counter(holder for key in keys for holder in self._holders.get(key, ())[:10])
         same = (holder for holder, count in shared.most_common(3) if count >= _AGREEMENT * len(keys))
         is_chance = candidate.is_text and candidate.label and (candidate.distinct < 3 or candidate.length < 3)
-        return (
-            None
-            if is_chance
-            else next(
-                (each for each in same if not _are_different_facts(each, candidate) and not _disagree(each, candidate)),
-                None,
-            )
+        sure = (each for each in same if not is_chance or _label(each) == _label(candidate) is not None)
+        return next(
+            (each for each in sure if not _are_different_facts(each, candidate) and not _disagree(each, candidate)),
+            None,
         )
+
+
+def _figure(text: str) -> str:
+    """The same for `35.0` and `$35.00`."""
+    return "".join(filter(str.isdigit, text)).strip("0")
 
 
 def _disagree(one: Candidate, other: Candidate) -> bool:

@@ -84,14 +84,23 @@ def _is_plainly_aside(candidate: Candidate, has: Features) -> bool:
     if has["lone_page"] and (has["zone.form"] or (has["linked"] > 0.7 and has["nodes"] < 1.7 and not has["tag.h1"])):
         return not has["is_fact"] or bool(has["zone.form"])
     is_a_sort_key = has["zone.apart"] and has["zone.folded"] and has["length"] < 4.5 and not has["is_fact"]
+    if has["reading.part"] and has["constant"] and has["shape.words"]:
+        return True  # The template's words, which a cut has left over.
     is_an_advert = candidate.label is not None and candidate.label.text.casefold() in ("advertisement", "sponsored")
     if is_an_advert or (is_a_sort_key and candidate.claims) or (has["heading.within"] and has["template"] > 0.6):
         return True
     is_teaser = (has["label.teaser"] and has["linked"] > 0.3) or (has["zone.related"] == 1 and has["length"] < 7)
     is_teaser = is_teaser and bool(candidate.claims) and not has["many"]
-    is_phrase = has["has_subject"] > 0.6 and has["length"] < 7 and not has["is_fact"] and not has["tag.title"]
+    is_phrase = (
+        has["has_subject"] > 0.6
+        and has["length"] < 7
+        and not has["is_fact"]
+        and has["shape.words"]
+        and not has["tag.title"]
+    )
+    is_about_title = has["tag.heading"] or has["reading.metadata"] or has["reading.attribute"]
     is_names_link = has["reading.link"] and has["attribute.varying_text"] and not has["of_records"]
-    return bool(is_teaser or (is_phrase and candidate.claims and has["tag.heading"]) or is_names_link or is_trail(has))
+    return bool(is_teaser or (is_phrase and is_about_title) or is_names_link or is_trail(has))
 
 
 def _share_relevance_among_rows(facts: Sequence[Candidate]) -> None:
