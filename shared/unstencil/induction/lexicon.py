@@ -93,7 +93,7 @@ JOINING_WORDS = frozenset(
 AUTHOR_LABELS = frozenset("by written posted von par por door av af od di автор".split())
 
 QUALIFYING_WORDS = frozenset(
-    {"up to", *"from over under about approx approximately around ca ab bis od от до desde dès".split()}
+    {"up to", *"from over under about approx approximately around c ca circa ab bis od от до desde dès".split()}
 )
 """Before a figure, they are part of its meaning."""
 

@@ -25,7 +25,7 @@ _WITH_REGION = re.compile(r"(?:.* )?[A-Z]{2,3},? .*")
 
 def is_address(whole: Candidate, units: Units) -> bool:
     is_likely = 15 < whole.length < 150 and all(_LIKE_A_POSTCODE.search(value) for value in whole.examples[:2])
-    if is_likely and sum(bool(each.get("class") and each.text) for each in whole.slot.first.iterdescendants()) > 2:
+    if is_likely and sum(bool(each.get("class") and each.text) for each in whole.slot.first.iterdescendants()) > 1:
         return False  # Its parts have elements of their own.
     return is_likely and whole.rule.take == "first" and not whole.rule.joined and bool(_address(whole, units))
 

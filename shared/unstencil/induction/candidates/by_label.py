@@ -38,8 +38,11 @@ _CAPTIONS = frozenset({"th", "dt", "label", "legend", "summary", "caption", *HEA
 _STRESS = _CAPTIONS | {"b", "strong"}
 _ICON_TEXTS = ("title", "aria-label", "alt")
 _LETTER = re.compile(r"[^\W\d_]")
+_ORDINAL = re.compile(r"(?<= )\d\d?$")
+"""`Step 1`, `Step 2` and so on are the numbers of a list's items, and no labels."""
 _MAX_STOPS = 12
 _MAX_BESIDE_ICON = 150
+_PARAGRAPH = 60
 _MAX_TIMES = 4
 """Words that a unit has more often than this label the records of a list, and are found when that is read."""
 
@@ -99,7 +102,12 @@ def _holders(units: Units) -> dict[tuple[str, object], list[Member]]:
         for unit, node in own:
             if (holder := _holder(node, units, unit)) is not None:
                 found[as_label(units.text.of(holder).replace("\n", " ")), holder.tag].append(Member(unit, holder))
-    return {key: members for key, members in found.items() if key[0] and _is_promising(members, units)}
+    numbered = Counter((_ORDINAL.sub("", text), tag) for text, tag in found if _ORDINAL.search(text))
+    return {
+        (text, tag): members
+        for (text, tag), members in found.items()
+        if text and numbered[_ORDINAL.sub("", text), tag] < 3 and _is_promising(members, units)
+    }
 
 
 def _holder(node: TextNode, units: Units, unit: int) -> Element | None:
@@ -108,7 +116,9 @@ def _holder(node: TextNode, units: Units, unit: int) -> Element | None:
     element: Element | None = node.element
     while element is not None and element is not units.scopes[unit] and (span := spans.get(element)):
         is_caption = (element.tag in _CAPTIONS or element.tag == "td") and span.start >= node.start - 2
-        if span.end - span.start > len(node.text) + 2 and not (is_caption and _is_all_caption(*span, units)):
+        around = units.text.text[span.start : node.start] + units.text.text[node.end : min(span.end, node.end + 3)]
+        has_more = span.end - span.start > len(node.text) + 2 or any(map(str.isalnum, around))
+        if has_more and not (is_caption and _is_all_caption(*span, units)):
             break
         if not span.start <= node.start < span.end:
             break
@@ -140,6 +150,8 @@ def _is_promising(members: Sequence[Member], units: Units) -> bool:
         return False  # A cell in a table of data.
     if first.tag in ("title", "head", "body") or units.is_code(first) or _is_a_value(members, units):
         return False
+    if first.tag == "h1" and not units.can_compare:
+        return False  # It is the page's title.
     if _looks_marked(first, units) or first.tag == "td":
         return True
     start, end = units.text.spans[first]
@@ -252,6 +264,7 @@ def _values(label: Label, holders: Slot, slots: Slots, labelled: set[Element]) -
     offers = [(LabelForm.RUN, each) for each in _runs(holders, units, labelled)]
     if slot := _beside(holders, units, "next"):
         is_a_paragraph = slot.first.tag == "li" or (slot.first.tag == "p" and holders.first.tag in HEADINGS)
+        is_a_paragraph |= slot.first.tag == holders.first.tag == "p" and len(units.text.of(slot.first)) > _PARAGRAPH
         if not (offers and (is_a_paragraph or _goes_on(_text_of(slot, units), offers[0][1]))):
             slots.add(slot)
             offers.append((LabelForm.NEXT, _text_of(slot, units)))

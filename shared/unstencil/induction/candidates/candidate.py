@@ -172,6 +172,11 @@ class Candidate:
     def places(self) -> tuple[Candidate, ...]:
         return (self, *self.echoes)
 
+    def overtake(self, others: Iterable[Candidate]) -> None:
+        """Come before some worse readings of its text, and be wanted as much as they are."""
+        for each in others:
+            self.rank, self.relevance = max(self.rank, each.rank + 0.1), max(self.relevance, each.relevance)
+
     def narrowed(self, cuts: Iterable[Cut]) -> Candidate:
         """A candidate for a region of this one's texts. It claims as much as this one does."""
         cuts = tuple(cuts)

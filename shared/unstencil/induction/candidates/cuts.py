@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from unstencil.dom.document import Element
 from unstencil.induction.candidates.candidate import Candidate, Label, LabelForm, Reading
 from unstencil.induction.candidates.records import is_ingredients
 from unstencil.induction.lexicon import AUTHOR_LABELS, JOINING_WORDS, QUALIFYING_WORDS, UNIT_WORDS
@@ -23,6 +24,7 @@ _BRACKETS = {"(": ")", "[": "]", "（": "）", "“": "”", '"': '"', "「": "�
 _SEPARATORS = ("\n", "|", "·", "•", "｜", " - ", " – ", " — ", " / ", " (", "（", ", ", "; ", ": ")
 _TERM_SEPARATORS = (",", "、", "，", "／", "；", ";", "|", "·", " / ")
 _JOINING_WORD = re.compile(r"(?=( [^\W\d_]{1,12} | [@#]))")
+_WITHIN_A_VALUE = ("x", "X", "х")
 _ENDS_LABEL = re.compile(r"[^\w\s.,'’\"“($#+−-]\s*$|\s[-–]\s*$")
 _OPENS_TRAILER = re.compile(r"\s*(?:[|·•：»›]|:(?!\d))|\s+[-–—/]\s|\n")
 _ENDS_IN_VALUE = re.compile(
@@ -32,6 +34,7 @@ _ENDS_IN_VALUE = re.compile(
 """An area code, an address's scheme or a month is the value's, though the whole sample shares it."""
 _FIGURES = ("number", "money", "date", "time", "measure", "code", "phone")
 _INDIVISIBLE = ("address", "email", "money", "time", "phone", "number")
+_DAYS = re.compile(r"\d\d?\.? ?[-–] ?\d\d?\.? [^\W\d]+\.? \d{4}")
 _MAX_PARTS = 6
 
 
@@ -93,9 +96,8 @@ def trimmed(whole: Candidate, units: Units) -> Candidate:
     prefix = opening + " " * (bool(prefix) and values[0][len(opening) :][:1] == " " and bool(opening)) + prefix
     if not (prefix or suffix) or (label and is_its_value and label.is_marked and "\n" in suffix):
         return whole  # A label speaks of all its lines.
-    is_figure = (
-        usual_shape(value.removeprefix(prefix).removesuffix(suffix).strip() for value in values[:6])[0] in _FIGURES
-    )
+    shape = usual_shape(value.removeprefix(prefix).removesuffix(suffix).strip() for value in values[:6])[0]
+    is_figure = shape in _FIGURES
     if not all(value.startswith(prefix) for value in values) and not _ENDS_LABEL.search(prefix):
         prefix = ""
     if _ENDS_IN_VALUE.search(prefix):
@@ -106,7 +108,7 @@ def trimmed(whole: Candidate, units: Units) -> Candidate:
     elif not is_bracketed:
         prefix = _label_in(prefix, is_figure, opening)
         is_named = bool(prefix.strip("#") or is_its_value or any(step.column for step in whole.rule.path))
-        suffix = _trailer_in(suffix, is_figure and not is_named, is_figure)
+        suffix = _trailer_in(suffix, shape == "number" and not is_named, is_figure)
     cuts = [Cut("strip", mark, nth) for edge, nth in ((prefix, 1), (suffix, -1)) if (mark := tidy(edge.strip()))]
     if not cuts or not (value := whole.region(cuts, units)).texts:
         return whole
@@ -184,6 +186,8 @@ def parts(whole: Candidate, units: Units, depth: int = 0) -> Iterator[Candidate]
         return
     date = PIECES["date"].search(whole.examples[0]) if whole.shape == "date" else None
     is_dated = date and date.start() < 12 and not _JOINING_WORD.search(whole.examples[0], 0, date.start())
+    if _DAYS.fullmatch(whole.examples[0]):
+        return
     is_one = (whole.shape in _INDIVISIBLE and whole.shape != "money") or is_dated
     if is_one and whole.shapes[1] > NEARLY_ALL:
         return
@@ -216,6 +220,7 @@ def _splits(values: Sequence[str], *, at_words: bool) -> Iterator[list[list[Cut]
         word
         for word, count in words.most_common(2)
         if at_words
+        and word.strip() not in _WITHIN_A_VALUE
         and count == len(values) > 2
         and not any(value.endswith(word + values[0].rpartition(word)[2]) for value in values[1:3])
     ]
@@ -243,12 +248,19 @@ def _closed(ways: list[list[Cut]], mark: str) -> list[list[Cut]]:
     return [ways[0], *([*cuts, Cut("strip", closing, -1)] for cuts in ways[1:])] if closing else ways
 
 
+def _has_a_line_each(items: Element, column: Candidate) -> bool:
+    return 1 < len(items) == next(iter(column.texts.values()))[0].count("\n") + 1
+
+
 def as_terms(column: Candidate) -> Candidate:
     """A labelled value such as `Drama, Horror` is several, if their number varies and they recur in other company."""
     if column.rule.take == "first" and column.is_text and not column.rule.joined:
         lines = replace(column, rule=column.rule._replace(take="all", split="\n"))
         lines.texts = {unit: texts[0].split("\n") for unit, texts in column.texts.items()}
-        if is_ingredients(lines):
+        holder = column.slot.first.getnext() if column.rule.read == "following-text" else column.slot.first
+        if is_ingredients(lines) or (
+            holder is not None and holder.tag in ("ul", "ol") and _has_a_line_each(holder, column)
+        ):
             return lines
     is_one_text = column.rule.take == "first" and column.is_text and not column.rule.joined
     if not is_one_text or column.shape not in ("words", "prose") or not column.label or column.slot.first.tag == "h1":

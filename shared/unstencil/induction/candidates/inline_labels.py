@@ -29,6 +29,7 @@ _LABEL_ENDS = ":：】"
 _MOST = 0.6
 """The share of the units in which a word with no colon must open a line, to be a label."""
 _LAST_WORD = re.compile(r"(?<= )([^\W\d_]{2,20}) ?:(?!//)")
+_LAST_WORDS = re.compile(r"(?<= )[A-ZÄÖÜА-Я][^\W\d_]{1,20}(?: [a-zäöüéа-я]{1,20}){1,2} ?:(?!//)")
 _FIRST_WORD = re.compile(r"[^\w\s]?[^\W\d_]{2,20}\.?(?= )")
 
 
@@ -52,6 +53,8 @@ def inline_labels(slots: Slots) -> Iterator[Candidate]:
     }
     if len(bracketed := [key for key in groups if key[0].startswith("【")]) == 1:
         del groups[bracketed[0]]  # With no others like it, it is a tag on a name.
+    for key in [key for key in groups if _ends_another(key, groups)]:
+        del groups[key]
     marks_in: dict[Element, list[str]] = defaultdict(list)
     for (mark, _), own in groups.items():
         for each in own.values():
@@ -61,6 +64,13 @@ def inline_labels(slots: Slots) -> Iterator[Candidate]:
         if slot := _slot(mark, found, slots):
             others = {other for each in found for other in marks_in[each.element] if other != mark}
             yield from _values(mark, found, slot, others, units)
+
+
+def _ends_another(key: tuple[str, object], groups: dict[tuple[str, object], dict[int, _Found]]) -> bool:
+    """Within a line, `Made in:` is the label and not `in:`, if the word before is always the same."""
+    return key[0][0].islower() and any(
+        other[0].endswith(f" {key[0]}") and len(own) >= len(groups[key]) for other, own in groups.items()
+    )
 
 
 @lru_cache(maxsize=16384)
@@ -74,7 +84,8 @@ def _marks_in(text: str) -> tuple[tuple[str, int], ...]:
             found[match.end()] = (text[match.start(1) : match.end()], match.start(1))
     if not text.isascii():
         found |= {match.end(): (match[0], match.start()) for match in INLINE_LABEL.finditer(text[:5000])}
-    return tuple(found.values())
+    longer = [(match[0], match.start()) for match in _LAST_WORDS.finditer(text[:5000])]
+    return tuple(dict.fromkeys([*found.values(), *longer]))
 
 
 def _occurrences(units: Units) -> dict[tuple[str, object], dict[int, _Found]]:

@@ -79,6 +79,9 @@ def _are_alike_runs(scopes: Sequence[tuple[int, Scope]], units: Units) -> bool:
     runs = [
         [each.tag for each in children_of(scope) if units.text.of(each) or each.tail] for _, scope in spread(scopes, 30)
     ]
+    lines = units.text.of(children_of(scopes[0][1])[0]).split("\n")
+    if len(lines) > 1 and min(map(len, lines)) >= 60:
+        return False  # An article's paragraphs, between its pictures.
     lasts = dict(scopes)
     if 2 * sum(
         units.count_nodes(*units.span_of(scope)) > units.count_nodes(*units.text.spans[children_of(scope)[0]])
@@ -177,7 +180,7 @@ def section_of(scopes: Sequence[tuple[int, Scope]], units: Units) -> Path | None
         )
         found = [(unit, each) for unit, top in tops for one in top for each in follow(step, one, {}) if each not in own]
         if len(found) > len(anchors) / 2 and len(set(found)) > 1.5 * len({unit for unit, _ in found}):
-            return (*[Step("parent")] * depth, step) if len(set(found)) < len(found) else None
+            return (*[Step("parent")] * depth, step)
     return None
 
 

@@ -24,6 +24,7 @@ K = TypeVar("K", bound=Hashable)
 _FEW = 8
 """Of more siblings than this, or of siblings whose count varies, only the first and last are offered by place."""
 _RECORD_TAGS = ("tr", "li", "div", "table", "article", "section")
+_NUMBERED = re.compile(r"(?:\w+ )?\d\d?[.)]?")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
@@ -123,7 +124,7 @@ class Siblings:
         start, end = self.units.text.spans[element]
         for node in self.units.nodes_in(start, min(end, start + 4)):
             if label := as_label(node.text):
-                return [label] if end - start > len(label) + 1 and not label.rstrip(".)").isdecimal() else []
+                return [label] if end - start > len(label) + 1 and not _NUMBERED.fullmatch(label) else []
         return []
 
     def _held_markers(self, element: Element) -> Iterable[Marker]:

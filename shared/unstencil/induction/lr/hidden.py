@@ -61,6 +61,8 @@ def _reason(pair: Pair, shown: int, columns: set[str]) -> Reason | None:
 
 
 def _varies(pair: Pair) -> bool:
+    if pair.rule.left.endswith("\\"):
+        return False  # The values all begin with an escape, which this would cut in two.
     return len(pair.gaps) >= 0.3 * len(pair.documents) and len({gap.text for gap in pair.gaps}) > 1
 
 

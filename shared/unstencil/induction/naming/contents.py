@@ -24,6 +24,8 @@ _PROBABLY = {
     "year": r"(?:1[89]|20)\d\d(?: ?\w{1,2}\.?)?",
     "duration": r"(?i)~?(?:\d+ ?(?:h|hrs?|hours?|m|mins?|minutes?|minuten|minutos|мин|分)\.? ?){1,2}",
     "location": r"[A-Z][\w .'-]+, [A-Z]{2}(?:, [A-Z]{2,3})?",
+    "address": r"\d+\w? [^\d,]{3,40} (?:St|Street|Rd|Road|Ave|Avenue|Lane|Drive|Way|Blvd)\b.*",
+    "dimensions": r"[\d.,]+ ?\w* ?[x×] ?[\d.,]+.*",
     "website": r"(?:https?://|www\.)\S+",
 }
 _COUNTED = re.compile(r"[\d.,]+\+? ([^\W\d_]{3,20})")

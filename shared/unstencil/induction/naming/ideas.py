@@ -3,26 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, takewhile
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from unstencil.dom.document import Element
-from unstencil.induction.candidates.candidate import Candidate, Label, LabelForm, Reading
+from unstencil.induction.candidates.candidate import Candidate, Reading
 from unstencil.induction.candidates.records import is_ingredients
 from unstencil.induction.context import Context
 from unstencil.induction.lexicon import (
-    ACTION_WORDS,
-    AUTHOR_LABELS,
     HEADINGS,
-    JOINING_WORDS,
     ROLE_WORDS,
-    essence,
-    is_generated,
-    meaningful_words,
-    role_in,
     words_in,
 )
+from unstencil.induction.naming.classes import Classes, with_parents
 from unstencil.induction.naming.contents import linked_names, plain_name, probable_name
+from unstencil.induction.naming.labels import Labels, is_fact
+from unstencil.induction.naming.titles import Titles
 from unstencil.values import PIECES
 from unstencil.values.offers import announces_former_price
 from unstencil.wrappers.rules.elements import name_of
@@ -48,9 +44,9 @@ class Ideas:
 
     def __init__(self, context: Context, shown: Sequence[Candidate]) -> None:
         self._context, self._units = context, context.units
-        self._records = set(self._units.scopes) if self._units.are_records else set()
+        self._labels, self._classes = Labels(context), Classes(context)
         texts = [each for each in shown if each.is_text and not each.records]
-        self.title = self._title(texts) or self._title_of_picture(shown, texts)
+        self.title = Titles(context, self._labels, self._classes).among(shown)
         prose = [each for each in texts if each.rule.take != "all" and each.length > 80 and each is not self.title]
         self._main_text = max(prose, key=lambda each: each.length * len(each.texts), default=None)
         self._ingredients = [each for each in texts if each.claims and is_ingredients(each)]
@@ -60,21 +56,22 @@ class Ideas:
         """A long main text with few facts beside it, or a shorter one with a date and next to none."""
         if not self._main_text or any(each.shape == "money" for each in texts):
             return False
-        facts, length = sum(map(self._is_fact, texts)), self._main_text.length
+        facts, length = sum(map(is_fact, texts)), self._main_text.length
         is_dated = any(each.shape == "date" for each in texts)
         return length > _LONG_TEXT * (1 if facts <= 5 else 5) or (is_dated and facts < 2 and length > _LONG_TEXT / 3)
 
     def stated(self, column: Candidate) -> Iterator[str]:
         """What the page itself calls the value, to its readers or to machines."""
         if column is self.title:
-            yield "title"
-        if column.aspect and not (column.aspect == "address" and self._label(column) and not column.whole):
+            is_a_name = self._classes.are_comments and column.length < 20 and column.slot.first.tag not in HEADINGS
+            yield "author" if is_a_name else "title"
+        if column.aspect and not (column.aspect == "address" and self._labels.of(column) and not column.whole):
             yield column.aspect
-        labels = [(each, text) for each in self._places(column) if (text := self._label(each))]
+        labels = [(each, text) for each in self._places(column) if (text := self._labels.of(each))]
         is_article = column is self._main_text and self._is_article
         if is_article and not any(map(self._is_section, self._places(column))):
             yield "body"
-        yield from (text for each, text in labels if self._is_plain_label(each))
+        yield from (text for each, text in labels if self._labels.is_plain(each))
         for each in self._places(column):
             yield from (name for name in _declared(each) if not (column.is_text and name.endswith(_NO_TEXTS)))
         if column.shape not in ("money", "date"):
@@ -83,7 +80,7 @@ class Ideas:
     def guessed(self, column: Candidate) -> Iterator[str]:
         """What the value seems to be. The last idea is never empty."""
         places = self._places(column)
-        roles = [role for each in places for role in self._roles(each)]
+        roles = [role for each in places for role in self._classes.roles(each)]
         if column.reading is Reading.IMAGE:
             yield "images" if column.rule.take == "all" else "image"
         if column.reading is Reading.LINK:
@@ -93,16 +90,15 @@ class Ideas:
             yield next(
                 (role for role in roles if role in ("instructions", "abstract", "summary")), self._text_word(column)
             )
-        yield from (self._label(each) for each in places)
-        if column.whole and column.claims and column.claims[0].start == column.whole.claims[0].start:
-            yield self._label(column.whole)  # A label speaks of what stands next to it.
+        yield from (self._labels.of(each) for each in places)
+        yield from self._by_place(column, roles)
         yield from (role for role in roles if _suits(role, column))
         yield from linked_names(column)
-        if len(self._names_of(column.slot.first)) == 1 and not column.whole and column.is_text:
-            yield from self._marker_words(column.slot.first, 0)
+        if len(self._classes.names_of(column.slot.first)) == 1 and not column.whole and column.is_text:
+            yield from self._classes.words_near(column.slot.first, 0)
         yield from self._by_content(column)
         for each in places:
-            yield from self._words_of(self._holders(each, 0 if each.whole else 2))
+            yield from self._classes.words_of(self._classes.holders(each, 0 if each.whole else 2))
         if column.label:
             yield column.label.text if column.label.text.count(" ") < 4 else ""
         if column.whole:
@@ -112,67 +108,35 @@ class Ideas:
             yield "tags" if column.length < 25 and column.shape == "words" else "items"
         yield _READ_WORDS.get(column.rule.read) or _FALLBACKS.get(column.shape, "text")
 
+    def _by_place(self, column: Candidate, roles: Sequence[str]) -> Iterator[str]:
+        if column.claims and column.length < 50 and self._labels.follows_by(column):
+            yield "author"
+        if self._is_article and column.length > 60 and roles[:1] in (["subtitle"], ["summary"]):
+            yield "description"
+        if column.whole and column.claims and column.claims[0].start == column.whole.claims[0].start:
+            yield self._labels.of(column.whole)  # A label speaks of what stands next to it.
+
     def qualifiers(self, column: Candidate) -> Iterator[str]:
         """Words that tell a column from another of its name."""
         if column.reading is Reading.METADATA:
             yield "meta"
         if heading := self._heading_above(column.label.element if column.label else column.slot.first):
             yield heading
-        yield from self._marker_words(column.slot.first, 3)
+        yield from self._classes.words_near(column.slot.first, 3)
 
     def for_list(self, records: Candidate) -> Iterator[str]:
         element = records.slot.first
         if not self._units.pages[0].is_html:
             yield name_of(element)
-        heading = self._label(records) or self._heading_above(element)
+        heading = self._labels.of(records) or self._heading_above(element)
         yield heading if heading.count(" ") < 2 else ""
         yield from (
-            word for word in self._marker_words(element, 3) if heading.count(" ") < 2 or word in heading.lower()
+            word for word in self._classes.words_near(element, 3) if heading.count(" ") < 2 or word in heading.lower()
         )
         yield heading
         zones = self._context.zones(element)
         yield from (zone for zone in ("related", "comments") if zone in zones)
         yield "articles" if element.tag == "article" else "items"
-
-    def _title(self, texts: Sequence[Candidate]) -> Candidate | None:
-        single = [each for each in texts if each.rule.take == "first" and each.length < 250]
-        if not self._units.pages[0].is_html:
-            return None
-        if self._units.are_records:
-            named = (each for each in single if not each.rule.path[:1] or not each.rule.path[0].column)
-            free = [each for each in named if each.shape == "words" and not self._label(each) and not each.whole]
-            free = [each for each in free if set(self._roles(each)) <= {"title", "name", "headline"}]
-            headed = (each for each in free if any(one.tag in HEADINGS for one in _with_parents(each.slot.first, 2)))
-            linked = (
-                each
-                for each in free
-                if self._units.text.linked[each.claims[0].start] and each.distinct > len(each.texts) / 3
-            )
-            stressed = (each for each in free if each.slot.first.tag in ("b", "strong") and each.length > 8)
-            first = min(linked, key=lambda each: each.claims[0].start, default=None)
-            return next(headed, None) or first or next(stressed, None)
-        subjects = self._context.subjects
-
-        def agreement(column: Candidate) -> float:
-            keys = ((essence(texts), subjects[unit]) for unit, texts in column.texts.items())
-            return sum(
-                len(key) / len(subject) for key, subject in keys if key in subject and subject.startswith(key[:3])
-            )
-
-        best = max(single, key=agreement, default=None)
-        return best if best and agreement(best) > 0.3 * len(subjects) else self._first_name(single)
-
-    def _first_name(self, texts: Sequence[Candidate]) -> Candidate | None:
-        """Without a heading, a page opens with its subject: some words of its own, with no label."""
-        usual = [each for each in texts if each.claims and each.distinct > 0.8 * len(self._units) > 2]
-        first = min(usual, key=lambda each: each.claims[0].start, default=None)
-        is_name = first and first.shape == "words" and first.length < 80 and not self._is_fact(first)
-        return first if first and is_name and set(self._roles(first)) <= {"title", "name"} else None
-
-    def _title_of_picture(self, shown: Sequence[Candidate], texts: Sequence[Candidate]) -> Candidate | None:
-        if not self._units.are_records or any(each.shape == "words" for each in texts):
-            return None
-        return next((each for each in shown if each.rule.read in ("@title", "@alt")), None)
 
     def _places(self, column: Candidate) -> list[Candidate]:
         """Sites fill the keywords with whatever is at hand, so that name says nothing of an echo."""
@@ -187,105 +151,7 @@ class Ideas:
 
     def _is_section(self, column: Candidate) -> bool:
         label = column.label
-        return bool(label and self._label(column) and (self._is_fact(column) or label.element.tag in HEADINGS[1:4]))
-
-    def _is_plain_label(self, column: Candidate) -> bool:
-        """Words that merely stand near a value say less than that it is a price or a date."""
-        if not (label := column.label) or (column.rule.path and column.rule.path[0].column):
-            return True
-        if label.form in (LabelForm.BEFORE, LabelForm.AFFIX):
-            return label.is_marked and label.form is LabelForm.AFFIX
-        is_caption = label.form in (LabelForm.INLINE, LabelForm.BELOW) or label.element.tag in ("th", "dt", "td")
-        has_colon = ":" in self._units.text.of(label.element) or "：" in self._units.text.of(label.element)
-        return is_caption or has_colon or len(label.peers) > 1 or column.shape not in ("money", "date")
-
-    def _is_fact(self, column: Candidate) -> bool:
-        return bool(column.label and column.label.is_marked and len(column.label.peers) > 1)
-
-    def _label(self, column: Candidate) -> str:
-        """The label, unless it is merely the text that happens to stand before the value."""
-        if column.rule.path and (header := column.rule.path[0].column) and not column.whole:
-            return header
-        label = column.label
-        words = label.text.casefold().split() if label else []
-        if not label or not words or len(words) > 7 or (not label.is_marked and words[0] in ACTION_WORDS):
-            return ""
-        if not label.is_marked and label.form is not LabelForm.AFFIX and any(map(str.isdigit, words)):
-            return ""  # Another value, which happens to recur.
-        if words[-1] in AUTHOR_LABELS and column.shape == "words" and (len(words) == 1 or words[0] in AUTHOR_LABELS):
-            return "author"
-        if all(word in JOINING_WORDS for word in words) or not any(map(str.isalpha, label.text)):
-            return ""
-        if (label.claims and self._is_a_step(label)) or self._is_trail_start(column):
-            return ""
-        parent = label.element.getparent()
-        unit = column.claims[0].unit if column.claims else -1
-        own = len(label.text) + sum(map(len, column.texts.get(unit, ())))
-        around = self._units.text.of(parent) if parent is not None else ""
-        is_alone_with_it = len(around) <= max(own, len(label.text) + column.length) + 6
-        is_sure = label.is_marked or is_alone_with_it or len(label.peers) > 2 or label.form is LabelForm.AFFIX
-        return re.sub(r"(?i) icon$", "", label.text) if is_sure else ""
-
-    def _is_trail_start(self, column: Candidate) -> bool:
-        label = column.label
-        return bool(label and not label.is_marked and "trail" in self._context.zones(column.slot.first))
-
-    def _is_a_step(self, label: Label) -> bool:
-        """A link before a value, as in a trail or a row of buttons, does not say what the value is."""
-        _, start, end = label.claims[0]
-        text = self._units.text
-        is_linked = text.linked[start : start + 1] == b"\1" and label.element.tag not in ("th", "td", "dt")
-        has_colon = not {":", "："}.isdisjoint(text.text[start : end + 2])
-        return not has_colon and (is_linked or "trail" in self._context.zones(label.element))
-
-    def _roles(self, column: Candidate) -> Iterator[str]:
-        """What the value is, by a class of its own or of what closely holds it."""
-        if column.rule.read.startswith("@data-"):
-            yield from filter(None, [role_in(words_in(column.rule.read))])
-        elif not self._units.pages[0].is_html:
-            yield name_of(column.slot.first) + f" {column.rule.read[1:]}" * (not column.is_text)
-        elif "trail" in self._context.zones(column.slot.first):
-            yield "breadcrumbs" if column.rule.take == "all" else "category"
-        else:
-            for element in self._holders(column, 2 + column.slot.many):
-                yield from islice(filter(None, (role_in(words_in(each)) for each in self._names_of(element))), 1)
-
-    def _wrappers(self, element: Element, reach: int) -> Iterator[Element]:
-        """What a record is called does not tell its columns apart."""
-        inner = takewhile(lambda each: each is element or each not in self._records, _with_parents(element, reach))
-        return (each for each in inner if each.tag not in ("body", "html", "main"))
-
-    def _holders(self, column: Candidate, reach: int) -> Iterator[Element]:
-        """What holds other values too is named for them all, and does not say what this one is."""
-        units, unit = self._units, column.slot.members[0].unit
-        own = sum(end - start for n, start, end in column.claims if n == unit)
-        for each in self._wrappers(column.slot.first, reach):
-            size = units.varying(*units.text.spans.get(each, (0, 0)))
-            if each is column.slot.first or not own or size <= 2 * own + 3:
-                yield each
-
-    def _names_of(self, element: Element) -> list[str]:
-        markers = (
-            each
-            for each in self._units.builds[element].markers
-            if each.attribute not in ("type", "role", "style", "href", "rel", "alt", "title", "aria-label")
-        )
-        names = ((each.value or "").removesuffix("__*") for each in markers)
-        return [name.rpartition("__")[2] for name in names if not is_generated(name) and ":" not in name]
-
-    def _marker_words(self, element: Element, reach: int) -> Iterator[str]:
-        return self._words_of(self._wrappers(element, reach))
-
-    def _words_of(self, elements: Iterable[Element]) -> Iterator[str]:
-        """An element with many classes is styled by them, and they do not say what it is."""
-        for each in elements:
-            names = self._names_of(each)
-            words = (
-                meaningful_words(name)
-                for name in names[: 1 if len(names) > 3 and each.get("id") else 3 * (len(names) < 4)]
-            )
-            if found := next((each for each in words if each and each not in (("link",), ("image",))), None):
-                yield " ".join(found[-3:])
+        return bool(label and self._labels.of(column) and (is_fact(column) or label.element.tag in HEADINGS[1:4]))
 
     def _is_former(self, price: Candidate) -> bool:
         """Whether it follows words such as "Was", and another price stands close by."""
@@ -329,13 +195,13 @@ class Ideas:
             yield "link"
         if len(hosts) > max(1, len(column.examples) / 2):
             yield "website"
-        about = [*roles[:1], *self._marker_words(column.slot.first, 0)]
+        about = [*roles[:1], *self._classes.words_near(column.slot.first, 0)]
         about += [text for text in texts if len(texts) == 1 and 0 < len(text) < 25]
         yield from (f"{each} link" + "s" * (column.rule.take == "all") for each in about)
 
     def _heading_above(self, element: Element) -> str:
         """The template's heading of the part that the element is in."""
-        for each in _with_parents(element, 3):
+        for each in with_parents(element, 3):
             for earlier in islice(each.itersiblings(preceding=True), 40):
                 is_group_row = earlier.tag == "tr" and len(earlier) == 1
                 if (
@@ -351,11 +217,6 @@ def _suits(role: str, column: Candidate) -> bool:
     if role in ("summary", "description", "abstract", "notes"):
         return column.length > 25 or not column.is_text
     return role not in ("title", "name") or column.length < 120
-
-
-def _with_parents(element: Element, count: int) -> Iterator[Element]:
-    yield element
-    yield from islice(element.iterancestors(), count)
 
 
 def _declared(column: Candidate) -> Iterator[str]:

@@ -13,7 +13,7 @@ from unstencil.dom.document import Element
 from unstencil.induction.candidates.candidate import Candidate, Claim, Reading
 from unstencil.induction.context import Context
 from unstencil.induction.selection.duplicates import Originals
-from unstencil.induction.units import OWN, RECURRING
+from unstencil.induction.units import OWN, RECURRING, Units
 from unstencil.wrappers.columns import Reason
 
 SHOWN = 0.36
@@ -22,7 +22,7 @@ _SHOWN_UNSEEN = 0.45
 """The same for what stands only in the markup, of which a reader misses less."""
 _LONG = 300
 _OVERLAP = 0.15
-"""The share of its characters that a column may have in common with better ones."""
+"""The share of its varying characters that a column may have in common with better ones."""
 _TO_OPEN = bytes(code in (OWN, RECURRING) for code in range(256))
 _REASONS: dict[str, Reason] = {"navigation": "menu", "footer": "menu", "related": "other_pages", "sharing": "control"}
 _REASONS |= {"control": "control", "form": "control", "apart": "hidden", "sidebar": "other_pages"}
@@ -44,11 +44,11 @@ class Cover:
         """1 for each character that varies and is in no column yet."""
 
     def choose(self, candidates: Sequence[Candidate]) -> list[Column]:
-        chosen = without_overlaps(candidates, len(self._open))
+        chosen = without_overlaps(candidates, self._units)
         chosen.sort(
             key=lambda each: (not each.claims or "head" in self._context.zones(each.slot.first), -each.relevance)
         )
-        for each in filter(self._is_wanted, chosen):
+        for each in _without_cells(list(filter(self._is_wanted, chosen))):
             if original := self._originals.of(each):
                 original.echoes += each.places
             else:
@@ -106,9 +106,9 @@ class Cover:
         return "rare" if 5 * len(candidate.texts) < len(self._context.units) else "low_score"
 
 
-def without_overlaps(candidates: Sequence[Candidate], size: int) -> list[Candidate]:
+def without_overlaps(candidates: Sequence[Candidate], units: Units) -> list[Candidate]:
     """The best reading of each text. A labelled value or a heading may also stand within a long text."""
-    taken, kept, facts = bytearray(size), [], set[object]()
+    taken, kept, facts = bytearray(len(units.recurrence)), [], set[object]()
     for each in sorted(candidates, key=lambda each: -each.rank):
         if each.is_struck:
             kept.append(each)
@@ -118,9 +118,12 @@ def without_overlaps(candidates: Sequence[Candidate], size: int) -> list[Candida
         if fact and fact in facts:  # Another reading of a label's value, which runs on into the next line.
             continue
         if (label := each.label) and not label.is_marked and label.claims and taken[label.claims[0].start] == 1:
-            continue  # Its label is a value that some units happen to share.
+            if any(step.label == label.text for step in each.rule.path):
+                continue  # Its label is a value that some units happen to share.
+            each.label = None
         marks = (1,) if each.may_be_in_prose else (1, 2)
-        limit = (2 if is_long else 1) * _OVERLAP * sum([end - start for _, start, end in each.claims])
+        size = sum([units.varying(a, b) for _, a, b in each.claims]) or sum([b - a for _, a, b in each.claims])
+        limit = (2 if is_long else 1) * _OVERLAP * size
         for _, start, end in each.claims:
             if (limit := limit - sum([taken.count(mark, start, end) for mark in marks])) < 0:
                 break
@@ -130,6 +133,13 @@ def without_overlaps(candidates: Sequence[Candidate], size: int) -> list[Candida
             for _, start, end in _claims_with_label(each):
                 taken[start:end] = (b"\2" if is_long else b"\1") * (end - start)
     return kept
+
+
+def _without_cells(wanted: Sequence[Candidate]) -> list[Candidate]:
+    """One record's value is no field of the page, if the list gives it too."""
+    rows = {element for each in wanted if each.records for element in each.slot.elements}
+    is_free = (each.records or each.may_be_in_prose or not each.slot.item_of for each in wanted)
+    return [each for each, free in zip(wanted, is_free, strict=True) if free or not _is_within(each, rows)]
 
 
 def _is_within(candidate: Candidate, records: set[Element]) -> bool:

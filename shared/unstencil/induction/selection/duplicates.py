@@ -65,13 +65,13 @@ class Originals:
             or candidate.reading in (Reading.LINK, Reading.IMAGE)
         ):
             return False
+        units = spread(list(candidate.texts), 5)
+        if candidate.shape in _FIGURES and (candidate.shape == "money" or not candidate.claims):
+            return len(units) > 2 and all(_figure(candidate.texts[unit][0]) in self._figures[unit] for unit in units)
         if candidate.claims and (
             candidate.may_be_in_prose or (candidate.length < 2 * _PIECE and candidate.relevance > 0.6)
         ):
             return False
-        units = spread(list(candidate.texts), 5)
-        if not candidate.claims and candidate.shape in _FIGURES:
-            return all(_figure(candidate.texts[unit][0]) in self._figures[unit] for unit in units)
         known = sum(self._share_known(unit, candidate.texts[unit], candidate) > _AGREEMENT for unit in units)
         return known > _AGREEMENT * len(units)
 

@@ -14,6 +14,7 @@ from unstencil.values.offers import price_to_pay
 _AGAINST, _FOR = 4.0, 2.0
 """What a misreading loses in rank, and a plain reading gains. A misreading still gets text that nothing else takes."""
 _NUDGE = 0.5
+_SENTENCE = 60
 
 Known = Mapping[Candidate, Features]
 """Each candidate's features. One that it lacks is 0."""
@@ -27,8 +28,9 @@ def constrain_ranks(known: Known) -> None:
         candidate.is_struck = has["struck"] > 0.9 and has["in_record"] < LIST
         candidate.rank += _FOR * (candidate.aspect == "address") + _NUDGE * has["is_fact"] + candidate.relevance
         candidate.rank += _NUDGE * (has["label.affix"] and has["label.length"] > 2 and candidate.distinct > 5)
+        candidate.rank += _FOR * (has["label.before"] and has["peers"] > 1 and has["digits"] == 1)
         candidate.rank += _AGAINST * has["lone_page"] * (has["listness"] >= LIST)
-        if candidate.claims and (_is_a_piece(candidate, has) or _holds_several(candidate, has)):
+        if candidate.claims and any(test(candidate, has) for test in (_is_a_piece, _holds_several, _is_no_list)):
             candidate.rank -= _AGAINST
         elif (has["zone.trail"] and has["many"]) or has["heading.within"]:
             candidate.rank -= _NUDGE  # A trail's step that varies is the category, and the heading is the title.
@@ -77,6 +79,14 @@ def _holds_several(candidate: Candidate, has: Features) -> bool:
     return bool(is_separated or is_a_sale or are_items or (has["many"] and has["struck"] > 0.1) or is_trail(has))
 
 
+def _is_no_list(candidate: Candidate, has: Features) -> bool:
+    """The rows of a grid, or an article in chunks of a few paragraphs."""
+    if not has["many"] or has["is_group"]:
+        return bool(has["is_group"])
+    lines = [len(line) for each in candidate.examples for line in each.split("\n")]
+    return min(lines) >= _SENTENCE and len(lines) > 1.5 * len(candidate.examples) and has["linked"] < 0.3
+
+
 def _is_a_sale(text: str) -> bool:
     return len(PIECES["money"].findall(text)) > 1 and bool(price_to_pay(text))
 
@@ -85,8 +95,7 @@ def _put_whole_lists_first(known: Known) -> None:
     """A list that comes in groups is one list, and not one for the first group and one for the second."""
     lists = [each for each, has in known.items() if has["listness"] >= LIST]
     for whole in (each for each in lists if not each.slot.by_place):
-        groups = (each for each in lists if each.slot.by_place and each.slot.elements < whole.slot.elements)
-        whole.rank = max([whole.rank, *(each.rank + _NUDGE for each in groups)])
+        whole.overtake(each for each in lists if each.slot.by_place and each.slot.elements < whole.slot.elements)
 
 
 def _put_series_first(known: Known) -> None:
@@ -99,7 +108,7 @@ def _put_series_first(known: Known) -> None:
     }
     for text in (each for each, has in known.items() if each.claims and not has["many"]):
         if (links := series.get(tuple(text.extents))) and len(links.texts) >= len(text.texts):
-            links.rank = max(links.rank, text.rank + _NUDGE)
+            links.overtake([text])
 
 
 def _put_bare_prose_first(known: Known) -> None:
@@ -110,7 +119,7 @@ def _put_bare_prose_first(known: Known) -> None:
         skipped = {child for child in bare.slot.first if bare.rule.skips(child)}
         whole = wholes[bare.slot]
         if known[whole]["template"] > known[bare]["template"] or any(each.slot.first in skipped for each in columns):
-            bare.rank = max(bare.rank, whole.rank + _NUDGE)
+            bare.overtake([whole])
 
 
 def is_trail(has: Features) -> bool:

@@ -41,7 +41,8 @@ def _best(reading: Reading, known: Known) -> Candidate | None:
 
 
 def _is_main_list(has: Features) -> bool:
-    return has["listness"] >= LIST and has["share_of_unit"] > 0.5 and not any(has[zone] for zone in _FURNITURE)
+    is_plain = has["share_of_unit"] > 0.5 or (has["lone_page"] and has["tag.row"] and has["linked"] < 0.3)
+    return has["listness"] >= LIST and bool(is_plain) and not any(has[zone] for zone in _FURNITURE)
 
 
 def _is_content(has: Features) -> bool:
@@ -60,14 +61,19 @@ def _is_plainly_data(candidate: Candidate, has: Features) -> bool:
     is_stated = candidate.rule.read in ("@content", "@value", "@datetime") or candidate.slot.first.tag == "link"
     is_microdata = _is_property(candidate) and is_stated and not has["many"] and not has["zone.trail"]
     is_microdata = is_microdata or candidate.slot.first.get("property") == "article:published_time"
-    is_data = _is_only_link(candidate, has) or is_microdata or candidate.aspect == "rating" or has["of_xml"]
+    is_data = (
+        _is_only_link(candidate, has)
+        or is_microdata
+        or candidate.aspect in ("rating", "phone", "email")
+        or has["of_xml"]
+    )
     return bool(is_data and has["fill"] > 0.3 and not has["constant"])
 
 
 def _is_only_link(link: Candidate, has: Features) -> bool:
     """The page's one copy of another site's address or a document's, behind the template's words or a picture."""
     is_own = has["variety"] > 0.8 and has["values"] < 1.1 and has["fill"] > 0.3
-    if not (has["leads_elsewhere"] and is_own) or has["by_place"] or has["query"]:
+    if not (has["leads_elsewhere"] and is_own) or has["query"]:
         return False
     return len({"".join(each.itertext()).strip() for each in link.slot.elements}) == 1
 
@@ -103,6 +109,10 @@ def _is_plainly_aside(candidate: Candidate, has: Features) -> bool:
     return bool(is_teaser or (is_phrase and is_about_title) or is_names_link or is_trail(has))
 
 
+def _is_a_row(fact: Candidate) -> bool:
+    return fact.label is not None and fact.label.element.tag in ("th", "td", "dt")
+
+
 def _share_relevance_among_rows(facts: Sequence[Candidate]) -> None:
     """The rows of one table of facts are wanted together, also those that are rare or seldom vary."""
     tables: dict[int, list[Candidate]] = defaultdict(list)
@@ -111,4 +121,4 @@ def _share_relevance_among_rows(facts: Sequence[Candidate]) -> None:
     for rows in (rows for rows in tables.values() if len(rows) > 2):
         usual = median([each.relevance for each in rows if each.distinct > 1] or [0])
         for each in rows:
-            each.relevance = max(each.relevance, usual if len(each.texts) > 1 else 0)
+            each.relevance = max(each.relevance, usual if len(each.texts) > 1 or _is_a_row(each) else 0)

@@ -6,27 +6,36 @@ import re
 from collections.abc import Iterable
 
 from unstencil.induction.candidates.candidate import Candidate, Reading
+from unstencil.induction.lexicon import QUALIFYING_WORDS
 from unstencil.values import Duration, Money, type_of
 
 _PHRASE = re.compile(r"[^\W\d][^\s:]* [^\s:]+(?: [^\s:]+)+")
+_QUALIFIED = re.compile(rf"(?i)(?:[<>~≈≤≥±]|(?:{'|'.join(sorted(QUALIFYING_WORDS))})\b)\D{{0,5}}\d[\d.,' ]*\D{{0,12}}")
 _MAX_LINES = 5
-_BELOW = 0.1
 
 
 def put_wholes_first(candidates: Iterable[Candidate]) -> None:
     """A whole takes the rank of its best piece."""
     placed = [each for each in candidates if each.claims and each.length < 300 and not each.records]
     for whole in (each for each in placed if each.reading is Reading.ELEMENT and len(each.slot.first)):
-        if (is_amount := _is_an_amount(whole)) or _is_a_few_phrases(whole):
+        is_qualified = _is_qualified(whole)
+        if (is_amount := not is_qualified and _is_an_amount(whole)) or is_qualified or _is_a_few_phrases(whole):
             pieces = [each for each in placed if _is_within(each, whole)]
             pieces = [each for each in pieces if not is_amount or _says_less(each, whole)]
-            whole.rank = max([whole.rank, *(each.rank + _BELOW for each in pieces)])
+            whole.overtake(pieces)
 
 
 def _is_an_amount(whole: Candidate) -> bool:
     if whole.length > 30 or whole.shape not in ("money", "measure"):
         return False
     return all(type_of(each) in (Money, Duration) for each in whole.examples[:6])
+
+
+def _is_qualified(whole: Candidate) -> bool:
+    """One figure after a sign or a word that is part of its meaning, as in `< 5 km` or `up to 60k`."""
+    return whole.length < 30 and 2 * sum(bool(_QUALIFIED.fullmatch(each)) for each in whole.examples) > len(
+        whole.examples
+    )
 
 
 def _says_less(piece: Candidate, whole: Candidate) -> bool:

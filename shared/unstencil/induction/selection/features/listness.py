@@ -33,13 +33,16 @@ class Listness(dict[Candidate, float]):
         self._openings[""] = 0
         super().__init__((each, self._of(each)) for each in candidates if each.records)
         strong = [each for each, share in self.items() if share >= LIST]
-        self.update({outer: 0 for outer in strong if any(_is_grouped_by(inner, outer) for inner in strong)})
+        self.groups = {outer for outer in strong if any(_is_grouped_by(inner, outer) for inner in strong)}
+        self.update(dict.fromkeys(self.groups, 0))
 
     def likeness(self, slot: Slot) -> float:
         """From 0 to 1: how much the elements agree in what they are built of."""
         if slot not in self._likeness:
-            builds = self._units.builds
-            parts = [{builds[one].kind for one in islice(each.iter(), 30)} for _, each in spread(slot.members, 8)]
+            builds, spans = self._units.builds, self._units.text.spans
+            some = spread(slot.members, 16)
+            filled = [each for each in some if len(set(spans[each.element])) > 1] or some  # A grid may have blanks.
+            parts = [{builds[one].kind for one in islice(each.iter(), 30)} for _, each in spread(filled, 8)]
             pairs = zip(parts, parts[1:] + parts[:1], strict=True)
             self._likeness[slot] = fmean([2 * len(a & b) / (len(a) + len(b)) for a, b in pairs])
         return self._likeness[slot]

@@ -53,6 +53,7 @@ class Text:
             "sections_after": fmean([outline.headings_in(end, end + 2000) > 0 for _, _, end in extents]),
             "is_fact": candidate in outline.facts,
             "is_section": candidate in outline.headed,
+            "is_group": candidate in outline.listness.groups,
             "is_ingredients": is_ingredients(candidate),
             "reads_as_one_value": bool(candidate.records) and _reads_as_one_value(candidate),
             "value_share": fmean([min(1, (b - a) / (outline.value_lengths[a] or 1)) for _, a, b in extents]),

@@ -47,7 +47,7 @@ def of_values(candidate: Candidate, units: Units) -> dict[str, float]:
     }
     if not candidate.claims:
         hosts = {each.split("/")[2] for each in examples if "://" in each[:8]}
-        return found | {"hosts": share * len(hosts), "query": "?" in examples[0]}
+        return found | {"hosts": share * len(hosts), "query": 2 * sum("?" in each for each in examples) > len(examples)}
     if len(examples) > 1:
         found["looks_differ"] = 1 - fmean([_likeness(*pair) for pair in pairwise(map(_look, examples[:6]))])
     return found | _of_several(candidate) if total > len(counts) else found

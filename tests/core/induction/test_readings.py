@@ -1,0 +1,115 @@
+"""Where a text can be read in several ways, the one that a person would choose wins."""
+
+import pytest
+
+from tests.core.wrappers.pages import MAKERS, NAMES, TOWNS, UNSEEN, first_list, learn, line_of, page, price
+
+
+def fields_of(main):
+    return {name: value for name, value in line_of(main).fields.items() if name != "title"}
+
+
+def paragraph(n, k=0):
+    return (
+        f"The {NAMES[(n + k) % 12]} is made in {TOWNS[n]} by {MAKERS[(n + 2 * k) % 12]}, who has done so for {k} years."
+    )
+
+
+@pytest.mark.parametrize(
+    ("markup", "value"),
+    [
+        ("&lt; <b>{}</b> km", "< 31 km"),
+        ("up to <b>{}</b>k", "up to 31k"),
+        ("from <strong>£{}</strong> per month", "from £31 per month"),
+        ("{0} x {0}5 x 1{0} cm", "31 x 315 x 131 cm"),
+        ("{} {town} Street, Bath", "31 Louth Street, Bath"),
+    ],
+)
+def test_a_figure_keeps_what_stands_around_it(markup, value):
+    assert list(fields_of(lambda n: f'<div class="note">{markup.format(20 + n, town=TOWNS[n])}</div>').values()) == [
+        value
+    ]
+
+
+def test_a_value_of_one_digit_is_no_part_of_its_label():
+    def main(n):
+        counts = {"Bedrooms": 1 + n % 5, "Bathrooms": 1 + n % 3, "Floors": 1 + n % 4}
+        return "".join(f"<div><span>{count}</span><span>{label}</span></div>" for label, count in counts.items())
+
+    assert fields_of(main) == {"bedrooms": "2", "bathrooms": "3", "floors": "4"}
+
+
+def test_a_label_within_a_line_may_have_several_words():
+    found = fields_of(lambda n: f"<p>Designer: {MAKERS[n]} Made in: {TOWNS[n]} Height: {n + 20} cm</p>")
+    assert found == {"designer": "Lu Fenn", "made_in": "Louth", "height": "31 cm"}
+
+
+def test_a_value_that_most_pages_share_is_no_label_of_the_next():
+    def main(n):
+        return f'<p class="stock">{"Sold out" if n == 4 else "In stock"}</p><p>{paragraph(n)} {paragraph(n, 1)}</p>'
+
+    assert fields_of(main) == {"availability": "In stock", "description": f"{paragraph(11)} {paragraph(11, 1)}"}
+
+
+def test_links_to_a_website_an_email_and_a_phone_are_shown():
+    def main(n):
+        return f"""<p>{paragraph(n)}</p><p><a href="https://shop{n}.example/">Visit website</a>
+            <a href="mailto:desk{n}@post.example">Email us</a> <a href="tel:+4411300{n:02}">Call</a></p>"""
+
+    wanted = {"website": "https://shop11.example/", "email": "desk11@post.example", "phone": "+441130011"}
+    assert wanted.items() <= fields_of(main).items()
+
+
+def test_an_article_in_chunks_between_pictures_is_one_body():
+    def main(n):
+        chunks = ("".join(f"<p>{paragraph(n, 4 * k + m)}</p>" for m in range(4)) for k in range(2 + n % 2))
+        return "".join(f'<section><div class="rt">{each}</div></section><img src="/{n}.jpg">' for each in chunks)
+
+    line = line_of(main)
+    assert (line.fields["body"].split("\n"), line.lists) == ([paragraph(UNSEEN, k) for k in range(12)], {})
+
+
+def test_a_grid_with_a_blank_cell_has_a_record_for_each_card():
+    def main(n):
+        cards = [f'<td><a href="/{k}">{NAMES[(n + k) % 12]} {n}</a><br>{price(n + k)}</td>' for k in range(5)]
+        return f"<table><tr>{''.join(cards[:3])}</tr><tr>{''.join(cards[3:])}<td>&nbsp;</td></tr></table>"
+
+    assert [row["price"] for row in first_list(line_of(main))] == [price(UNSEEN + k) for k in range(5)]
+
+
+def test_a_value_of_the_one_card_with_a_badge_is_no_field_of_the_page():
+    def card(n, k):
+        badge = '<span class="badge">Sold out</span>' * (k == n % 7)
+        return f'<div class="card"><a href="/{k}">{NAMES[k]} {n}</a><b class="price">{price(n + k)}</b>{badge}</div>'
+
+    assert fields_of(lambda n: "".join(card(n, k) for k in range(8 + n % 3))) == {}
+
+
+def test_a_price_list_is_a_list_though_every_page_has_the_same_sizes():
+    def main(n):
+        rows = (f"<tr><td>{size}</td><td>{price(n + k)}</td></tr>" for k, size in enumerate(["Small", "Large", "Huge"]))
+        return f"<table><tr><th>Size</th><th>Price</th></tr>{''.join(rows)}</table>"
+
+    assert first_list(line_of(main))[1] == {"size": "Large", "price": price(12)}
+
+
+def test_numbered_steps_are_one_column():
+    def main(n):
+        return "".join(f"<div><h3>Step {k + 1}</h3><p>{paragraph(n, k)}</p></div>" for k in range(3 + n % 3))
+
+    line = line_of(main)
+    assert not [name for name in line.fields if name.startswith("step_")]
+    assert all(paragraph(UNSEEN, k) in str((line.fields, line.lists)) for k in range(5))
+
+
+def test_a_lone_pages_heading_is_its_title_and_no_label():
+    lone = page(0, "<h2>Facts</h2><dl><dt>Height</dt><dd>30 cm</dd><dt>Wood</dt><dd>Birch</dd></dl>")
+    assert learn([lone]).apply(lone).fields == {"title": "Birch Stool", "height": "30 cm", "wood": "Birch"}
+
+
+def test_a_string_in_a_script_never_loses_half_an_escape():
+    def one(n):
+        return page(n, f'<script>track({{item_brand: "\\u83e{n:x}\\u5fd{n:x}"}})</script>')
+
+    values = learn(map(one, range(10))).apply(one(UNSEEN), all_fields=True).fields.values()
+    assert not [each for each in values if each.startswith("u83e")]
