@@ -21,14 +21,14 @@ def paragraph(n, k=0):
         ("&lt; <b>{}</b> km", "< 31 km"),
         ("up to <b>{}</b>k", "up to 31k"),
         ("from <strong>£{}</strong> per month", "from £31 per month"),
+        ("${0}K – ${0}5K", "$31K – $315K"),
         ("{0} x {0}5 x 1{0} cm", "31 x 315 x 131 cm"),
         ("{} {town} Street, Bath", "31 Louth Street, Bath"),
     ],
 )
 def test_a_figure_keeps_what_stands_around_it(markup, value):
-    assert list(fields_of(lambda n: f'<div class="note">{markup.format(20 + n, town=TOWNS[n])}</div>').values()) == [
-        value
-    ]
+    found = fields_of(lambda n: f'<div class="note">{markup.format(20 + n, town=TOWNS[n])}</div>')
+    assert [each for name, each in found.items() if name not in ("price_min", "price_max")] == [value]
 
 
 def test_a_value_of_one_digit_is_no_part_of_its_label():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 from unstencil.induction.candidates.candidate import Candidate, Reading
@@ -15,6 +16,7 @@ _AGAINST, _FOR = 4.0, 2.0
 """What a misreading loses in rank, and a plain reading gains. A misreading still gets text that nothing else takes."""
 _NUDGE = 0.5
 _SENTENCE = 60
+_DASH = re.compile(r"[-–—~] ?\D{0,4}\d(?![\d.,]* ?%)")
 
 Known = Mapping[Candidate, Features]
 """Each candidate's features. One that it lacks is 0."""
@@ -48,10 +50,11 @@ def _is_a_piece(candidate: Candidate, has: Features) -> bool:
 
 
 def _is_in_list(has: Features) -> bool:
-    """A list's keys may seem labels: on a lone page, or if they recur. But then all the values are of one sort."""
-    are_keys = has["lone_page"] or (has["peers"] > 1.5 and has["peers.one_shape"] > 0.9)
+    """A list's keys may seem labels: on a lone page, or if they recur. But then all the values are prices."""
+    are_keys = has["lone_page"] or (has["peers"] > 1.5 and has["peers.one_shape"] > 0.9 and has["shape.money"])
     is_one = not (has["many"] or has["joined"] or has["is_subject"] or has["of_records"])
-    return is_one and has["in_record"] >= (LIST if are_keys else 0.95)
+    is_a_cell = has["in_record"] >= 0.95 and has["length"] < 7 and not has["is_fact"]
+    return is_one and (is_a_cell or (bool(are_keys) and has["in_record"] >= LIST))
 
 
 def _is_stressed(candidate: Candidate, has: Features) -> bool:
@@ -88,7 +91,7 @@ def _is_no_list(candidate: Candidate, has: Features) -> bool:
 
 
 def _is_a_sale(text: str) -> bool:
-    return len(PIECES["money"].findall(text)) > 1 and bool(price_to_pay(text))
+    return len(PIECES["money"].findall(text)) > 1 and not _DASH.search(text) and bool(price_to_pay(text))
 
 
 def _put_whole_lists_first(known: Known) -> None:
