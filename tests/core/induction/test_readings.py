@@ -113,3 +113,11 @@ def test_a_string_in_a_script_never_loses_half_an_escape():
 
     values = learn(map(one, range(10))).apply(one(UNSEEN), all_fields=True).fields.values()
     assert not [each for each in values if each.startswith("u83e")]
+
+
+def test_labels_and_values_in_touching_spans_are_told_apart_when_one_is_missing():
+    def main(n):
+        facts = [("Stoff", NAMES[n]), *[("Herkunft", TOWNS[n])] * (n % 3 != 2), ("Gewicht", f"{100 + n} g")]
+        return f"<div>{''.join(f'<span>{label}</span><span>{value}</span>' for label, value in facts)}</div>"
+
+    assert line_of(main).fields["gewicht"] == "111 g"

@@ -155,8 +155,10 @@ def _is_promising(members: Sequence[Member], units: Units) -> bool:
     if _looks_marked(first, units) or first.tag == "td":
         return True
     start, end = units.text.spans[first]
+    previous = first.getprevious()
     if (
         first.tag in INLINE_TAGS
+        and (previous is None or (previous.tail or "").strip())
         and units.varying(max(0, start - 20), start) > 15
         and "\n" not in units.text.text[start - 20 : start]
     ):

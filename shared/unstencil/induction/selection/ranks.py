@@ -53,7 +53,8 @@ def _is_in_list(has: Features) -> bool:
     """A list's keys may seem labels: on a lone page, or if they recur. But then all the values are prices."""
     are_keys = has["lone_page"] or (has["peers"] > 1.5 and has["peers.one_shape"] > 0.9 and has["shape.money"])
     is_one = not (has["many"] or has["joined"] or has["is_subject"] or has["of_records"])
-    is_a_cell = has["in_record"] >= 0.95 and has["length"] < 7 and not has["is_fact"]
+    is_by_chance = (has["by_word"] or has["by_place"]) and not has["label.marked"]
+    is_a_cell = has["in_record"] >= (LIST if is_by_chance else 0.95) and has["length"] < 7 and not has["is_fact"]
     return is_one and (is_a_cell or (bool(are_keys) and has["in_record"] >= LIST))
 
 

@@ -98,7 +98,9 @@ class Listness(dict[Candidate, float]):
                 return True  # The template's sections.
             if isinstance(first := records.scopes[0][1], Run) and len(first.columns) > 2:
                 continue  # Under such a header, keys that only recur are values.
-            if fmean(shares) > 0.3 and (is_marked or (nodes < 3 and not is_named and _are_mixed(rows, end))):
+            are_mixed = _are_mixed(rows, end)
+            are_captions = is_marked and (are_mixed or max(shares) >= NEARLY_ALL)  # Not the authors of comments.
+            if fmean(shares) > 0.3 and (are_captions or (nodes < 3 and not is_named and are_mixed)):
                 return True
         return False
 
