@@ -71,7 +71,9 @@ def table_of(survey: Survey, model: Model, names: Names) -> tuple[list[Field], l
         columns = list(_with_needed_parts(columns, survey.units))
     ideas = Ideas(survey.context, [each.candidate for each in columns if not each.reason])
     order = {each.candidate: _order(each, ideas, survey.context) for each in columns}
-    columns.sort(key=lambda each: (*order[each.candidate][:2], _is_guess(each, ideas), _place_of_fact(each, order)))
+    columns.sort(
+        key=lambda each: (*order[each.candidate][:2], _is_guess(each, ideas), _turn_to_choose(each, ideas, order))
+    )
     fields: dict[Candidate, Field] = {}
     lists: dict[Candidate, RecordList] = {}
     for column, variants in _with_variants(columns, ideas):
@@ -98,10 +100,12 @@ def _is_guess(column: Column, ideas: Ideas) -> bool:
     return not column.candidate.is_text or next(ideas.stated(column.candidate), None) is None
 
 
-def _place_of_fact(column: Column, order: Mapping[Candidate, _Order]) -> float:
-    """Of two rows with one label, the first gets the plain name."""
+def _turn_to_choose(column: Column, ideas: Ideas, order: Mapping[Candidate, _Order]) -> float:
+    """Of two rows with one label, or two values with no name, the first gets the plain name. Else the likelier does."""
     label = column.candidate.label
-    return order[column.candidate][-1] if label and label.is_marked and len(label.peers) > 1 else inf
+    is_fact = label and label.is_marked and len(label.peers) > 1
+    is_nameless = not column.reason and _first_idea(column.candidate, ideas) in ("text", "number", "amount")
+    return order[column.candidate][-1] if is_fact or is_nameless else inf
 
 
 def _first_idea(column: Candidate, ideas: Ideas) -> str:

@@ -77,12 +77,14 @@ def test_a_grid_with_a_blank_cell_has_a_record_for_each_card():
     assert [row["price"] for row in first_list(line_of(main))] == [price(UNSEEN + k) for k in range(5)]
 
 
-def test_a_value_of_the_one_card_with_a_badge_is_no_field_of_the_page():
+def test_the_one_card_with_a_badge_shows_it_and_gives_the_page_no_field():
     def card(n, k):
         badge = '<span class="badge">Sold out</span>' * (k == n % 7)
         return f'<div class="card"><a href="/{k}">{NAMES[k]} {n}</a><b class="price">{price(n + k)}</b>{badge}</div>'
 
-    assert fields_of(lambda n: "".join(card(n, k) for k in range(8 + n % 3))) == {}
+    line = line_of(lambda n: "".join(card(n, k) for k in range(8 + n % 3)))
+    assert list(line.fields) == ["title"]
+    assert [k for k, row in enumerate(first_list(line)) if "Sold out" in row.values()] == [UNSEEN % 7]
 
 
 def test_a_price_list_is_a_list_though_every_page_has_the_same_sizes():
@@ -121,3 +123,40 @@ def test_labels_and_values_in_touching_spans_are_told_apart_when_one_is_missing(
         return f"<div>{''.join(f'<span>{label}</span><span>{value}</span>' for label, value in facts)}</div>"
 
     assert line_of(main).fields["gewicht"] == "111 g"
+
+
+@pytest.mark.parametrize(
+    "second", ["<td></td><td>{count} points by <a href='/u'>{maker}</a></td>", "<td colspan=2><i>{maker}</i></td>"]
+)
+def test_a_record_may_be_two_rows_that_have_no_classes(second):
+    def main(n):
+        first = '<td>{}.</td><td><a href="/s/{}">{} {}</a></td>'
+        rows = (
+            (first.format(k + 1, k, NAMES[(n + k) % 12], n), second.format(count=7 * n + k, maker=MAKERS[(n * k) % 12]))
+            for k in range(4 + n % 3)
+        )
+        return f"<table>{''.join(f'<tr>{a}</tr><tr>{b}</tr>' for a, b in rows)}</table>"
+
+    rows = first_list(line_of(main))
+    assert [row["title"] for row in rows] == [f"{NAMES[(UNSEEN + k) % 12]} 11" for k in range(6)]
+    assert all(MAKERS[UNSEEN * k % 12] in " ".join(row.values()) for k, row in enumerate(rows))
+
+
+def test_like_rows_are_no_pairs_though_a_word_takes_turns():
+    def main(n):
+        games = ((["Home", "Away"][k % 2], f"{TOWNS[(n + k) % 12]} {n}", n * k) for k in range(6 + 2 * (n % 2)))
+        return "<table>" + "".join("<tr><td>{}</td><td>{}</td><td>{}</td></tr>".format(*each) for each in games)
+
+    assert len(first_list(line_of(main))) == 8
+
+
+def test_a_header_of_two_rows_names_its_columns_by_both():
+    def main(n):
+        head = '<tr><th rowspan="2">Team</th><th colspan="2">Home</th><th colspan="2">Away</th></tr><tr>'
+        head += "<th>W</th><th>L</th>" * 2
+        rows = ([TOWNS[(n + k) % 12], n + k, n * k, 20 - k, 30 - n] for k in range(4))
+        body = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in rows)
+        return f"<table><thead>{head}</tr></thead>{body}</table>"
+
+    wanted = {"team": "Ashby", "home_w": "12", "home_l": "11", "away_w": "19", "away_l": "19"}
+    assert first_list(line_of(main))[1] == wanted

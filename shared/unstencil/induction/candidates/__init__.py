@@ -103,7 +103,8 @@ def _may_be_data(candidate: Candidate, units: Units) -> bool:
     )
     if len(candidate.texts) < max(2, _RARE * len(units)):
         is_told = label and is_fact and (len(label.peers) > 2 or (label.is_marked and candidate.distinct > 2))
-        return bool(is_told) or (units.are_records and candidate.distinct > 1)
+        is_named = candidate.slot.alone and len(candidate.texts) > 2 and candidate.length < 30
+        return bool(is_told or (units.are_records and (candidate.distinct > 1 or is_named)))
     if candidate.distinct > 1 or (is_fact and candidate.length <= 200):
         return True
     if candidate.reading is not Reading.ELEMENT or candidate.length >= 30:

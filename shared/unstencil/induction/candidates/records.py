@@ -51,7 +51,7 @@ def lists(texts: Candidate, units: Units) -> Iterator[Candidate]:
     is_spaced = (
         sum(element.getnext() in slot.elements for _, element in slot.members[:20]) < min(20, len(slot.members)) / 4
     )
-    if is_spaced and are_siblings and slot.path[-1].axis == "child" and slot.parent and not slot.parent.many:
+    if is_spaced and are_siblings and slot.path[-1].axis != "descendant" and slot.parent and not slot.parent.many:
         yield from _listed(RecordRule(slot.path, "runs"), slot, units)
 
 

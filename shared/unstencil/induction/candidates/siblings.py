@@ -16,7 +16,7 @@ from unstencil.induction.candidates.slot import Slot, is_many
 from unstencil.induction.markers import weakness
 from unstencil.induction.units import Member, Units, spread
 from unstencil.wrappers.rules.elements import as_label, label_of
-from unstencil.wrappers.rules.matching import passes
+from unstencil.wrappers.rules.matching import follow, passes
 from unstencil.wrappers.rules.paths import Marker, Step
 
 K = TypeVar("K", bound=Hashable)
@@ -76,15 +76,25 @@ class Siblings:
                 self._add(one)
 
     def _add_alternate(self, slot: Slot, step: Step, together: Slot) -> None:
-        """Where a record is two rows, something that only the first holds tells where each begins."""
-        rows = max(together.by_unit.values(), key=len)
-        if step.tag == "tr" and len(rows) > 3 and len(rows[-1]) != len(rows[-2]):
-            first, second = (
-                {marker for each in row.iter() for marker in self.units.builds[each].markers} for row in rows[-2:]
-            )
-            for marker in sorted(first - second, key=lambda each: (weakness(each), each))[:1]:
-                test = step._replace(has=marker)
-                self._add(slot.below(test, [each for each in together.members if passes(test, each.element)]))
+        """Where a record is two rows, something that only one of them holds tells where each begins."""
+        rows = max(together.by_unit.values(), key=len)[-8:]
+        if step.tag != "tr" or len(rows) < 4 or not {*map(_cells, rows[::2])}.isdisjoint(map(_cells, rows[1::2])):
+            return
+        firsts, seconds = (list(map(self._tests_of, rows[::-1][n::2])) for n in (1, 0))
+        for own, others, is_first in ((firsts, seconds, True), (seconds, firsts, False)):
+            if tests := set.intersection(*own).difference(*others):
+                told = min(tests, key=lambda each: (each.has is None, weakness(each.has), str(each)))
+                test = step._replace(has=told.has, contains=told.contains)
+                found = slot.below(test, [each for each in together.members if passes(test, each.element)])
+                if (starts := found if is_first else _rows_before(found)).many:
+                    self._add(starts)
+                return
+
+    def _tests_of(self, row: Element) -> set[Step]:
+        markers = {marker for each in row.iterdescendants() for marker in self.units.builds[each].markers}
+        markers.update(Marker("colspan") for cell in row if cell.get("colspan"))
+        words = _WORD.findall(self.units.text.of(row)[:200])
+        return {Step("child", has=each) for each in markers} | {Step("child", contains=each) for each in words}
 
     def _add_holders(self, slot: Slot, step: Step, together: Slot) -> None:
         """Records among headers, adverts and spacers of their own tag are told by something that each holds once."""
@@ -139,3 +149,13 @@ class Siblings:
         if not is_heading and (len(text) > 30 or not any(map(str.isdigit, text))):
             return ()
         return sorted(dict.fromkeys(_WORD.findall(text)), key=len, reverse=True)
+
+
+def _cells(row: Element) -> tuple[tuple[bool, int], ...]:
+    return tuple((bool((cell.text or "").strip()), len(cell)) for cell in row)
+
+
+def _rows_before(rows: Slot) -> Slot:
+    step = Step("previous", "tr")
+    members = [Member(unit, each) for unit, row in rows.members for each in follow(step, row, {})]
+    return Slot((*rows.path, step), members, is_many(members), rows.parent, rows.by_place, rows.shifts, rows.item_of)

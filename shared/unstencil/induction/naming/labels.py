@@ -11,6 +11,8 @@ from unstencil.induction.lexicon import (
     AUTHOR_LABELS,
     JOINING_WORDS,
 )
+from unstencil.wrappers.rules.elements import Run
+from unstencil.wrappers.rules.grids import grid_of
 
 
 class Labels:
@@ -20,7 +22,7 @@ class Labels:
     def of(self, column: Candidate) -> str:
         """The label, unless it is merely the text that happens to stand before the value."""
         if column.rule.path and (header := column.rule.path[0].column) and not column.whole:
-            return header
+            return f"{self._upper_header(column, header)} {header}".lstrip()
         label = column.label
         words = label.text.casefold().split() if label else []
         if not label or not words or len(words) > 7 or (not label.is_marked and words[0] in ACTION_WORDS):
@@ -40,6 +42,15 @@ class Labels:
         is_alone_with_it = len(around) <= max(own, len(label.text) + column.length) + 6
         is_sure = label.is_marked or is_alone_with_it or len(label.peers) > 2 or label.form is LabelForm.AFFIX
         return re.sub(r"(?i) icon$", "", label.text) if is_sure else ""
+
+    def _upper_header(self, column: Candidate, header: str) -> str:
+        """`Home` and `Away` tell apart the two columns `W` under them."""
+        nth, row = column.rule.path[0].nth, self._units.scopes[column.slot.members[0].unit]
+        table = next(column.slot.first.iterancestors("table"), None)
+        if not nth or table is None or not isinstance(row, Run) or len(places := row.columns.get(header, [])) < nth:
+            return ""
+        above = grid_of(table).headers[-2:-1]
+        return "".join(above[0][places[nth - 1] :][:1]) if above else ""
 
     def is_plain(self, column: Candidate) -> bool:
         """Words that merely stand near a value say less than that it is a price or a date."""

@@ -26,6 +26,7 @@ def constrain_ranks(known: Known) -> None:
     for candidate, has in known.items():
         is_named_figure = has["label.affix"] and has["digits"] > 0.9 and has["fill"] > 0.9
         is_usual_fact = (has["is_fact"] or is_named_figure) and has["fill"] >= 0.5 and has["length"] < 7
+        is_usual_fact = is_usual_fact and (has["sentences"] < 0.5 or has["length"] < 5.5)
         candidate.may_be_in_prose = bool(has["is_subject"] or is_usual_fact or (has["itemprop"] and has["length"] < 6))
         candidate.is_struck = has["struck"] > 0.9 and has["in_record"] < LIST
         candidate.rank += _FOR * (candidate.aspect == "address") + _NUDGE * has["is_fact"] + candidate.relevance
@@ -34,9 +35,10 @@ def constrain_ranks(known: Known) -> None:
         candidate.rank += _AGAINST * has["lone_page"] * (has["listness"] >= LIST)
         if candidate.claims and any(test(candidate, has) for test in (_is_a_piece, _holds_several, _is_no_list)):
             candidate.rank -= _AGAINST
-        elif (has["zone.trail"] and has["many"]) or has["heading.within"]:
-            candidate.rank -= _NUDGE  # A trail's step that varies is the category, and the heading is the title.
+        elif (has["zone.trail"] and has["many"]) or has["heading.within"] or has["reads_as_one_value"]:
+            candidate.rank -= _NUDGE  # These are better as a category, without the title, and as several values.
     _put_whole_lists_first(known)
+    _put_pairs_of_rows_first(known)
     _put_series_first(known)
     _put_bare_prose_first(known)
     put_wholes_first(known)
@@ -100,6 +102,14 @@ def _put_whole_lists_first(known: Known) -> None:
     lists = [each for each, has in known.items() if has["listness"] >= LIST]
     for whole in (each for each in lists if not each.slot.by_place):
         whole.overtake(each for each in lists if each.slot.by_place and each.slot.elements < whole.slot.elements)
+
+
+def _put_pairs_of_rows_first(known: Known) -> None:
+    """Where two kinds of row take turns, a record is one of each."""
+    rows = [each for each, has in known.items() if each.records and has["tag.row"]]
+    for pairs in (each for each in rows if known[each]["layout.runs"] and known[each]["by_word"]):
+        halves = (each for each in rows if 1.8 <= len(each.claims) / len(pairs.claims) <= 2.2)
+        pairs.overtake(each for each in halves if pairs.slot.elements < each.slot.elements)
 
 
 def _put_series_first(known: Known) -> None:
