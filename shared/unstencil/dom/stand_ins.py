@@ -72,6 +72,8 @@ def _superscript(element: Element) -> str | None:
     text, parent = all_text(element), element.getparent()
     if parent is None or not text:
         return None
+    if text.isdecimal() and _is_numerator(element):
+        return f" {text}" if _text_before(element)[-1:].isdecimal() else text
     is_marked = element.find("a") is not None or FOOTNOTE_NAME.search(element.get("class", ""))
     if FOOTNOTE.fullmatch(text) or (len(text) < 8 and (is_marked or parent.get("href", "").startswith("#"))):
         return ""
@@ -81,6 +83,11 @@ def _superscript(element: Element) -> str | None:
     if (MARK.fullmatch(text) and FOOTNOTED_NUMBER.search(before)) or (text == "1" and before[-1:].isdecimal()):
         return ""
     return text.translate(str.maketrans(DIGITS_AND_SIGNS, RAISED)) if text.lstrip("+-−").isdecimal() else None
+
+
+def _is_numerator(raised: Element) -> bool:
+    following = raised.getnext()
+    return following is not None and following.tag == "sub" and (raised.tail or "").strip() in ("/", "⁄")
 
 
 def _cents(element: Element, text: str) -> str | None:

@@ -45,6 +45,7 @@ SUPERSCRIPTS = [
     ("<p data-it>In 19<span>98</span></p>", "In 1998"),
     ("<p>$288<span data-it>94</span></p>", "94"),
     ("<p data-it>37 m<sup>2</sup>, 1<sup>st</sup>, 10<sup>-3</sup>, H<sub>2</sub>O</p>", "37 m², 1st, 10⁻³, H2O"),
+    ("<p data-it>1<sup>1</sup>/<sub>2</sub> cups (<sup>3</sup>&frasl;<sub>4</sub> pt)</p>", "1 1/2 cups (3⁄4 pt)"),
     ("<p>$34<sup data-it>99</sup></p>", "99"),
 ]
 CHOICES = [

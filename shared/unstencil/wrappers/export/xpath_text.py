@@ -126,7 +126,13 @@ _CHOSEN = (
     f"(self::*[@multiple]//option[@selected] | {_SINGLE}/descendant::option[@selected][last()]"
     f" | {_SINGLE}[not(.//option[@selected])]/descendant::option[1])[not(@value = '' or @disabled)]"
 )
+_NUMERATOR: tuple[_Test, ...] = (
+    "self::sup and following-sibling::node()[2][self::sub]",
+    (f"concat({WORDS}, normalize-space(following-sibling::node()[1]))", r"^\d+[/⁄]$"),
+)
 _FIGURES = {
+    "numerator after a whole number": _case(f"concat(' ', {WORDS})", *_NUMERATOR, (_BEFORE, r"\d$")),
+    "numerator": _case(WORDS, *_NUMERATOR),
     "footnote": _case(_NOTHING, "self::sup", (WORDS, f"^(?:{stand_ins.FOOTNOTE.pattern})$")),
     "linked footnote": _case(_NOTHING, f"{_SHORT_SUPERSCRIPT} and (a or starts-with(../@href, '#'))"),
     "named footnote": _case(_NOTHING, _SHORT_SUPERSCRIPT, ("@class", stand_ins.FOOTNOTE_NAME.pattern)),
