@@ -19,21 +19,27 @@ _FORMER = (
     r"was|old|rrp|msrp|srp|list|orig\w*|former\w*|previous\w*|before|compare\w*|retail|reg|regular\w*|instead"
     r"|statt|anstatt|uvp|bisher|vorher|früher|alter|normal\w*|regulärer|lieu|avant|ancien|habituel|conseillé"
     r"|antes|anterior|pvp|era|prima|anziché|invece|listino|adviesprijs|oude|ord|tidigare|før|było|zamiast|původně"
-    r"|было|вместо|原价|原價|通常価格|定価|정가"
+    r"|ennen|norm|eredeti|régi|eski|vechi|αρχική|було|было|вместо|原价|原價|通常価格|定価|정가"
 )
 _SALE = (
     r"now|only|just|sale|special|deal|reduced|today|current|our|your|jetzt|nur|angebot\w*|aktueller|sonderpreis"
     r"|maintenant|seulement|promo\w*|soldes?|actuel|ahora|solo|sólo|oferta|actual|ora|offerta|agora|por|nu|voor|nå"
-    r"|teraz|nyní|сейчас|现价|特价|セール"
+    r"|teraz|nyní|nyt|akciós|şimdi|indirimli|yerine|acum|τώρα|зараз|сейчас|现价|特价|セール"
 )
 _SAVING = (
     r"sav(?:e|es|ings?)|discount|spar\w+|ersparnis|rabatt?|économi\w+|remise|réduction|ahorr\w+|descuento|dto"
     r"|risparmi\w*|sconto|bespaar\w*|korting|desconto|poupe|economize|oszczędzasz|sleva|скидка|экономия"
+    r"|säästä\w*|megtakarítás|kedvezmény|reducere|знижка"
 )
 _SAVED = r"off|gespart|günstiger|rabatt?|korting|de (?:remise|réduction|descuento|desconto)|di sconto"
 _CHARGE = (
     r"shipping|delivery|postage|deposit|members?|versand\w*|pfand|livraison|port|envío|spedizione|verzend\w+|frete"
 )
+_NOT_DUE_NOW = (
+    r"(?i)\d ?[x×](?: de)? $|\b(?:payments|instal+ments|raten|mensualités|cuotas|plazos|rate da|termijnen"
+    r"|lowest|niedrigste\w*|plus bas|más bajo|più basso|mais baixo|laagste|lägsta|laveste|najniższa|nejnižší|alin)\b"
+)
+"""In the words before an instalment, or before the lowest price of the last weeks."""
 _FILLER = r"price|preis|prix|precio|prezzo|preço|prijs|pris|cena|is|you|sie|ist|de|der|the|el|le|il|on|im|en"
 FREE = r"free(?! \w)|grat[iu]\w*|grátis|kostenlos|zdarma|darmo|бесплатно|無料|免费|무료"
 SOLD_OUT = (
@@ -41,6 +47,14 @@ SOLD_OUT = (
     r"|verfügbar|lieferbar|vergriffen|vorrätig|anfrage|épuisé|rupture|disponib|disponív|demande|agotado|consultar"
     r"|esaurito|richiesta|esgotado|uitverkocht|voorraad|aanvraag|slutsåld|udsolgt|utsolgt|wyprzedan|niedostępn"
     r"|vyprodáno|tükendi|наличии|売り?切れ|在庫|完売|售罄|缺货|품절"
+)
+_IN_STOCK = r"(?i)\W*(?:(?:in|en) stock|available|verfügbar|lieferbar|vorrätig|disponib|op voorraad|в наличии)"
+_DAY = (
+    r"(?i)\b\d\d?([./])\d\d?\1\d{2,4}\b|\b\d{4}-\d\d-\d\d\b"
+    r"|\b(?:back|returns|expected|due|wieder|retour|vuelve|torna|terug)\b\D{1,20}\d+"
+)
+_WAIT_OR_PHONE = (
+    r"(?i)^\D+\d+(?: ?[-–] ?\d+)? (?:\w+ )?(?:days|weeks|tagen|wochen|jours|semaines|días)\W*$|\b0\d\d+[ /-]\d"
 )
 _PERCENTAGE = r"\d{1,2}(?:[.,]\d+)? ?%"
 _FROM = r"(?i)\b(?:from|up to|ab|dès|à partir de|desde|da|vanaf|od|от) $"
@@ -67,10 +81,12 @@ def price_to_pay(text: str) -> str | None:
     due = [each for each in due if _says(_SALE, each.before)] or due
     if len({each.text for each in due}) == 1:
         return due[0].text
-    is_bare_pair = len(due) == 2 and all(_is_plain(f"{each.before} {each.after}") for each in due)
-    if is_bare_pair and len({re.sub(r"[\d.,' ]", "", each.text) for each in due}) == 1:
-        return min((each.text for each in due), key=amount_in)
-    return None
+    if len(due) != 2 or len({re.sub(r"[\d.,' ]", "", each.text) for each in due}) > 1 or not _is_plain(due[0].before):
+        return None
+    if due[0].after.strip() == "(":  # An aside, such as the price without tax, may well be the lower.
+        return due[0].text
+    is_bare_pair = all(_is_plain(f"{each.before} {each.after}") for each in due)
+    return min((each.text for each in due), key=amount_in) if is_bare_pair else None
 
 
 def prices_due(text: str) -> list[str]:
@@ -80,9 +96,16 @@ def prices_due(text: str) -> list[str]:
 
 def is_no_price(text: str) -> bool:
     """Whether words stand where an amount should."""
-    if any(map(str.isdigit, text)):
-        return says_sold_out(text) and not PIECES["money"].search(text) and not re.search(r"\d[.,]\d", text)
-    return not _says(FREE, text)
+    if not any(map(str.isdigit, text)):
+        return not _says(FREE, text)
+    if amount := PIECES["money"].search(text):
+        opening = text[: amount.start()]
+        is_gone = says_sold_out(opening) and not compiled(_IN_STOCK).match(opening)
+        return is_gone and len(text) <= LONGEST_OFFER and not prices_due(text)
+    undated = compiled(_DAY).sub("", text)
+    if re.search(r"\d[.,]\d", undated):
+        return False
+    return says_sold_out(text) or undated != text or bool(compiled(_WAIT_OR_PHONE).search(text))
 
 
 def says_sold_out(text: str) -> bool:
@@ -92,6 +115,11 @@ def says_sold_out(text: str) -> bool:
 def announces_former_price(words: str) -> bool:
     """Whether a text ends as the words before an old price do."""
     return bool(compiled(rf"(?i)(?<!\w)(?:{_FORMER})(?: (?:{_FILLER}|at|of|di))*\W*$").search(words))
+
+
+def announces_sale_price(words: str) -> bool:
+    """Whether a text starts as a sale price does, with `Now` or the like."""
+    return bool(compiled(rf"(?i)\s*(?:{_SALE})(?![^\W\d])").match(words))
 
 
 def is_beside_the_price(words: str) -> bool:
@@ -123,6 +151,8 @@ def _is_due(amount: Amount) -> bool:
     before = compiled(rf"(?i)(?:(?:{_SAVING}) )?{_PERCENTAGE}(?: (?:{_SAVED}|{_SAVING}))?").sub(" ", amount.before)
     before = compiled(rf"(?i)^ (?:{_SAVED}|{_CHARGE})\b(?!:| ?$)").sub("", before)  # Those are the last amount's.
     if amount.text[0] in "-−" or before.rstrip().endswith(("+", "−")):
+        return False
+    if compiled(_NOT_DUE_NOW).search(before):
         return False
     if _says(f"{_SAVING}|{_CHARGE}", before) or compiled(rf"(?i) (?:{_SAVED})\b").match(amount.after):
         return False

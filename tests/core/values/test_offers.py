@@ -31,6 +31,14 @@ from unstencil.values.offers import is_no_price, price_to_pay
         "{} + $4.99 shipping",
         "{} ($577.88/kg)",
         "{} or $24.08 a month",
+        "{} or 4 payments of $72.24",
+        "{} 3 x $96.31",
+        "{} Lowest price in 30 days: $280",
+        "{} ($240.78)",
+        "{} ($240.78 ex VAT)",
+        "Ennen $300 nyt {}",
+        "Eredeti ár: $300 Akciós ár: {}",
+        "$300 yerine {}",
     ],
 )
 def test_the_price_to_pay_is_told_from_what_stands_around_it(written):
@@ -54,6 +62,20 @@ def test_a_text_that_does_not_say_what_is_to_pay_gives_nothing(text):
 def test_words_are_no_price_unless_they_say_that_it_is_free():
     assert all(map(is_no_price, ["Sold out", "Out of stock until 3 May", "—", "売り切れ", "Free delivery"]))
     assert not any(map(is_no_price, ["Free", "Gratis", "$5, in stock", "12,00 лв."]))
+
+
+def test_a_day_a_wait_a_phone_number_or_a_past_price_is_no_price():
+    notes = ["Back on 12 March", "Ab 12.03.2031", "Ships in 3 weeks", "Call 0800 123 456", "Sold out (was $30)"]
+    assert [each for each in notes if not is_no_price(each)] == []
+    prices = [
+        "In stock. Regular price $30",
+        "Sold out: $30",
+        "from 12 euros",
+        "1 200 000",
+        "1.200.000",
+        "20 for 3 days",
+    ]
+    assert [each for each in prices if is_no_price(each)] == []
 
 
 def test_a_column_is_typed_although_many_of_its_values_are_odd():

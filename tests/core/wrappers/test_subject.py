@@ -119,6 +119,22 @@ def test_of_two_prices_with_nothing_to_tell_them_by_neither_is_given(wrappers):
     assert "price" not in read(wrappers["learnt"], (PRICE, PRICE.replace(price(UNSEEN), "£3.00") + PRICE))
 
 
+def test_words_in_the_prices_place_do_not_yield_to_an_amount_in_a_like_box():
+    def boxed(n, *edits):
+        return product(n, ('<p class="price">', '<div class="buy"><p>'), ("</span></p>", "</span></p></div>"), *edits)
+
+    wrapper, other = learn(map(boxed, range(11))), '<div class="buy"><p><span class="amount">£3.00</span></p></div>'
+    page = boxed(UNSEEN, (price(UNSEEN), "Elfogyott"), ("<!--within-->", other))
+    assert wrapper.apply(boxed(UNSEEN)).fields["price"] == price(UNSEEN)
+    assert "price" not in wrapper.apply(page).fields
+    assert "price" not in exported(wrapper, page)["fields"]
+
+
+def test_the_price_of_an_extra_does_not_stand_in_for_a_missing_one(wrappers):
+    extra = f"<label>Gift wrap {PRICE.replace(price(UNSEEN), '£4.00')}</label>"
+    assert "price" not in read(wrappers["learnt"], (PRICE, extra))
+
+
 def test_a_new_first_row_or_a_new_cell_changes_no_value_of_a_table():
     def tables(n, row="", cell=""):
         def rows(**facts):
@@ -155,6 +171,9 @@ def test_a_value_by_place_is_not_taken_from_a_new_sibling():
         '<p class="price"><span class="amount">£99.00</span><span class="sale-price">{}</span></p>',
         '<p class="price"><span class="amount">Was £99.00, now {}</span></p>',
         '<p class="special-price">{}</p>',
+        '<p class="price"><span class="amount"><s>£99.00</s></span></p><strong>{}</strong>',
+        '<p class="price"><span class="amount">Was £99.00</span></p><strong>{}</strong>',
+        '<p class="price"><span class="amount">£99.00</span></p><strong>Now {}</strong>',
     ],
 )
 def test_a_sale_that_comes_after_learning_gives_the_price_to_pay(wrappers, markup):
@@ -258,6 +277,8 @@ def shelves():
     [
         '<del><span class="price">£900.00</span></del><ins><span class="price">{}</span></ins><span>{}</span>',
         '<span class="price">£900.00</span><b class="sale-price">{}</b><span>{}</span>',
+        '<span class="price"><s>£900.00</s></span><b>{}</b><span>{}</span>',
+        '<span class="price">£900.00</span><b>Now {}</b><span>{}</span>',
         '<span class="price">Statt £900 jetzt {}</span><span>{}</span>',
         '<span class="price">{}</span><span class="sticker">New in</span><span>{}</span>',
     ],

@@ -167,10 +167,13 @@ class Subject:
             return rivals[:1]
         values = dict(zip(rivals, self._values(rule, rivals), strict=True))
         is_plain = all(steps[-1].marker is None for steps in home.lines)
+        # Words in a price's place may say that it is sold out, so an amount in another box is no likelier than they.
+        is_told_by_sort = sort != "money" or len({each.getparent() for each in rivals}) == 1
+        usual = sort if is_told_by_sort else None
         tests: list[Callable[[Element], int]] = [
             self._is_in_overlay,
             lambda each: -sum(box in self._trusted for box in each.iterancestors()),
-            lambda each: not values[each] or (sort is not None and not fits_family(values[each], sort)),
+            lambda each: not values[each] or (usual is not None and not fits_family(values[each], usual)),
             lambda each: is_plain and "class" in each.attrib,
         ]
         for test in tests:

@@ -20,10 +20,17 @@ from unstencil.dom import Element
 from unstencil.dom.text import finished, text_of
 from unstencil.dom.visibility import Look, all_text, look_of
 from unstencil.values import PIECES
-from unstencil.values.offers import amount_in, is_beside_the_price, price_to_pay, prices_due
+from unstencil.values.offers import (
+    amount_in,
+    announces_former_price,
+    announces_sale_price,
+    is_beside_the_price,
+    price_to_pay,
+    prices_due,
+)
 from unstencil.wrappers.field_profile import label_in
 from unstencil.wrappers.rules.base import Reading
-from unstencil.wrappers.rules.finishing import LONGEST_PRICE_BOX, RECORD_TAGS, is_price, struck_part
+from unstencil.wrappers.rules.finishing import LONGEST_PRICE_BOX, RECORD_TAGS, STRUCK_FROM, is_price, struck_part
 from unstencil.wrappers.rules.matching import passes
 from unstencil.wrappers.rules.regions import tidy
 from unstencil.wrappers.rules.row_reader import Reached
@@ -82,7 +89,16 @@ def boxed(rule: Rule, boxes: Sequence[Element], subject: Subject) -> Reading | N
         for each in inside
         if passes(last, each) and not subject.is_in_card(each, box) and (rule.is_for_struck or not _is_former(each))
     ]
-    return rule.reading(found, subject.document) if len(found) == 1 else None
+    is_own = len(found) == 1 and not _is_price_of_an_extra(found[0], box)
+    return rule.reading(found, subject.document) if is_own else None
+
+
+def _is_price_of_an_extra(element: Element, box: Element) -> bool:
+    """Whether the new box around an amount says what else it is for, as in "Gift wrap $4"."""
+    new = next((each for each in element.iterancestors() if each.getparent() is box), None)
+    if new is None or not PIECES["money"].fullmatch(amount := all_text(element)):
+        return False
+    return price_to_pay(all_text(new).partition(amount)[0] + amount) is None
 
 
 def linked(rule: Rule, elements: Sequence[Element]) -> Reading | None:
@@ -119,6 +135,10 @@ def on_sale(rule: Rule, own: Sequence[Element], boxes: Sequence[Element], subjec
 def undercut(rule: Rule, reading: Reading) -> Reading | None:
     """The price to pay, if more was read than that, or if a lower sale price stands next to the price that was read."""
     element, value = reading.nodes[0], str(reading.value)
+    if _holds_only_a_former_price(element, value):
+        around = next(filter(None, map(_prices_around, _upwards(element))), [])
+        if lower := [each for each in around if amount_in(each[0]) < amount_in(value)]:
+            return _only(rule, lower)
     if not PIECES["money"].fullmatch(value):
         offers = [each for each in islice(element.iterdescendants(), _MAX_SEARCHED) if _is_offer(each)]
         marked = _only(rule, _prices_of(offers)) if len(PIECES["money"].findall(value)) > 1 else None
@@ -132,7 +152,23 @@ def undercut(rule: Rule, reading: Reading) -> Reading | None:
 def is_plain_price(reading: Reading) -> bool:
     """A quick test, for lists: one amount, with no sale price next to it."""
     beside = (each for node in reading.nodes for each in (node.getprevious(), node.getnext()) if each is not None)
-    return bool(PIECES["money"].fullmatch(str(reading.value))) and not any(map(_is_offer, beside))
+    if not PIECES["money"].fullmatch(str(reading.value)) or any(map(_is_offer, beside)):
+        return False
+    return not any(map(_is_struck_within, reading.nodes))
+
+
+def _holds_only_a_former_price(element: Element, value: str) -> bool:
+    amounts = list(PIECES["money"].finditer(value))
+    if len(amounts) != 1:
+        return False
+    words = value[: amounts[0].start()]
+    return announces_former_price(words) if words else _is_struck_within(element)
+
+
+def _is_struck_within(element: Element) -> bool:
+    """Whether all of its text is in a struck-out element."""
+    inside = islice(element.iterdescendants(), STRUCK_FROM) if len(element) else ()
+    return any(Look.STRUCK in look_of(each) and all_text(each) == all_text(element) for each in inside)
 
 
 def has_doubles(own: Sequence[Element], alike: Sequence[Element]) -> bool:
@@ -188,4 +224,8 @@ def _is_former(element: Element) -> bool:
 
 
 def _is_offer(element: Element) -> bool:
-    return bool(_ON_SALE.search(element.get("class", ""))) and is_price(all_text(element)) and not _is_former(element)
+    """Whether its class, or the words before its amount, call it a sale price."""
+    is_called_so = _ON_SALE.search(element.get("class", "")) or (
+        announces_sale_price(element.text or "") and price_to_pay(all_text(element))
+    )
+    return bool(is_called_so) and is_price(all_text(element)) and not _is_former(element)
