@@ -77,6 +77,7 @@ def read(wrapper, *edits):
 GAINS = {
     "a banner": [("<body>", "<body>" + BANNER)],
     "a banner within": [('<div class="product">', '<div class="product">' + BANNER)],
+    "a banner of no telling name": [("<body>", "<body><div><h1>Winter sale</h1></div>")],
     "a basket in the header": [("<body>", '<body><div class="minicart"><span class="amount">£0.00</span></div>')],
     "cards above": [("<main>", f"<main><section>{cards(3)}</section>")],
     "cards below": [("<!--below-->", cards(3))],

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from unstencil.dom import Document, Element
+from unstencil.dom.text import one_line, text_of
 from unstencil.dom.visibility import all_text
 from unstencil.values import Family, fits_family
 from unstencil.wrappers.field_profile import first_text
@@ -64,12 +65,25 @@ class Subject:
         return kept, is_more or not kept
 
     def own_without_home(self, rule: Rule, reached: Sequence[Element]) -> tuple[list[Element], bool]:
-        """For a rule of wrapper format 1. Only what is plainly another's can be told: an overlay, or a row of cards."""
+        """For a rule of wrapper format 1. Only what is plainly another's can be told, as in an overlay or a card."""
         if len(reached) < 2 or rule.take == "all" or any(step.nth or step.label for step in rule.path):
             return list(reached), False
         rivals = reached[:_MAX_RIVALS]
         kept = [each for each in rivals if not self._is_in_overlay(each) and not self._is_in_row(each, rivals)]
+        if len(kept) > 1 and all(each.tag == "h1" for each in kept):
+            kept = self._main_headings(kept)
         return kept, len(kept) < len(rivals)
+
+    def _main_headings(self, headings: list[Element]) -> list[Element]:
+        """The first gives way if the page's title lacks it, and starts with one that is as near to the other fields."""
+        title = "".join(map(all_text, self.document.root.findall("head/title")))
+        if not title or one_line(text_of(headings[0])) in title:
+            return headings
+        near = (each for each in headings[1:] if self._nearness(each) >= self._nearness(headings[0]))
+        return [each for each in near if (text := one_line(text_of(each))) and title.startswith(text)] or headings
+
+    def _nearness(self, element: Element) -> int:
+        return sum(box in self._trusted for box in element.iterancestors())
 
     def own_records(self, home: Home, reached: Sequence[Element]) -> list[Element]:
         """Records may be nested more deeply than the sample's, so only what is plainly elsewhere is left out."""
@@ -172,7 +186,7 @@ class Subject:
         usual = sort if is_told_by_sort else None
         tests: list[Callable[[Element], int]] = [
             self._is_in_overlay,
-            lambda each: -sum(box in self._trusted for box in each.iterancestors()),
+            lambda each: -self._nearness(each),
             lambda each: not values[each] or (usual is not None and not fits_family(values[each], usual)),
             lambda each: is_plain and "class" in each.attrib,
         ]
