@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from unstencil.dom import Document
 from unstencil.induction import induce
+from unstencil.induction.field_profiles import with_habits
 from unstencil.maintenance import regressions
 from unstencil.model import MIN_PAGES_TO_LEARN
 from unstencil.pipeline import sampling
@@ -81,16 +82,35 @@ def attempt(store: Store, case: Case, progress: ReviewMemory, turn: int) -> Grow
     is_outweighed = later >= (_FACTOR - 1) * (before - SAMPLE_SIZE)
     takes_rare = (is_outweighed and before + later <= _SMALL) or before + later >= _OUTGROWN * at_last_version
     recent = [] if takes_rare else _recent(store, case)
-    if not takes_rare and not _have_new_traits(store, recent, sample):
-        return Grown(progress)
-    learnt = _learn(store, case, sample, others, recent)
-    return Grown(progress, *learnt) if learnt else Grown(progress)
+    housed = _housed(store, case.wrapper, sample)
+    is_promising = takes_rare or _have_new_traits(store, recent, sample)
+    if is_promising and (learnt := _learn(store, case, housed or case.wrapper, sample, others, recent)):
+        return Grown(progress, *learnt)
+    if housed and (takes_rare or before + later <= _SMALL or regressions.altered(case.wrapper, housed, recent)):
+        return Grown(progress, housed, list(stored_pages.documents(store, sample)))
+    return Grown(progress)
+
+
+def _housed(store: Store, wrapper: Wrapper, sample: Sequence[int]) -> Wrapper | None:
+    """A wrapper from format 1, with homes for its rules. Without them, they take any look-alike that comes first."""
+    old = [each for each in wrapper.parts if each.tree == "lxml" and "taught" not in each.corrected]
+    if not old or any(each.homes for each in old):
+        return None
+    if (
+        len(pages := list(_of_newest_layout(wrapper, stored_pages.documents(store, sample)).values()))
+        < MIN_PAGES_TO_LEARN
+    ):
+        return None
+    if isinstance(housed := guarded(lambda: with_habits(wrapper, pages), pages=len(pages)), Failure):
+        return None
+    housed = regressions.with_old_rules(wrapper, housed, regressions.altered(wrapper, housed, pages))
+    return housed if any(each.homes for each in housed.parts if each.id in {part.id for part in old}) else None
 
 
 def _learn(
-    store: Store, case: Case, sample: Sequence[int], others: Sequence[int], recent: Sequence[Document]
+    store: Store, case: Case, wrapper: Wrapper, sample: Sequence[int], others: Sequence[int], recent: Sequence[Document]
 ) -> tuple[Wrapper, list[int], list[str]] | None:
-    own, settled = stored_pages.documents(store, sample), dataclasses.replace(case.wrapper, is_provisional=False)
+    own, settled = stored_pages.documents(store, sample), dataclasses.replace(wrapper, is_provisional=False)
     old = _of_newest_layout(settled, own)
     if not (chosen := _choose(store, case, old)):
         return None

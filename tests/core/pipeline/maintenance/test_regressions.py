@@ -150,3 +150,18 @@ def test_growth_takes_no_value_from_the_card_of_another_item():
     old = Wrapper((heading, note))
     grown = without_cards(old, Wrapper((heading, replace(note, rule=Rule(parse_path("q"))), stock)), pages)
     assert [grown.extract(page).fields for page in pages] == [old.extract(page).fields for page in pages]
+
+
+def test_a_stored_wrapper_of_format_1_gets_homes_and_so_passes_over_a_look_alike(local):
+    template = run(local, books(0, 30))[0].template
+    with local.write(1) as scope:
+        (learnt,) = wrappers.learnt(scope, [template])
+        file = json.loads(learnt.content) | {"format_version": 1}
+        paths = {"title": "h1", "price": "p.price"}
+        own = (each for each in file["fields"] if each["name"] in paths)
+        file["fields"] = [{"id": each["id"], "name": each["name"], "path": paths[each["name"]]} for each in own]
+        wrappers.rewrite(scope, [learnt._replace(content=json.dumps(file))])
+    strip = b'<body><div><p class="price">\xc2\xa350.00</p></div>'
+    pages = [replace(page, body=page.body.replace(b"<body>", strip)) for page in books(30, 50)[::5]]
+    pages += [page for n, page in enumerate(books(30, 50)) if n % 5]
+    assert [line.fields["price"] for line in run(local, pages)[:4]] == ["£35.50", "£40.50", "£45.50", "£50.50"]
