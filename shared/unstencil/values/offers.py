@@ -49,12 +49,10 @@ SOLD_OUT = (
     r"|vyprodáno|tükendi|наличии|売り?切れ|在庫|完売|售罄|缺货|품절"
 )
 _IN_STOCK = r"(?i)\W*(?:(?:in|en) stock|available|verfügbar|lieferbar|vorrätig|disponib|op voorraad|в наличии)"
-_DAY = (
-    r"(?i)\b\d\d?([./])\d\d?\1\d{2,4}\b|\b\d{4}-\d\d-\d\d\b"
-    r"|\b(?:back|returns|expected|due|wieder|retour|vuelve|torna|terug)\b\D{1,20}\d+"
-)
+_DAY = r"\b\d\d?([./])\d\d?\1\d{2,4}\b|\b\d{4}-\d\d-\d\d\b"
 _WAIT_OR_PHONE = (
-    r"(?i)^\D+\d+(?: ?[-–] ?\d+)? (?:\w+ )?(?:days|weeks|tagen|wochen|jours|semaines|días)\W*$|\b0\d\d+[ /-]\d"
+    r"(?i)\b(?:back|returns|expected|wieder|retour|vuelve|torna|terug)\b\D{1,20}\d|[^\W\d]:? 0\d\d+[ /-]\d"
+    r"|^\D+\d+(?: ?[-–] ?\d+)? (?:\w+ )?(?:days|weeks|tagen|wochen|jours|semaines|días)\W*$"
 )
 _PERCENTAGE = r"\d{1,2}(?:[.,]\d+)? ?%"
 _FROM = r"(?i)\b(?:from|up to|ab|dès|à partir de|desde|da|vanaf|od|от) $"

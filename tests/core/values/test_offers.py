@@ -65,13 +65,13 @@ def test_words_are_no_price_unless_they_say_that_it_is_free():
 
 
 def test_a_day_a_wait_a_phone_number_or_a_past_price_is_no_price():
-    notes = ["Back on 12 March", "Ab 12.03.2031", "Ships in 3 weeks", "Call 0800 123 456", "Sold out (was $30)"]
+    notes = ["Back on 12 March", "Wieder 12.03.2031", "Ships in 3 weeks", "Call 0800 123 456", "Sold out (was $30)"]
     assert [each for each in notes if not is_no_price(each)] == []
     prices = [
         "In stock. Regular price $30",
         "Sold out: $30",
         "from 12 euros",
-        "1 200 000",
+        "1 050 000",
         "1.200.000",
         "20 for 3 days",
     ]
