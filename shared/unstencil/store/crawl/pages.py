@@ -64,7 +64,8 @@ def add(scope: StoreScope, batch: Sequence[tuple[Job, Sequence[Fetch]]]) -> dict
     scope.execute_bulk(_ADD, list(new.values()))
     _renew_bodies(scope, {known[row["key"]]: row for row in rows if row["key"] in known})
     found = _ids(scope, keys) if new else known
-    urls.note_latest(scope, [(row["url_key"], found[row["key"]], row["fetched_at"]) for row in rows])
+    owners = (job.id for job, its in batch for _ in its)
+    urls.note_sent(scope, [(next(owners), row["url_key"], found[row["key"]], row["fetched_at"]) for row in rows])
     each = (Added(found[key], new.pop(key, None) is not None) for key in keys)
     added = {job.id: list(islice(each, len(its))) for job, its in batch}
     members = [

@@ -6,12 +6,34 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
-from sqlalchemy import delete, or_, select
+from sqlalchemy import bindparam, delete, func, or_, select
 
 from unstencil.store.crawl.fetches import time_of
+from unstencil.store.db.bulk import among
 from unstencil.store.db.database import StoreScope
 from unstencil.store.db.engines import upsert
-from unstencil.store.db.schema import pages, urls
+from unstencil.store.db.schema import job_pages, pages, urls
+
+# Adding 0 keeps a query planner on the page's own rows, rather than walking all jobs from the last.
+_LAST_JOB = select(func.max(job_pages.c.job_id + 0)).where(job_pages.c.page_id == urls.c.page_id).scalar_subquery()
+_STANDING = select(urls.c.key, _LAST_JOB, urls.c.fetch_time).where(
+    urls.c.collection_id == bindparam("collection"), among(urls.c.key, "keys")
+)
+
+
+def note_sent(scope: StoreScope, fetches: Sequence[tuple[int, bytes, int, str | None]]) -> None:
+    """As `note_latest`, with each fetch's job first. Jobs may be unpacked in another order than they were sent in."""
+    standing = scope.execute(_STANDING, collection=scope.collection, keys=[key for _, key, _, _ in fetches])
+    sent = {key: (job or 0, time) for key, job, time in standing.all()}
+
+    def is_superseded(job: int, key: bytes, fetched_at: str | None) -> bool:
+        other_job, other_time = sent.get(key, (0, None))
+        if other_job <= job:
+            return False
+        time = time_of(fetched_at)
+        return time is None or other_time is None or time <= other_time
+
+    note_latest(scope, [(key, page, time) for job, key, page, time in fetches if not is_superseded(job, key, time)])
 
 
 def note_latest(scope: StoreScope, fetches: Iterable[tuple[bytes, int, str | None]]) -> None:

@@ -5,6 +5,7 @@ import time
 from functools import partial
 
 import pytest
+from sqlalchemy import select
 
 from tests.core.pipeline.crawls import book, books, drain, restyled, vacancy
 from tests.core.pipeline.uploads import SHOP, drain_except, finish, lines, rows, standing, upload
@@ -17,6 +18,7 @@ from unstencil.pipeline.maintenance import reviews, versions
 from unstencil.pipeline.stages import unpack
 from unstencil.store import catalog, collections
 from unstencil.store.db import schema
+from unstencil.store.ids import of_page
 from unstencil.store.queue import leases
 from unstencil.store.totals import metrics
 
@@ -103,6 +105,22 @@ def test_no_upload_overtakes_an_earlier_one(store):
     (last,) = upload(store, [book(3)])[1]
     assert hurried == small
     assert small.id < large.id < last.id
+
+
+@pytest.mark.parametrize(
+    ("days", "latest"), [((None, None), 1), (("02", "02"), 1), (("02", None), 1), (("01", "02"), 1), (("02", "01"), 0)]
+)
+def test_a_url_keeps_the_fetch_that_was_sent_last_though_an_earlier_one_is_unpacked_after_it(store, days, latest):
+    times = [day and f"2026-03-{day}" for day in days]
+    fetches = [Page(book(n).body, "https://books.example/twice", fetched_at=time) for n, time in enumerate(times)]
+    (_, first), (gathered,) = uploads(store, [[Page("", f"https://a.example/{n}") for n in range(64)], fetches[:1]])
+    claimed = leases.claim(store, gathered.id, "worker")
+    second, tickets = upload(store, fetches[1:])
+    drain(store, [*tickets, *unpack.run(store, claimed)])  # The batch had no room for the first fetch.
+    with store.connect() as connection:
+        standing_for_urls = select(schema.pages.c.key).join(schema.urls, schema.urls.c.page_id == schema.pages.c.id)
+        kept = set(map(of_page, connection.scalars(standing_for_urls)))
+    assert [lines(store, job)[0].id in kept for job in (first, second)] == [latest == 0, latest == 1]
 
 
 def test_an_upload_that_only_looked_small_leaves_the_others_their_batch(store):
