@@ -19,6 +19,7 @@ from unstencil.model import Page
 from unstencil.pipeline.batches import BATCH_BYTES, BATCH_PAGES
 from unstencil.pipeline.execution import ATTEMPTS_IN_TURN, perform, performing
 from unstencil.pipeline.jobs import control
+from unstencil.pipeline.jobs.accept import Part, accept
 from unstencil.pipeline.stages import unpack
 from unstencil.store import catalog
 from unstencil.store.crawl.uploads import CHUNK_BYTES
@@ -169,6 +170,18 @@ def test_the_same_key_gives_one_job_even_in_a_race(store):
 def test_a_batch_of_nothing_but_bad_pages_gives_each_a_line(store):
     job = finish(store, gzip.compress(b'{"pages": [7, {"url": "https://books.example/"}]}'))
     assert [line.code for line in lines(store, job)] == ["bad_record", "bad_record"]
+
+
+@pytest.mark.parametrize("content_type", [None, "application/json"])
+@pytest.mark.parametrize("body", ["", "Try again later."])
+def test_a_page_with_no_markup_gets_its_line_when_it_is_sent_alone(store, body, content_type):
+    sent = json.dumps({"url": "https://books.example/1", "body": body}).encode()
+    job, tickets, _ = accept(store, SHOP, [Part(io.BytesIO(sent), content_type=content_type)])
+    drain(store, tickets)
+    assert lines(store, job.id) == lines(store, finish(store, b'{"pages": [%s]}' % sent))
+    assert [line.page for line in lines(store, job.id)] == ["https://books.example/1"]
+    with pytest.raises(InvalidError, match="no pages"):
+        accept(store, SHOP, [Part(io.BytesIO(sent), "saved-answer.json")])
 
 
 def test_an_upload_with_no_pages_is_refused_or_if_large_fails(store):

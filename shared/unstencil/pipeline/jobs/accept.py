@@ -32,6 +32,7 @@ _STORED_BYTES_A_PAGE = 8 << 10
 """What a compressed page roughly takes. It sizes an upload in the backlog until its pages have been counted."""
 _NO_NAME = "upload"
 _BATCH = re.compile(rb'\s*\{\s*"pages"\s*:\s*\[')
+_PAGE_OBJECT = re.compile(rb'(?=.*?"url"\s*:)\s*[\[{].*?"body"\s*:\s*"', re.DOTALL)
 
 
 class Part(NamedTuple):
@@ -91,7 +92,7 @@ class _Spool:
         self.names += [part.name] if part.name != _NO_NAME else []
         pieces = _pieces(part.stream)
         head = next(pieces, b"")
-        label = Chunk(number, part.name, _content_type(head, part.content_type), b"")
+        label = Chunk(number, part.name, _content_type(head, part), b"")
         for data in chain([head], pieces):
             stored = self._file.write(plain.compress(data))
             self._index.append((label, stored))
@@ -114,9 +115,13 @@ def _pieces(stream: BinaryIO) -> Iterator[bytes]:
         yield bytes(piece)
 
 
-def _content_type(head: bytes, declared: str | None) -> str | None:
-    """The reader passes over JSON that shows no markup. But `{"pages": [` promises pages, however bad each is."""
+def _content_type(head: bytes, part: Part) -> str | None:
+    """The reader passes over JSON that shows no markup. But `{"pages": [` promises pages, however bad each is.
+
+    So does a page object that is no named file, which might be an API's answer that a crawler saved.
+    """
     with suppress(faults.Fault):
-        if _BATCH.match(unpacked(Stream([head]), configured_limits()).peek(256)):
+        start = unpacked(Stream([head]), configured_limits()).peek(_READ_AT_ONCE_BYTES)
+        if _BATCH.match(start) or (part.name == _NO_NAME and _PAGE_OBJECT.match(start)):
             return "application/x-ndjson"
-    return declared
+    return part.content_type
