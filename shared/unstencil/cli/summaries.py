@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
@@ -16,7 +17,7 @@ from unstencil.cli.options import StoreAddress
 from unstencil.cli.output import console, is_watched
 from unstencil.cli.wording import printable
 from unstencil.model import MIN_PAGES_TO_LEARN, Summary
-from unstencil.report import FORMATS, OutputFolder, Problem, Problems, TableProfile, counted, shown
+from unstencil.report import FORMATS, OutputFolder, Problem, Problems, counted, profile, shown
 
 if TYPE_CHECKING:
     from unstencil.api.grouping import Groups
@@ -151,7 +152,9 @@ def _template(template: Template) -> RenderableType:
     title += [("provisional", "yellow")] if template.is_provisional else []
     block.add_row(Text("  ").join(Text(printable(text), style) for text, style in title))
     rows = _grid(Column(width=0), Column(style="green", width=20, no_wrap=True), _rest())
-    columns = TableProfile.of(template.table, _SAMPLED_ROWS).columns
+    # A template that waits has no rows in its table yet, but its lines have what was plain to read.
+    read = (line.fields for line in template.lines() if line.status == "extracted" or line.fields)
+    columns = profile(template.table.columns, list(islice(read, _SAMPLED_ROWS)))
     for column in columns[:_FIELDS]:
         rows.add_row("", printable(column.name), printable(shown(column.samples[0]) if column.samples else ""))
     if more := [column.name for column in columns[_FIELDS:]]:
