@@ -193,7 +193,7 @@ def parts(whole: Candidate, units: Units, depth: int = 0) -> Iterator[Candidate]
         return
     if 2 * sum(each.endswith(".") and each.count(" ") > 8 for each in whole.examples) > len(whole.examples):
         return  # Sentences.
-    for ways in _splits(whole.examples, at_words=not depth):
+    for ways in _splits(whole.examples, at_words=not depth and not whole.examples[0].endswith((".", "!", "?"))):
         found = [part for cuts in ways if (part := trimmed(whole.part(cuts, units), units)).texts]
         mark_is_line = ways[0][0].mark == "\n" or len(found) < 3
         for part in found:

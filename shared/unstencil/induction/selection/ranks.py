@@ -46,7 +46,10 @@ def constrain_ranks(known: Known) -> None:
 
 def _is_a_piece(candidate: Candidate, has: Features) -> bool:
     """Of an amount or a date, of a list, of some paragraphs, or of a sentence."""
-    is_a_paragraph = has["own_text"] and has["sentences"] > 0.6 and candidate.slot.first.find("p") is not None
+    first = candidate.slot.first
+    is_a_paragraph = has["own_text"] and has["sentences"] > 0.6 and first.find("p") is not None
+    if has["joined"] and first.tag == "p" and (parent := first.getparent()) is not None:
+        is_a_paragraph = len((parent.text or "").strip()) >= _SENTENCE  # The first has no element of its own.
     is_in_text = is_a_paragraph or _is_a_step(candidate, has) or _is_stressed(candidate, has)
     return bool(has["in_typed_value"] or is_in_text or _is_in_list(has))
 
@@ -54,6 +57,8 @@ def _is_a_piece(candidate: Candidate, has: Features) -> bool:
 def _is_in_list(has: Features) -> bool:
     """A list's keys may seem labels: on a lone page, or if they recur. But then all the values are prices."""
     are_keys = has["lone_page"] or (has["peers"] > 1.5 and has["peers.one_shape"] > 0.9 and has["shape.money"])
+    if has["many"] and has["in_record"] >= LIST and has["contiguity"] < 0.75 and not has["listness"]:
+        return True  # One column of it.
     is_one = not (has["many"] or has["joined"] or has["is_subject"] or has["of_records"])
     is_by_chance = (has["by_word"] or has["by_place"]) and not has["label.marked"]
     is_a_cell = has["in_record"] >= (LIST if is_by_chance else 0.95) and has["length"] < 7 and not has["is_fact"]
@@ -109,7 +114,8 @@ def _put_pairs_of_rows_first(known: Known) -> None:
     rows = [each for each, has in known.items() if each.records and has["tag.row"]]
     for pairs in (each for each in rows if known[each]["layout.runs"] and known[each]["by_word"]):
         halves = (each for each in rows if 1.8 <= len(each.claims) / len(pairs.claims) <= 2.2)
-        pairs.overtake(each for each in halves if pairs.slot.elements < each.slot.elements)
+        if both := [each for each in halves if pairs.slot.elements < each.slot.elements]:
+            pairs.overtake([*both, *(each for each in rows if each.slot is pairs.slot and each is not pairs)])
 
 
 def _put_series_first(known: Known) -> None:
