@@ -160,3 +160,20 @@ def test_a_header_of_two_rows_names_its_columns_by_both():
 
     wanted = {"team": "Ashby", "home_w": "12", "home_l": "11", "away_w": "19", "away_l": "19"}
     assert first_list(line_of(main))[1] == wanted
+
+
+def test_bare_words_before_a_value_name_it():
+    def main(n):
+        return f'<p><i class="x">{n + 1} May 2031</i> | Quelle <span class="ago">{TOWNS[n]}</span> | Seen often</p>'
+
+    assert fields_of(main)["quelle"] == "Louth"
+
+
+def test_a_house_has_no_ingredients_and_no_instructions():
+    def main(n):
+        counts = "".join(f"<li>{2 + (n + k) % 5} {word}</li>" for k, word in enumerate(TOWNS[: 3 + n % 3]))
+        return f"<b>{price(n)}</b><ul>{counts}</ul><div>{paragraph(n)} {paragraph(n, 1)}</div>"
+
+    names = set(fields_of(main))
+    assert "description" in names
+    assert names.isdisjoint({"ingredients", "instructions"})

@@ -49,7 +49,8 @@ class Ideas:
         self.title = Titles(context, self._labels, self._classes).among(shown)
         prose = [each for each in texts if each.rule.take != "all" and each.length > 80 and each is not self.title]
         self._main_text = max(prose, key=lambda each: each.length * len(each.texts), default=None)
-        self._ingredients = [each for each in texts if each.claims and is_ingredients(each)]
+        is_offer = any(each.shape == "money" for each in texts)  # Its "3 beds" and "2 baths" are no ingredients.
+        self._ingredients = [each for each in texts if each.claims and is_ingredients(each) and not is_offer]
         self._is_article = not (self._ingredients or self._units.are_records) and self._reads_as_article(texts)
 
     def _reads_as_article(self, texts: Sequence[Candidate]) -> bool:
@@ -94,6 +95,7 @@ class Ideas:
         yield from self._by_place(column, roles)
         yield from (role for role in roles if _suits(role, column))
         yield from linked_names(column)
+        yield self._labels.words_before(column)
         if len(self._classes.names_of(column.slot.first)) == 1 and not column.whole and column.is_text:
             yield from self._classes.words_near(column.slot.first, 0)
         yield from self._by_content(column)
@@ -177,7 +179,7 @@ class Ideas:
         if not column.is_text:
             return
         element, examples = column.slot.first, column.examples
-        if is_ingredients(column):
+        if column in self._ingredients:
             yield "ingredients"
         if self._ingredients and column.rule.take != "first" and column.length > 60:
             yield "instructions"

@@ -13,6 +13,7 @@ from unstencil.induction.lexicon import (
 )
 from unstencil.wrappers.rules.elements import Run
 from unstencil.wrappers.rules.grids import grid_of
+from unstencil.wrappers.rules.regions import tidy
 
 
 class Labels:
@@ -65,6 +66,17 @@ class Labels:
     def follows_by(self, column: Candidate) -> bool:
         before = (self._units.text.text[max(0, start - 12) : start].split() for _, start, _ in column.claims[:3])
         return column.shape == "words" and all(each and each[-1].casefold() in AUTHOR_LABELS for each in before)
+
+    def words_before(self, column: Candidate) -> str:
+        """A word or two of the template that lead up to the value in its line, with no element or colon."""
+        found = set()
+        for _, start, _ in column.claims[:3] if column.length < 60 and column.rule.take == "first" else ():
+            nodes = self._units.nodes_in(max(0, start - 20), start)[-1:]
+            is_own = nodes and nodes[0].is_tail and "\n" not in self._units.text.text[nodes[0].start : start]
+            found.add(tidy(nodes[0].text).casefold() if is_own else "")
+        words = found.pop() if len(found) == 1 and self._units.can_compare else ""
+        is_name = words.replace(" ", "").isalpha() and words.count(" ") < 2 and JOINING_WORDS.isdisjoint(words.split())
+        return words if is_name and column.distinct > 1 else ""
 
     def _is_trail_start(self, column: Candidate) -> bool:
         label = column.label

@@ -90,12 +90,13 @@ def _is_plainly_aside(candidate: Candidate, has: Features) -> bool:
     if has["lone_page"] and (has["zone.form"] or (has["linked"] > 0.7 and has["nodes"] < 1.7 and not has["tag.h1"])):
         return not has["is_fact"] or bool(has["zone.form"])
     is_a_sort_key = has["zone.apart"] and has["zone.folded"] and has["length"] < 4.5 and not has["is_fact"]
-    if has["reading.part"] and has["constant"] and has["shape.words"]:
-        return True  # The template's words, which a cut has left over.
+    if (has["reading.part"] or has["zone.trail"]) and has["constant"] and has["shape.words"]:
+        return True  # The template's words, which a cut has left over or a trail begins with.
     is_an_advert = candidate.label is not None and candidate.label.text.casefold() in ("advertisement", "sponsored")
     if is_an_advert or (is_a_sort_key and candidate.claims) or (has["heading.within"] and has["template"] > 0.6):
         return True
-    is_teaser = (has["label.teaser"] and has["linked"] > 0.3) or (has["zone.related"] == 1 and has["length"] < 7)
+    is_in_box = has["zone.related"] == 1 and has["length"] < 7 and (has["linked"] > 0.3 or has["label.marked"] < 2)
+    is_teaser = (has["label.teaser"] and has["linked"] > 0.3) or is_in_box
     is_teaser = is_teaser and bool(candidate.claims) and not has["many"]
     is_phrase = (
         has["has_subject"] > 0.6
