@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from unstencil.dom import Document
 from unstencil.dom.text import text_of
-from unstencil.maintenance.repair.column_profiles import ColumnProfile, cosine
+from unstencil.maintenance.repair.column_profiles import ColumnProfile, cosine, of_fields
 from unstencil.maintenance.repair.element_context import Aspect, has_lasted
 from unstencil.model import Value
 from unstencil.values import Family, fits_family
@@ -129,6 +129,17 @@ class Scorer:
                 if has_lasted(clue, self._words):
                     context[clue[0]][clue[1]] = share
         return self._contexts[profile]
+
+
+def had_its_own_label(old: ColumnProfile, new: ColumnProfile) -> bool:
+    """Whether the earlier pages had the new column as well, under another label than the old one's."""
+    was, now = ({step.label for path in each.field.rule.paths for step in path if step.label} for each in (old, new))
+    if not was - now or not now - was or old.units != len(old.pages):
+        return False
+    return any(
+        2 * len(then.values) > len(old.values) and then.elements.isdisjoint(old.elements)
+        for then in of_fields([new.field], old.pages)
+    )
 
 
 def _has_its_siblings(old: ColumnProfile, new: ColumnProfile) -> bool:

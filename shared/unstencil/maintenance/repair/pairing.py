@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from unstencil.dom import Element
 from unstencil.maintenance.repair.column_profiles import ColumnProfile
-from unstencil.maintenance.repair.match_scores import MIN_SCORE, Evidence, Scorer
+from unstencil.maintenance.repair.match_scores import MIN_SCORE, Evidence, Scorer, had_its_own_label
 from unstencil.model import Value
 from unstencil.wrappers.field_profile import goes_by_place, has_moved, surroundings
 
@@ -38,7 +38,15 @@ class Pair(NamedTuple):
 
 def plausible_pairs(scorer: Scorer, sought: Iterable[OldColumn], candidates: Sequence[ColumnProfile]) -> list[Pair]:
     pairs = (Pair(old, new, scorer.weigh(old, new, known)) for old, known, _ in sought for new in candidates)
-    return [pair for pair in pairs if pair.evidence.score >= MIN_SCORE]
+    likely = [pair for pair in pairs if pair.evidence.score >= MIN_SCORE]
+    unproven = (each for each in likely if 2 * each.evidence.equal <= each.evidence.compared)
+    # Such elements are no heir of the old column, even to a rule that finds them by their place.
+    barred = [each for each in unproven if had_its_own_label(each.old, each.new)]
+    return [
+        pair
+        for pair in likely
+        if not any(pair.old is each.old and share_elements(pair.new, each.new) for each in barred)
+    ]
 
 
 def assign(offered: Iterable[Pair]) -> dict[str, Pair]:

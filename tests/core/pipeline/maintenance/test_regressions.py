@@ -16,6 +16,7 @@ from unstencil.cli.actions import versions as cli_versions
 from unstencil.cli.options import StoreAddress
 from unstencil.dom import parse
 from unstencil.maintenance.regressions import altered, without_cards, without_copies
+from unstencil.maintenance.repair import repair
 from unstencil.pipeline.maintenance import versions
 from unstencil.store.collections import DEFAULT
 from unstencil.store.db.database import Store
@@ -165,3 +166,17 @@ def test_a_stored_wrapper_of_format_1_gets_homes_and_so_passes_over_a_look_alike
     pages = [replace(page, body=page.body.replace(b"<body>", strip)) for page in books(30, 50)[::5]]
     pages += [page for n, page in enumerate(books(30, 50)) if n % 5]
     assert [line.fields["price"] for line in run(local, pages)[:4]] == ["£35.50", "£40.50", "£45.50", "£50.50"]
+
+
+def test_a_field_that_is_gone_is_not_matched_to_a_row_that_was_there_before():
+    def town(n, labels):
+        rows = "".join(f'<tr><td>{one}</td><td class="n">{100 + n * len(one) * 37 % 800}</td></tr>' for one in labels)
+        return book(n, f'<table class="figures">{rows}</table>')
+
+    old = [town(n, ["Area", "Density", "Households"]) for n in range(12)]
+    wrapper = unstencil.learn(old)
+    assert "area" in wrapper.apply(old[0]).fields
+    wrapper = replace(wrapper, fields=tuple(each for each in wrapper.fields if each.name != "density"))
+    new = [town(n, ["Density", "Households"]) for n in range(12, 24)]
+    repaired = repair(wrapper, list(map(parse, new)), old_sample=list(map(parse, old)), before={}).wrapper
+    assert "area" not in repaired.apply(new[0]).fields
