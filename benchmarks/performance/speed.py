@@ -2,9 +2,9 @@
 
     python -m benchmarks.performance.speed CORPUS [PART ...] [--pages N] [--sets NAME ...]
 
-The parts are `sets` (each `fields` set, varied to distinct bodies), `mixed` (all those sets as they are, as one
-crawl), `known` (a second crawl of each `fields` and `tables` set, also with `--schema`), `start` (start-up) and
-`workers` (two against one). `benchmarks/corpus.py` describes the corpus, and `applying.py` measures `apply`.
+The parts are `learn` (a sample of each `fields` set), `mixed` (all those sets as they are, as one crawl, three
+times), `known` (two crawls of each `fields` and `tables` set, the second also with `--schema`), `start` (start-up)
+and `workers` (two against one). `benchmarks/corpus.py` describes the corpus, and `applying.py` measures `apply`.
 """
 
 import argparse
@@ -31,9 +31,9 @@ from unstencil import __main__ as process
 from unstencil.wrappers import SAMPLE_SIZE
 
 COMMAND = Path(sys.executable).with_name("unstencil")
-PARTS = ("sets", "mixed", "known", "start", "workers")
+PARTS = ("learn", "mixed", "known", "start", "workers")
 KINDS = ("product", "book", "article", "recipe", "job", "event", "place", "movie")
-LEARNINGS = 5
+LEARNINGS = 3
 STARTS = 10
 WORKER_ROUNDS = 3
 
@@ -68,32 +68,14 @@ def command_cost(command: str, crawl: Path, *options: str | Path, wrapper: Seque
     return times_parse(partial(run_quietly, [command, *wrapper, crawl, *options]), bodies)
 
 
-def crawl_costs(
-    originals: list[Path], count: int, scratch: Path, later_runs: Sequence[str] = ("wrappers known",)
-) -> dict[str, float]:
-    """Each run of `extract` adds a crawl to one store. The last crawl is left in `scratch / "crawl"`."""
-    alone, store = ("--workers", "1"), scratch / f"{next(_serials)}.db"
-    costs = {"group": command_cost("group", varied(originals, count, scratch / "crawl"), *alone)}
-    for run in ("first run", *later_runs):
-        crawl = varied(originals, count, scratch / "crawl")
-        costs[f"extract, {run}"] = command_cost("extract", crawl, *alone, "--store", store)
-    return costs
-
-
-def set_costs(pages: PageSet, count: int, scratch: Path) -> dict[str, float]:
-    originals, wrapper = list(pages.truth), scratch / "wrapper.json"
-    costs = crawl_costs(originals, count, scratch)
-    sample = varied(originals, min(SAMPLE_SIZE, len(originals)), scratch / "sample")
-    costs["learn"] = statistics.median(command_cost("learn", sample, "-o", wrapper) for _ in range(LEARNINGS))
-    return costs
-
-
-def report_sets(sets: list[PageSet], count: int, scratch: Path) -> None:
+def report_learn(sets: list[PageSet], scratch: Path) -> None:
     results = {}
     for pages in sets:
-        results[pages.name] = costs = set_costs(pages, count, scratch)
-        print(pages.name, *(f"{work} {cost:.2f}" for work, cost in costs.items()), sep="; ", file=sys.stderr)
-    print_medians(f"{count:,} pages a set, × parse", results)
+        sample = varied(pages.truth, min(SAMPLE_SIZE, len(pages.truth)), scratch / "sample")
+        cost = statistics.median(command_cost("learn", sample, "-o", scratch / "w.json") for _ in range(LEARNINGS))
+        results[pages.name] = {"learn": cost}
+        print(f"{pages.name}; learn {cost:.2f}", file=sys.stderr)
+    print_medians(f"{SAMPLE_SIZE} pages a set, × parse", results)
 
 
 def print_medians(title: str, results: dict[str, dict[str, float]]) -> None:
@@ -105,8 +87,11 @@ def print_medians(title: str, results: dict[str, dict[str, float]]) -> None:
 
 
 def report_mixed(originals: list[Path], scratch: Path) -> None:
-    costs = crawl_costs(originals, len(originals), scratch, later_runs=("second run", "third run"))
-    costs["extract -o, first run"] = command_cost("extract", scratch / "crawl", "--workers", "1", "-o", scratch / "out")
+    """Each run adds a crawl to one store."""
+    store, costs = scratch / f"{next(_serials)}.db", {}
+    for run in ("first", "second", "third"):
+        crawl = varied(originals, len(originals), scratch / "crawl")
+        costs[f"extract, {run} run"] = command_cost("extract", crawl, "--workers", "1", "--store", store)
     print(f"\n| {len(originals):,} pages of all sets | × parse |\n| --- | --- |")
     print(*(f"| {work} | {cost:.2f} |" for work, cost in costs.items()), sep="\n")
 
@@ -190,8 +175,8 @@ def main() -> None:
     mixed, parts = shuffled(path for one in sets for path in one.truth), options.parts or PARTS
     import_everything()
     with tempfile.TemporaryDirectory() as folder:
-        if "sets" in parts:
-            report_sets(sets, options.pages, Path(folder))
+        if "learn" in parts:
+            report_learn(sets, Path(folder))
         if "mixed" in parts:
             report_mixed(mixed, Path(folder))
         if "known" in parts:

@@ -21,6 +21,13 @@ MARKERS = [
     *(Marker("id", name) for name in ("a", "1 'x", "")),
     *(Marker("href", kind) for kind in ("tel:*", "*/genre/*")),
 ]
+LABELLED_STEPS = {
+    ("child", "Size", 0): "135",
+    ("child", "Size", -1): "35",
+    ("child", "Age", 1): "24",
+    ("child", "Name", 0): "",
+    ("descendant", "Size", 0): "1355",
+}
 markers = st.sampled_from(MARKERS)
 steps = st.builds(
     Step,
@@ -59,6 +66,15 @@ def test_so_it_does_from_a_run_of_siblings(pieces, firsts, column):
     body = parse(Page("<html><body><p>a</p>" + "</div>".join(pieces))).root.find("body")
     run, paths = Run(list(body), {"A": [0, 2, 99]}), [(step._replace(column=column),) for step in firsts]
     assert Matcher(paths).match(run) == [step_by_step(path, run) for path in paths]
+
+
+def test_labelled_steps_from_many_starts_keep_the_order_and_count_within_each_start():
+    rows = ["<b>Size: 1</b><b>Age: 2</b><b>Size: 3</b>", "<b>Age: 4</b>", "<div><b>Size: 5</b></div>"]
+    document = parse(Page("<html><body>" + "".join(f"<div>{row}</div>" for row in rows)))
+    lasts = [Step(axis, "b", label=label, nth=nth) for axis, label, nth in LABELLED_STEPS]
+    for root in (document.root, lxml_view(document).root):
+        found = Matcher([(Step("descendant", "div"), last) for last in lasts]).match(root)
+        assert ["".join(each.text[-1] for each in elements) for elements in found] == [*LABELLED_STEPS.values()]
 
 
 def test_a_class_is_matched_by_its_case_even_on_a_page_without_a_doctype():

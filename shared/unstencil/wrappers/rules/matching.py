@@ -20,11 +20,13 @@ from unstencil.wrappers.rules.searches import (
     Memo,
     Node,
     Search,
+    Starts,
     filter_for,
     loose_selector,
     nth_of,
     run_search_for,
     search_for,
+    starts_for,
 )
 
 _MAX_PREVIOUS = 1000
@@ -56,11 +58,12 @@ class Matcher:
         reached: list[list[Node]] = [[] if isinstance(scope, Run) else [scope.node]]
         if self._candidates and reached[0]:
             memo[CANDIDATES] = (top := reached[0][0], top.select(self._candidates))
-        for at, search, search_run in self._searches:
+        for at, search, search_run, narrow in self._searches:
             starts = reached[at]
             if len(starts) == 1:
                 reached.append(search(starts[0], memo))
             elif starts:
+                starts = narrow(starts, memo) if narrow else starts
                 reached.append([each for start in starts for each in search(start, memo)])
             else:
                 reached.append(starts if at else search_run(scope))
@@ -71,18 +74,19 @@ class Matcher:
         reached: list[list[Element]] = [[] if isinstance(scope, Run) else [scope]]
         rows = _LabelledRows()
         for at, step in self._steps:
-            reached.append([each for start in (reached[at] if at else [scope]) for each in rows.follow(step, start)])
+            reached.append(rows.follow(step, at, reached[at] if at else [scope]))
         return [reached[end] for end in self._ends]
 
 
 @lru_cache(maxsize=8192)
-def _searches_for(step: Step) -> tuple[Search, Callable[[Any], list[Node]]]:
-    """How to follow the step from a node, and from a `Run`."""
+def _searches_for(step: Step) -> tuple[Search, Callable[[Any], list[Node]], Starts | None]:
+    """How to follow the step from a node and from a `Run`, and which of several nodes to follow it from."""
 
     def followed(scope: Scope) -> list[Node]:
         return [each.node for each in follow(step, scope, {})]
 
-    return search_for(step) or (lambda node, _: followed(ElementView(node))), run_search_for(step) or followed
+    search = search_for(step) or (lambda node, _: followed(ElementView(node)))
+    return search, run_search_for(step) or followed, starts_for(step)
 
 
 class _LabelledRows:
@@ -90,17 +94,20 @@ class _LabelledRows:
 
     def __init__(self) -> None:
         self._labels: dict[Element, str] = {}
-        self._rows: dict[tuple[object, ...], dict[str, list[Element]]] = {}
+        self._rows: dict[tuple[object, ...], dict[str, dict[int, list[Element]]]] = {}
+        """For each label, the elements that bear it, by the place of their start."""
 
-    def follow(self, step: Step, scope: Scope) -> list[Element]:
+    def follow(self, step: Step, at: int, starts: Sequence[Scope]) -> list[Element]:
+        """`starts` are what step number `at` reached."""
         if step.label is None or step.axis == "previous" or step.column is not None:
-            return follow(step, scope, self._labels)
-        if (rows := self._rows.get(key := (scope, step.axis, step.tag, step.marker))) is None:
-            rows = self._rows[key] = defaultdict(list)
-            for each in _named(step, scope):
-                self._labels[each] = label_of(each)
-                rows[self._labels[each]].append(each)
-        return _narrow(step, rows.get(step.label, []), self._labels)
+            return [each for start in starts for each in follow(step, start, self._labels)]
+        if (rows := self._rows.get(key := (at, step.axis, step.tag, step.marker))) is None:
+            rows = self._rows[key] = defaultdict(dict)
+            for place, start in enumerate(starts):
+                for each in _named(step, start):
+                    label = self._labels[each] = label_of(each)
+                    rows[label].setdefault(place, []).append(each)
+        return [each for found in rows.get(step.label, {}).values() for each in _narrow(step, found, self._labels)]
 
 
 def follow(step: Step, scope: Scope, labels: dict[Element, str]) -> list[Element]:

@@ -24,6 +24,7 @@ Node: TypeAlias = turbohtml.Element
 Memo: TypeAlias = dict[Any, Any]
 """What the steps of one match share."""
 Search: TypeAlias = Callable[[Node, Memo], list[Node]]
+Starts: TypeAlias = Callable[[list[Node], Memo], list[Node]]
 _Filter: TypeAlias = Callable[[list[Node]], list[Node]]
 _T = TypeVar("_T")
 
@@ -45,6 +46,25 @@ def search_for(step: Step) -> Search | None:
     for keep in _filters(step):
         search = _filtered(search, keep)
     return search
+
+
+def starts_for(step: Step) -> Starts | None:
+    """What keeps the starts from which a labelled step can reach anything. They are gone through once for all labels."""
+    if (label := step.label) is None or search_for(step) is None:
+        return None
+    search = _named(Step(step.axis, step.tag, step.marker))
+
+    def with_label(starts: list[Node], memo: Memo) -> list[Node]:
+        # A match keeps each list of starts to its end, so no other list gets this id.
+        by_label: dict[str, list[Node]] | None = memo.get((search, id(starts)))
+        if by_label is None:
+            by_label = memo[search, id(starts)] = defaultdict(list)
+            for start in starts:
+                for each in _by_label(search, start, memo):
+                    by_label[each].append(start)
+        return by_label.get(label, [])
+
+    return with_label
 
 
 def filter_for(step: Step) -> _Filter | None:
@@ -193,17 +213,17 @@ def _filtered(search: Search, keep: _Filter) -> Search:
 
 
 def _labelled(search: Search, label: str) -> Search:
+    return lambda node, memo: _by_label(search, node, memo).get(label, [])
+
+
+def _by_label(search: Search, node: Node, memo: Memo) -> dict[str, list[Node]]:
     """The rows of a table are gone through once, and not once for each label."""
-
-    def labelled(node: Node, memo: Memo) -> list[Node]:
-        rows: dict[str, list[Node]] | None = memo.get((search, node))
-        if rows is None:
-            rows = memo[search, node] = defaultdict(list)
-            for each in search(node, memo):
-                rows[_label_of(each)].append(each)
-        return rows.get(label, [])
-
-    return labelled
+    rows: dict[str, list[Node]] | None = memo.get((search, node))
+    if rows is None:
+        rows = memo[search, node] = defaultdict(list)
+        for each in search(node, memo):
+            rows[_label_of(each)].append(each)
+    return rows
 
 
 def _label_of(element: Node) -> str:
