@@ -49,7 +49,7 @@ def search_for(step: Step) -> Search | None:
 
 
 def starts_for(step: Step) -> Starts | None:
-    """What keeps the starts from which a labelled step can reach anything. They are gone through once for all labels."""
+    """What keeps the starts from which a labelled step reaches anything. They are gone through once for all labels."""
     if (label := step.label) is None or search_for(step) is None:
         return None
     search = _named(Step(step.axis, step.tag, step.marker))
