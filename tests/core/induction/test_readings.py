@@ -177,3 +177,21 @@ def test_a_house_has_no_ingredients_and_no_instructions():
     names = set(fields_of(main))
     assert "description" in names
     assert names.isdisjoint({"ingredients", "instructions"})
+
+
+def test_directors_are_several_values_under_their_own_label():
+    def main(n):
+        links = " / ".join(f'<a href="/p/{k}">{MAKERS[(n + 5 * k) % 12]}</a>' for k in range(1 + n % 2))
+        return f"<h3>Directed by <span>{links}</span></h3>"
+
+    assert fields_of(main) == {"directed_by": ["Lu Fenn", "Ed Yew"]}
+
+
+def test_the_first_record_under_a_heading_is_not_that_headings_value():
+    def actor(k):
+        picture = f'<div class="thumb"><img src="/{k}.jpg"></div>' * (k % 2)
+        name = f'<div class="who"><a href="/p/{k}">{MAKERS[k % 12]}</a></div>'
+        return f'<div class="actor">{picture}{name}<div class="role">{NAMES[5 * k % 12]}</div></div>'
+
+    line = line_of(lambda n: f"<div><h2>Cast</h2>{''.join(actor(n + k) for k in range(2 + n % 7))}</div>")
+    assert (list(line.fields), len(line.lists["cast"])) == (["title"], 6)

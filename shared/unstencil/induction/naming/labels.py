@@ -15,6 +15,8 @@ from unstencil.wrappers.rules.elements import Run
 from unstencil.wrappers.rules.grids import grid_of
 from unstencil.wrappers.rules.regions import tidy
 
+_BY = re.compile(rf"(?:(?<!ed )|(?<=posted )|(?<=published ))\b(?:{'|'.join(sorted(AUTHOR_LABELS))})\s*$")
+
 
 class Labels:
     def __init__(self, context: Context) -> None:
@@ -64,8 +66,9 @@ class Labels:
         return is_caption or has_colon or len(label.peers) > 1 or column.shape not in ("money", "date")
 
     def follows_by(self, column: Candidate) -> bool:
-        before = (self._units.text.text[max(0, start - 12) : start].split() for _, start, _ in column.claims[:3])
-        return column.shape == "words" and all(each and each[-1].casefold() in AUTHOR_LABELS for each in before)
+        """Whether it follows "By" or "Written by", which "Directed by" is not."""
+        before = (self._units.text.text[max(0, start - 20) : start].casefold() for _, start, _ in column.claims[:3])
+        return column.shape == "words" and all(map(_BY.search, before))
 
     def words_before(self, column: Candidate) -> str:
         """A word or two of the template that lead up to the value in its line, with no element or colon."""

@@ -138,7 +138,7 @@ def without_overlaps(candidates: Sequence[Candidate], units: Units) -> list[Cand
 def _without_cells(wanted: Sequence[Candidate]) -> list[Candidate]:
     """One record's value is no field of the page, if the list gives it too."""
     rows = {element for each in wanted if each.records for element in each.slot.elements}
-    is_free = (each.records or each.may_be_in_prose or not each.slot.item_of for each in wanted)
+    is_free = (each.records or each.may_be_in_prose or (each.claims and not each.slot.item_of) for each in wanted)
     return [each for each, free in zip(wanted, is_free, strict=True) if free or not _is_within(each, rows)]
 
 

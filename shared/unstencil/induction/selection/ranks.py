@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 
 from unstencil.induction.candidates.candidate import Candidate, Reading
 from unstencil.induction.selection.features import Features
 from unstencil.induction.selection.features.listness import LIST
 from unstencil.induction.selection.wholes import put_wholes_first
+from unstencil.induction.units import NEARLY_ALL
 from unstencil.values import PIECES
 from unstencil.values.offers import price_to_pay
 
@@ -103,10 +105,16 @@ def _is_a_sale(text: str) -> bool:
 
 
 def _put_whole_lists_first(known: Known) -> None:
-    """A list that comes in groups is one list, and not one for the first group and one for the second."""
-    lists = [each for each, has in known.items() if has["listness"] >= LIST]
+    """A list is not one for each of its groups, nor its first record, which would pass for its heading's value."""
+    lists = sorted((each for each, has in known.items() if has["listness"] >= LIST), key=lambda each: -each.rank)
+    headed: dict[int, list[Candidate]] = defaultdict(list)
+    for each, has in known.items():
+        if each.claims and not each.records and has["in_record"] >= LIST and has["label.tag.heading"]:
+            headed[each.claims[0].start].append(each)
     for whole in (each for each in lists if not each.slot.by_place):
         whole.overtake(each for each in lists if each.slot.by_place and each.slot.elements < whole.slot.elements)
+        if known[whole]["values_vary"] > 0.5 and not known[whole]["reads_as_one_value"]:
+            whole.overtake(each for each in headed.pop(whole.claims[0].start, []) if known[each]["length"] < 7)
 
 
 def _put_pairs_of_rows_first(known: Known) -> None:
@@ -119,16 +127,22 @@ def _put_pairs_of_rows_first(known: Known) -> None:
 
 
 def _put_series_first(known: Known) -> None:
-    """Links side by side, such as a film's directors, are several values and not one text."""
+    """Links side by side, such as a film's directors, and the records under a heading are not one text."""
     series = {
         tuple(each.extents): each
         for each, has in known.items()
         if each.reading is Reading.SEVERAL and has["linked"] > 0.9 and has["values_vary"] and has["one_shape"] > 0.8
-        if has["contiguity"] > 0.9 and not has["zone.trail"]
+        if has["contiguity"] > 0.8 and not has["zone.trail"]
+    }
+    series |= {
+        tuple(each.extents): each
+        for each, has in known.items()
+        if has["listness"] > NEARLY_ALL and has["long_lines"] < 0.5
     }
     for text in (each for each, has in known.items() if each.claims and not has["many"]):
-        if (links := series.get(tuple(text.extents))) and len(links.texts) >= len(text.texts):
-            links.overtake([text])
+        if (several := series.get(tuple(text.extents))) and len(several.texts) >= NEARLY_ALL * len(text.texts):
+            several.overtake([text])
+            several.label = several.label or text.label
 
 
 def _put_bare_prose_first(known: Known) -> None:

@@ -33,7 +33,8 @@ class Listness(dict[Candidate, float]):
         self._openings[""] = 0
         super().__init__((each, self._of(each)) for each in candidates if each.records)
         strong = [each for each, share in self.items() if share >= LIST]
-        self.groups = {outer for outer in strong if any(_is_grouped_by(inner, outer) for inner in strong)}
+        pairs = ((inner, outer) for outer in strong for inner in strong if self[inner] > 0.7 * self[outer])
+        self.groups = {outer for inner, outer in pairs if _is_grouped_by(inner, outer)}
         self.update(dict.fromkeys(self.groups, 0))
 
     def likeness(self, slot: Slot) -> float:
