@@ -195,3 +195,9 @@ def test_the_first_record_under_a_heading_is_not_that_headings_value():
 
     line = line_of(lambda n: f"<div><h2>Cast</h2>{''.join(actor(n + k) for k in range(2 + n % 7))}</div>")
     assert (list(line.fields), len(line.lists["cast"])) == (["title"], 6)
+
+
+def test_names_in_touching_spans_are_not_run_together():
+    found = fields_of(lambda n: f'<div class="credits"><span>{MAKERS[n]}</span><span>{MAKERS[n - 5]}</span></div>')
+    values = [each for value in found.values() for each in ([value] if isinstance(value, str) else value)]
+    assert values == ["Lu Fenn", "Gus Ash"]

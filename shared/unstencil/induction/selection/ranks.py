@@ -18,6 +18,7 @@ _AGAINST, _FOR = 4.0, 2.0
 """What a misreading loses in rank, and a plain reading gains. A misreading still gets text that nothing else takes."""
 _NUDGE = 0.5
 _SENTENCE = 60
+_NAME = re.compile(r"[A-ZÀ-ÞА-Я].{2,40}\w")
 _DASH = re.compile(r"[-–—~] ?\D{0,4}\d(?![\d.,]* ?%)")
 
 Known = Mapping[Candidate, Features]
@@ -89,7 +90,15 @@ def _holds_several(candidate: Candidate, has: Features) -> bool:
     is_separated = has["parts.by.bar"] and has["parts.fill"] > 0.7 and has["parts.steady"] and not has["is_fact"]
     is_a_sale = candidate.length < 60 and has["digits"] == 1 and all(map(_is_a_sale, candidate.examples))
     are_items = candidate.slot.first.tag in ("ul", "ol") and has["reading.element"] and has["lines"] > 0.3
+    are_items = are_items or (has["reading.element"] and has["shape.words"] and _has_touching_names(candidate))
     return bool(is_separated or is_a_sale or are_items or (has["many"] and has["struck"] > 0.1) or is_trail(has))
+
+
+def _has_touching_names(candidate: Candidate) -> bool:
+    """Spans that only a style sheet keeps apart would be read as `Ann RoeBen Ude`."""
+    box = candidate.slot.first
+    are_names = (each.tag == "span" and not each.tail and _NAME.fullmatch(each.text or "") for each in box)
+    return len(box) > 1 and not (box.text or "").strip() and all(are_names)
 
 
 def _is_no_list(candidate: Candidate, has: Features) -> bool:
