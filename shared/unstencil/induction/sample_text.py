@@ -54,6 +54,10 @@ class SampleText:
     def of(self, element: Element) -> str:
         return self.read(*self.spans.get(element, (0, 0)))
 
+    def has_colon(self, start: int, end: int) -> bool:
+        """Whether a label with this span has a colon, in it or just after it."""
+        return not {":", "："}.isdisjoint(self.text[start : end + 2])
+
     def place_of(self, element: Element) -> Span:
         """The element's share of its parent's span, which is empty if it is set apart."""
         gap = self.gaps.get(element)

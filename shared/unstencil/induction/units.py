@@ -19,6 +19,8 @@ T = TypeVar("T")
 BLANK, OWN, RECURRING, TEMPLATE = range(4)
 """A character is between texts, or in a text that one unit has, that several have, or that nearly all have."""
 NEARLY_ALL = 0.9
+SENTENCE = 60
+"""A line of so many characters is running text."""
 
 
 class Member(NamedTuple):

@@ -27,7 +27,7 @@ from unstencil.induction.candidates.slot import Slot
 from unstencil.induction.candidates.slots import Slots
 from unstencil.induction.lexicon import HEADINGS, LABEL_WORDS, words_in
 from unstencil.induction.sample_text import TextNode
-from unstencil.induction.units import Member, Units
+from unstencil.induction.units import SENTENCE, Member, Units
 from unstencil.wrappers.rules.elements import MAX_LABEL_LENGTH, as_label, label_of
 from unstencil.wrappers.rules.matching import passes
 from unstencil.wrappers.rules.paths import Marker, Step
@@ -42,7 +42,6 @@ _ORDINAL = re.compile(r"(?<= )\d\d?$")
 """`Step 1`, `Step 2` and so on are the numbers of a list's items, and no labels."""
 _MAX_STOPS = 12
 _MAX_BESIDE_ICON = 150
-_PARAGRAPH = 60
 _MAX_TIMES = 4
 """Words that a unit has more often than this label the records of a list, and are found when that is read."""
 
@@ -266,7 +265,7 @@ def _values(label: Label, holders: Slot, slots: Slots, labelled: set[Element]) -
     offers = [(LabelForm.RUN, each) for each in _runs(holders, units, labelled)]
     if slot := _beside(holders, units, "next"):
         is_a_paragraph = slot.first.tag == "li" or (slot.first.tag == "p" and holders.first.tag in HEADINGS)
-        is_a_paragraph |= slot.first.tag == holders.first.tag == "p" and len(units.text.of(slot.first)) > _PARAGRAPH
+        is_a_paragraph |= slot.first.tag == holders.first.tag == "p" and len(units.text.of(slot.first)) > SENTENCE
         if not (offers and (is_a_paragraph or _goes_on(_text_of(slot, units), offers[0][1]))):
             slots.add(slot)
             offers.append((LabelForm.NEXT, _text_of(slot, units)))

@@ -12,21 +12,19 @@ from unstencil.induction.candidates.candidate import Candidate, Claim, Reading, 
 from unstencil.induction.candidates.slot import Slot
 from unstencil.induction.lexicon import HEADINGS
 from unstencil.induction.markers import Build
-from unstencil.induction.units import Member, Units
+from unstencil.induction.units import SENTENCE, Member, Units
 from unstencil.wrappers.rules.paths import Marker, Step
 from unstencil.wrappers.rules.tree import Rule
 
 _TEXT_TAGS = frozenset({"p", "ul", "ol", "dl", "pre", "blockquote", "table", "li", "br", *HEADINGS[1:]}) | INLINE_TAGS
 _NEVER_TEXT = frozenset({"h1", "figure", "figcaption", "header", "footer", "nav", "form", "button"})
-_SENTENCE = 60
-"""A line of so many characters is running text."""
 
 
 def prose(whole: Candidate, units: Units) -> Iterator[Candidate]:
     """Other readings of a long text: its paragraphs alone, and those before the first heading or box."""
     slot = whole.slot
     if whole.reading is Reading.SEVERAL:
-        if slot.first.tag not in ("li", "a", "td", "tr", "dd") and whole.length >= _SENTENCE:
+        if slot.first.tag not in ("li", "a", "td", "tr", "dd") and whole.length >= SENTENCE:
             texts = {unit: ["\n".join(each)] for unit, each in whole.texts.items()}
             yield replace(
                 whole, reading=Reading.PROSE, rule=whole.rule._replace(take="first", joined=True), texts=texts
@@ -48,7 +46,7 @@ def prose(whole: Candidate, units: Units) -> Iterator[Candidate]:
     steps = {build: step for build in children.keys() - kept if (step := _step_for(build, kept, children))}
     skipped = {member.element for build in steps for member in children[build]}
     skip = tuple(sorted(set(steps.values()), key=str))
-    if skipped and whole.length >= _SENTENCE:
+    if skipped and whole.length >= SENTENCE:
         yield from_claims(Reading.PROSE, Rule(slot.path, skip=skip), slot, _around(slot, skipped, units), units)
     headings = {build.tag for build in kept if build.tag in HEADINGS}
     if stops := skipped | {each.element for build in kept if build.tag in headings for each in children[build]}:
@@ -66,7 +64,7 @@ def _is_text(build: Build, members: Sequence[Member], units: Units) -> bool:
     if 2 * sum(units.varying(*span) - units.text.linked.count(1, *span) for span in spans) < size:
         return False
     lines = (line for start, end in spans for line in units.text.text[start:end].split("\n"))
-    if 2 * sum(len(line) for line in lines if len(line) >= _SENTENCE) > size:
+    if 2 * sum(len(line) for line in lines if len(line) >= SENTENCE) > size:
         return build.tag in _TEXT_TAGS or members[0].element.find(".//figcaption") is None
     is_once_a_unit = len({member.unit for member in members}) == len(members) > len(units) / 2
     return build.tag in _TEXT_TAGS and not is_once_a_unit

@@ -19,7 +19,7 @@ from unstencil.induction.candidates.candidate import (
 )
 from unstencil.induction.candidates.slot import Slot
 from unstencil.induction.lexicon import HEADINGS
-from unstencil.induction.units import Member, Units, spread
+from unstencil.induction.units import SENTENCE, Member, Units, spread
 from unstencil.wrappers.rules.elements import Run, Scope, children_of
 from unstencil.wrappers.rules.matching import follow
 from unstencil.wrappers.rules.paths import Marker, Path, Step
@@ -80,7 +80,7 @@ def _are_alike_runs(scopes: Sequence[tuple[int, Scope]], units: Units) -> bool:
         [each.tag for each in children_of(scope) if units.text.of(each) or each.tail] for _, scope in spread(scopes, 30)
     ]
     lines = units.text.of(children_of(scopes[0][1])[0]).split("\n")
-    if len(lines) > 1 and min(map(len, lines)) >= 60:
+    if len(lines) > 1 and min(map(len, lines)) >= SENTENCE:
         return False  # An article's paragraphs, between its pictures.
     lasts = dict(scopes)
     if 2 * sum(
@@ -155,7 +155,7 @@ def is_paragraphs(column: Candidate) -> bool:
     """A paragraph that opens with a link on a line of its own is an entry of a list, as on a page of results."""
     first = column.slot.first
     is_entry = len(first) > 1 and not (first.text or "").strip() and (first[0].tag, first[1].tag) == ("a", "br")
-    return first.tag == "p" and bool(column.texts) and column.length >= 60 and not is_entry
+    return first.tag == "p" and bool(column.texts) and column.length >= SENTENCE and not is_entry
 
 
 def is_ingredients(column: Candidate) -> bool:

@@ -90,8 +90,7 @@ class Labels:
         _, start, end = label.claims[0]
         text = self._units.text
         is_linked = text.linked[start : start + 1] == b"\1" and label.element.tag not in ("th", "td", "dt")
-        has_colon = not {":", "："}.isdisjoint(text.text[start : end + 2])
-        return not has_colon and (is_linked or "trail" in self._context.zones(label.element))
+        return not text.has_colon(start, end) and (is_linked or "trail" in self._context.zones(label.element))
 
 
 def is_fact(column: Candidate) -> bool:

@@ -10,14 +10,13 @@ from unstencil.induction.candidates.candidate import Candidate, Reading
 from unstencil.induction.selection.features import Features
 from unstencil.induction.selection.features.listness import LIST
 from unstencil.induction.selection.wholes import put_wholes_first
-from unstencil.induction.units import NEARLY_ALL
+from unstencil.induction.units import NEARLY_ALL, SENTENCE
 from unstencil.values import PIECES
 from unstencil.values.offers import price_to_pay
 
 _AGAINST, _FOR = 4.0, 2.0
 """What a misreading loses in rank, and a plain reading gains. A misreading still gets text that nothing else takes."""
 _NUDGE = 0.5
-_SENTENCE = 60
 _NAME = re.compile(r"[A-ZÀ-ÞА-Я].{2,40}\w")
 _DASH = re.compile(r"[-–—~] ?\D{0,4}\d(?![\d.,]* ?%)")
 
@@ -52,7 +51,7 @@ def _is_a_piece(candidate: Candidate, has: Features) -> bool:
     first = candidate.slot.first
     is_a_paragraph = has["own_text"] and has["sentences"] > 0.6 and first.find("p") is not None
     if has["joined"] and first.tag == "p" and (parent := first.getparent()) is not None:
-        is_a_paragraph = len((parent.text or "").strip()) >= _SENTENCE  # The first has no element of its own.
+        is_a_paragraph = len((parent.text or "").strip()) >= SENTENCE  # The first has no element of its own.
     is_in_text = is_a_paragraph or _is_a_step(candidate, has) or _is_stressed(candidate, has)
     return bool(has["in_typed_value"] or is_in_text or _is_in_list(has))
 
@@ -106,7 +105,7 @@ def _is_no_list(candidate: Candidate, has: Features) -> bool:
     if not has["many"] or has["is_group"]:
         return bool(has["is_group"])
     lines = [len(line) for each in candidate.examples for line in each.split("\n")]
-    return min(lines) >= _SENTENCE and len(lines) > 1.5 * len(candidate.examples) and has["linked"] < 0.3
+    return min(lines) >= SENTENCE and len(lines) > 1.5 * len(candidate.examples) and has["linked"] < 0.3
 
 
 def _is_a_sale(text: str) -> bool:

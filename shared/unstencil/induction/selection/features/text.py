@@ -120,7 +120,7 @@ class Text:
         }
         for _, start, end in label.claims[:1]:
             text = self._units.text
-            found["label.colon"] = not {":", "："}.isdisjoint(text.text[start : end + 2])
+            found["label.colon"] = text.has_colon(start, end)
             found["label.opens_line"] = text.text[start - 1] == "\n"
             found["label.linked"] = text.linked[start : start + 1] == b"\1"
         return found
